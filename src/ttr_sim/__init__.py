@@ -1,0 +1,1 @@
+"""A fast, seedable Ticket to Ride engine."""

@@ -1,0 +1,20 @@
+"""The game's colours, and the limits of size that one compilation of the core serves."""
+
+COLORS = ("red", "orange", "yellow", "green", "blue", "pink", "white", "black")
+CARD_NAMES = (*COLORS, "locomotive")
+ROUTE_COLORS = (*COLORS, "gray")
+
+MAX_CITIES = 128
+MAX_ROUTES = 256
+MAX_TICKETS = 128
+MAX_LENGTH = 9
+MAX_TWINS = 3  # routes between one pair of cities
+MAX_TICKET_POINTS = 999
+
+MAX_SEATS = 5
+MAX_CARDS = 512
+MAX_FACE_UP = 5
+MAX_OFFER = 8  # tickets that a player chooses among
+MAX_STATIONS = 5
+MAX_TRAINS = 250
+MAX_TURNS = 100_000
