@@ -1,6 +1,7 @@
 """What makes a board playable. Each part comes with a label, which says where it is in an error."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
@@ -19,6 +20,7 @@ from ttr_sim._errors import BoardError, suggestion, whole_number
 from ttr_sim.boards._parts import COASTS, City, Route, Ticket, fold
 
 MAX_NAME = 80
+_JOINERS = dict.fromkeys((0x200C, 0x200D))  # invisible, but part of the spelling in Persian and in emoji
 
 Part = TypeVar("Part", City, Route, Ticket)
 Labelled = Sequence[tuple[str, Any]]
@@ -112,9 +114,9 @@ def _name(name: object) -> str:
         raise BoardError(f"a city needs a name, as text, not {name!r}")
     if len(name) > MAX_NAME:
         raise BoardError(f"a city's name has at most {MAX_NAME} characters, unlike {name[:MAX_NAME]!r}...")
-    if name != " ".join(name.split()) or not name.isprintable():
+    if name != " ".join(name.split()) or not name.translate(_JOINERS).isprintable():
         raise BoardError(f"the city name {name!r} has stray spaces or unprintable characters; remove them")
-    return str(name)
+    return unicodedata.normalize("NFC", str(name))
 
 
 def _flag(value: object, name: str) -> bool:
