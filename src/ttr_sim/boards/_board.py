@@ -185,15 +185,14 @@ class Board:
     ) -> int:
         """Return the index of the part that an edit names. Of identical ones, that is the last."""
         if isinstance(a, Route | Ticket) and b is None:
-            wanted, found = repr(a), [index for index, part in enumerate(parts) if part == a]
+            wanted, matches = repr(a), [part == a for part in parts]
         elif b is None:
             raise BoardError(f"name a {noun} by its two cities, or pass one of the board's {noun}s")
         else:
             ends = {self._city(a), self._city(b)}
-            wanted = f"{color + ' ' if color else ''}{noun} between {a} and {b}"
-            found = [
-                i for i, part in enumerate(parts) if {part.a, part.b} == ends and color in (None, *part[3:4])
-            ]
+            wanted = f"{color or ''} {noun} between {a} and {b}".strip()
+            matches = [set(each[:2]) == ends and color in (None, each[3]) for each in parts]
+        found = [index for index, match in enumerate(matches) if match]
         if not found:
             raise BoardError(f"the board has no {wanted}")
         if len({parts[index][2:] for index in found}) > 1:
@@ -215,7 +214,7 @@ def _changed(parts: tuple[Pair, ...], index: int, changes: dict[str, Any]) -> tu
             raise BoardError(
                 f"cannot change {field!r}{suggestion(field, fields)}; choose from {', '.join(fields)}"
             )
-    return (*parts[:index], parts[index]._replace(**changes), *parts[index + 1 :])
+    return tuple(part._replace(**changes) if at == index else part for at, part in enumerate(parts))
 
 
 def _frame(parts: tuple[Pair, ...], kind: type[Pair]) -> "pandas.DataFrame":

@@ -37,7 +37,7 @@ _SHEET_ERROR = re.compile(r"#(n/a|ref!|value!|name\?|div/0!|num!|null!|error!|sp
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 # What a spreadsheet would take for a formula, number, date or flag, or our reader for a comment or total.
 _NOT_PLAIN_TEXT = re.compile(
-    rf"'*([^\w']|\d|(true|false|{TOTAL.pattern})$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\W*\d)",
+    rf"'*([^\w']|[\d_]|(true|false|{TOTAL.pattern})$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\W*\d)",
     re.IGNORECASE,
 )
 

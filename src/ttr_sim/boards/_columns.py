@@ -6,7 +6,7 @@ from typing import NoReturn
 from ttr_sim._errors import BoardError, suggestion
 from ttr_sim.boards._cells import is_blank, is_colors, is_flag, is_number, word
 from ttr_sim.boards._headers import CLEAN_HEADER, Kind, role_of
-from ttr_sim.boards._table import Table, warn
+from ttr_sim.boards._table import Row, Table, warn
 
 Columns = dict[str, list[int]]  # a role, and the columns that claim it
 
@@ -81,12 +81,18 @@ def _settle_unknown(table: Table, columns: Columns, column: int) -> None:
         _ambiguous(table, column, "it holds colours, but is not called color or color2")
     if "points" in missing and all(map(is_number, table.values(column))):
         _ambiguous(table, column, "it holds numbers, and no column is called points")
-    warn(
-        f"{table.file}: ignored {heading(table, column)}; {table.kind} have {', '.join(CLEAN_HEADER[table.kind])}"
-    )
+    clean = ", ".join(CLEAN_HEADER[table.kind])
+    warn(f"{table.file}: ignored {heading(table, column)}; {table.kind} have {clean}")
 
 
 def _from_values(table: Table) -> Columns:
+    if (
+        len(table.rows) > 1
+        and not _has_number(table.rows[0])
+        and _has_number(table.rows[1])
+        and table.kind != "cities"
+    ):
+        _needs_header(table, "found neither known headings nor a number")
     sorts = {column: _sort(table, column) for column in range(table.width()) if table.values(column)}
     first = min(sorts, default=0)
     if _is_index(table, first) and list(sorts.values()).count("number") > 1 and "text" in sorts.values():
@@ -98,7 +104,8 @@ def _from_values(table: Table) -> Columns:
     texts = [column for column, sort in sorts.items() if sort == "text"]
     # Cities may be numbers, or letters that also stand for colours. Then they must come first.
     named = texts[: len(ends)] if len(texts) >= len(ends) else list(sorts)[: len(ends)]
-    if len(named) < len(ends) or len({sorts[column] == "number" for column in named}) > 1:
+    odd = [column for column in named if sorts[column] != "text" and not _holds_letters(table, column)]
+    if len(named) < len(ends) or (odd and any(sorts[column] != "number" for column in named)):
         _needs_header(table, "cannot find the cities")
     columns |= {end: [column] for end, column in zip(ends, named, strict=True)}
     rest = {column: sort for column, sort in sorts.items() if column not in named}
@@ -106,7 +113,7 @@ def _from_values(table: Table) -> Columns:
 
 
 def _pair_values(table: Table, rest: dict[int, str]) -> Columns:
-    """Place the columns of a route or ticket that follow from the clean order, or from being the only number."""
+    """Place the other columns of a route or ticket. Several numbers must be in the clean order."""
     usual = Counter(len(row.cells) for row in table.rows).most_common(1)[0][0]
     numbers = [column for column, sort in rest.items() if sort in ("number", "flag") and column < usual]
     others = [column for column in rest if column not in numbers]
@@ -119,7 +126,8 @@ def _pair_values(table: Table, rest: dict[int, str]) -> Columns:
         )
         if not in_clean_order:
             _needs_header(table, f"columns {', '.join(str(n + 1) for n in numbers)} are ambiguous")
-        warn(f"{table.file} has no header, so its columns were read as {', '.join(CLEAN_HEADER[table.kind])}")
+        clean = ", ".join(CLEAN_HEADER[table.kind])
+        warn(f"{table.file} has no header, so its columns were read as {clean}")
     columns = {role: [column] for role, column in zip(roles, numbers, strict=False)}
     if others and table.kind == "routes":
         color = next((column for column in others if rest[column] == "color"), others[0])
@@ -136,6 +144,14 @@ def _city_values(table: Table, rest: dict[int, str]) -> Columns:
     if numbers:
         warn(f"{table.file} does not name its coordinates, so they were read as lat, lon (y before x)")
     return {"lat": numbers[:1], "lon": numbers[1:], "coast": others[:1], "unnamed": others[1:]}
+
+
+def _holds_letters(table: Table, column: int) -> bool:
+    return any(len(cell) == 1 and cell.isalpha() for cell in table.values(column))
+
+
+def _has_number(row: Row) -> bool:
+    return any(map(is_number, row.cells))
 
 
 def _sort(table: Table, column: int) -> str:

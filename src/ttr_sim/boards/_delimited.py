@@ -15,7 +15,7 @@ MAX_COLUMNS = 100
 MAX_ROWS = 2000  # far more than any board, so that a wrong file is refused quickly
 
 _SEP_LINE = re.compile(r'\A"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
-_QUOTED_LINE = re.compile(r'^ *"((?:[^"\n]|"")*)"[,; \t]*$', re.MULTILINE)
+_QUOTED_LINE = re.compile(r'^ *"((?:[^"\n]|"")*)" *$', re.MULTILINE)
 _COMMENT_LINE = re.compile(r"^(?:#|//) .*$", re.MULTILINE)
 
 
@@ -31,7 +31,8 @@ def delimited_table(text: str, file: str, kind: Kind) -> Table:
 def _dialect(text: str, kind: Kind) -> tuple[str, str]:
     """Choose the reading that frees most numbers and headings. Some files quote each line as a whole."""
     unquoted = _QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), text)
-    samples = {version: _sample(version) for version in (text, unquoted)}
+    mostly_quoted = 2 * len(_QUOTED_LINE.findall(text)) > len(_sample(text))
+    samples = {version: _sample(version) for version in ((text, unquoted) if mostly_quoted else (text,))}
     fits = {
         (version, each): _fit(lines, each, kind) for version, lines in samples.items() for each in SEPARATORS
     }

@@ -15,8 +15,8 @@ CLEAN_HEADER: dict[Kind, tuple[str, ...]] = {
 }
 
 _PLACE = "(city|town|station|stop|node|vertex|place|location|endpoint|point|destination|dest|end|stadt|ville)"
-_FIRST = "(a|1|u|one|first|1st|from|start|starting|source|src|origin|begin|departure|depart|von|de)"
-_SECOND = "(b|2|v|two|second|2nd|to|end|ending|target|dst|dest|destination|arrival|arrivee|finish|nach|ziel)"
+_FIRST = "(a|1|u|one|first|1st|from|start|starting|source|src|origin|begin|departure|von|de)"
+_SECOND = "(b|2|v|two|second|2nd|to|end|ending|target|dst|dest|destination|arrival|finish|nach|ziel)"
 _COLOR = "(colou?rs?|farbe|couleur)"
 _LENGTH = (
     "(train)?(length|len|distance|dist|weight|cost|trains|cars|carriages|wagons|spaces|segments|size"
@@ -28,7 +28,7 @@ _ENDS = {
     "a": f"{_PLACE}?{_FIRST}{_PLACE}?(name|id)?",
     "b": f"{_PLACE}?{_SECOND}{_PLACE}?(name|id)?",
     "city": f"{_PLACE}(name)?",
-    "pair?": "cities|towns|stations|nodes|endpoints|ends|between|pair|citypair|fromto|route|ticket|connection",
+    "pair?": "cities|towns|stations|nodes|endpoints|ends|between|(city)?pair|fromto|route|ticket|connection",
 }
 # The first match wins. A role with a question mark yields to a column that has the role outright.
 _ROLES: dict[Kind, dict[str, str]] = {
@@ -40,7 +40,7 @@ _ROLES: dict[Kind, dict[str, str]] = {
         "color2": f"{_COLOR}(2|b|two)|(second|2nd|secondary|other|alt|alternate|double|parallel|2){_COLOR}",
         "color3": f"{_COLOR}(3|c|three)|(third|3rd|3){_COLOR}",
         "tunnel": "(is|has)?tunnels?",
-        "locomotives": "(ferry|min)?(locomotives?|locos?|engines?|wilds?|wildcards?|jokers?|icons?)(icons|symbols)?",
+        "locomotives": "(ferry|min)?(locomotive|loco|engine|wild|joker|icon)s?(cards|icons|symbols)?",
         "ferry": "(is|has)?(ferry|ferries)",
         "type": "type|kind|special",
         "double": "(is|has)?(double|dual|twin|parallel)(route|track)?",
@@ -95,6 +95,6 @@ def kind_of(name: str) -> Kind | None:
 
 @cache
 def _patterns(kind: Kind) -> list[tuple[str, re.Pattern[str]]]:
-    before = "(route|track|ticket|card|num|numberof|noof|n(?=.{4})|required)?"
+    before = "(route|track|ticket|card|num|numberof|noof|of|n(?=.{4})|required)?"
     after = "(count|needed|required)?"
     return [(role, re.compile(f"{before}({words}){after}")) for role, words in _ROLES[kind].items()]

@@ -91,7 +91,7 @@ def _with_name(name: str, item: Any) -> Any:
 def _record(item: Any, kind: Kind, label: str) -> dict[str, str]:
     if not isinstance(item, dict):
         raise BoardError(f"{label}: expected an object with named fields, not {json.dumps(item)[:40]}")
-    record = {}
+    record: dict[str, str] = {}
     for key, value in item.items():
         role = role_of(key, kind)
         if isinstance(value, list) and role in ("pair?", "city"):

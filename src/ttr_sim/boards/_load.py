@@ -52,7 +52,7 @@ def load_board(
 
 @cache
 def _shipped(name: str) -> Board:
-    """Read a shipped board. Its files are clean, and compiling the reader's patterns would slow every start."""
+    """Read a shipped board. Its files are clean, so it skips the slower, forgiving reader."""
 
     def rows(kind: Kind) -> list[list[str]]:
         return list(csv.reader((DATA / name / f"{kind}.csv").read_text("utf-8").splitlines()))[1:]

@@ -11,6 +11,7 @@ from ttr_sim.boards._rows import MAX_LISTED
 from ttr_sim.boards._table import warn
 
 TYPO_SIMILARITY = 0.8  # one wrong letter in five
+MIN_TYPO_LETTERS = 4  # shorter names resemble each other by chance
 
 
 def respelt(routes: Labelled, tickets: Labelled, cities: Labelled) -> tuple[Labelled, Labelled, Labelled]:
@@ -53,7 +54,7 @@ def check_listed(parts: Labelled, names: set[str], source: str) -> None:
 
 
 def warn_of_strays(routes: Labelled, tickets: Labelled, cities: Labelled) -> None:
-    """Warn of a listed city with no route, and of a city that one row alone names and that resembles another."""
+    """Warn of a listed city with no route, and of a name in one row only that resembles another."""
     on_routes = {name for _, name in _mentions(routes)}
     for label, city in cities:
         if city.name not in on_routes:
@@ -62,9 +63,20 @@ def warn_of_strays(routes: Labelled, tickets: Labelled, cities: Labelled) -> Non
     uses = Counter(name for _, name in mentions)
     for label, name in mentions:
         if uses[name] == 1 and name in on_routes:
-            rivals = {fold(other): other for other in uses if _stem(other) != _stem(name)}
-            if near := difflib.get_close_matches(fold(name), rivals, 1, TYPO_SIMILARITY):
-                warn(f"{label}: {name!r} appears only here (did you mean {rivals[near[0]]!r}?)")
+            near = [other for other, _ in uses.most_common() if _could_be_slip(name, other)]
+            if near:
+                warn(f"{label}: {name!r} appears only here (did you mean {near[0]!r}?)")
+
+
+def _could_be_slip(name: str, meant: str) -> bool:
+    """Tell a wrong letter, swapped letters, or something added to a name."""
+    if _stem(name) == _stem(meant) or min(len(name), len(meant)) < MIN_TYPO_LETTERS:
+        return False
+    return (
+        sorted(fold(name)) == sorted(fold(meant))
+        or re.search(rf"(?<!\w){re.escape(meant)}(?!\w)", name) is not None
+        or difflib.SequenceMatcher(None, fold(name), fold(meant)).ratio() >= TYPO_SIMILARITY
+    )
 
 
 def _stem(name: str) -> str:

@@ -67,6 +67,8 @@ class _Fields:
 def read_parts(table: Table) -> Labelled:
     """Return each part in a table with the label of its row, or raise `BoardError` for the rows that fail."""
     if not table.rows:
+        if table.is_sheet and table.kind != "routes":
+            warn(f"{table.file} lists no {table.kind}")
         return []
     columns = find_columns(table)
     rows = [_Fields(table, columns, row) for row in table.rows]

@@ -74,7 +74,7 @@ def _header_index(table: Table) -> int | None:
         filled = sum(map(bool, row.cells))
         lone_list = table.kind == "cities" and index == 0 and table.width() == 1
         # One known word could be a title, and a row such as "A, B, three" is broken data.
-        if known >= max(most, 1) and (known >= 2 or lone_list or _heads_numbers(table, index)):
+        if known > most and (known >= 2 or lone_list or _names_main_column(table, index)):
             best, most = index, known
         elif best is not None and most >= 2 and filled >= 2:
             break
@@ -84,7 +84,7 @@ def _header_index(table: Table) -> int | None:
     return best
 
 
-def _heads_numbers(table: Table, index: int) -> bool:
+def _names_main_column(table: Table, index: int) -> bool:
     cells = table.rows[index].cells
     return sum(map(bool, cells)) >= 2 and any(
         role_of(cell, table.kind) in ("length", "points", "name") for cell in cells
@@ -99,7 +99,9 @@ def _below_header(table: Table, start: int) -> Table:
         if (role_of(heading, table.kind) or "").rstrip("?") in ("length", "points", "lat")
     ]
     for row in table.rows[:start]:
-        if sum(map(bool, row.cells)) >= 3 and any(is_number(row.cell(column)) for column in numeric):
+        if sum(map(bool, row.cells)) >= 3 and any(
+            is_number(row.cell(n)) for n in numeric or range(table.width())
+        ):
             raise BoardError(
                 f"{table.label(row)}: {row.text()} is above the header; move it below or remove it"
             )
@@ -121,7 +123,7 @@ def _without_comments(table: Table) -> Table:
 
 
 def _without_titles(table: Table) -> Table:
-    """Drop the lone cells above a table with no header, unless one looks like a row that lost its separators."""
+    """Drop the lone cells above a headerless table, unless one looks like a row without separators."""
     wide = [index for index, row in enumerate(table.rows) if sum(map(bool, row.cells)) > 1]
     start = wide[0] if wide else 0
     names = {cell for row in table.rows[start:] for cell in row.cells if cell and not is_number(cell)}
