@@ -183,7 +183,7 @@ def test_bad_edits(edit, message):
 
 def test_saved_names_stay_text(tmp_path):
     risky = ["=1+1", "+A", "-B", "@C", "007", "1-2", "TRUE", "Mar 3", "#REF!", "'=x", "Total"]
-    board = Board([(name, "'s-Hertogenbosch", 1) for name in risky])
+    board = Board([(name, "'s-Hertogenbosch", 1) for name in risky], [("007", "Total", 2)])
     board.save(tmp_path)
     rows = list(csv.reader((tmp_path / "routes.csv").read_text("utf-8").splitlines()))[1:]
     assert [row[:2] for row in rows] == [[f"'{name}", "'s-Hertogenbosch"] for name in risky]
