@@ -1,1 +1,42 @@
-"""A fast, seedable Ticket to Ride engine."""
+"""A fast, seedable Ticket to Ride engine with bots, leagues and reinforcement-learning environments."""
+
+import importlib
+from types import ModuleType
+
+from ttr_sim._edition import Edition, edition
+from ttr_sim._errors import AgentError, BoardError, IllegalActionError, InputError, PositionError, RuleError
+from ttr_sim._game import Game, View
+from ttr_sim._games import Games
+from ttr_sim._result import Result, Results
+from ttr_sim.boards import Board, City, Route, Ticket, load_board
+
+__version__ = "0.1.0"
+__all__ = [
+    "AgentError",
+    "Board",
+    "BoardError",
+    "City",
+    "Edition",
+    "Game",
+    "Games",
+    "IllegalActionError",
+    "InputError",
+    "PositionError",
+    "Result",
+    "Results",
+    "Route",
+    "RuleError",
+    "Ticket",
+    "View",
+    "edition",
+    "load_board",
+]
+
+_PACKAGES = ("agents", "analysis", "env", "league", "render")
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Import a subpackage on first use, so that `ttr_sim.agents` works after a bare `import ttr_sim`."""
+    if name not in _PACKAGES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return importlib.import_module(f"{__name__}.{name}")

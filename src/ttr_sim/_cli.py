@@ -29,7 +29,9 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see --help)")
 
 
-def run(parser: Parser, command: Callable[[argparse.Namespace], int | None], argv: Sequence[str] | None) -> int:
+def run(
+    parser: Parser, command: Callable[[argparse.Namespace], int | None], argv: Sequence[str] | None
+) -> int:
     """Parse `argv`, run the command and return its exit status. Warnings and errors are one line each."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # city names on a console that lacks their letters

@@ -2,6 +2,7 @@
 
 PATH is a folder with routes, tickets and cities files, one routes file (CSV, TSV or JSON),
 or a shipped board: usa, europe, nordic, first_journey or small.
+With --edition or --rule, it is also checked against those rules.
 """
 
 import argparse
@@ -10,7 +11,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 
-from ttr_sim import _cli
+from ttr_sim import _cli, _flags
 from ttr_sim._constants import ROUTE_COLORS
 from ttr_sim.boards import Board, load_board
 
@@ -22,6 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _cli.Parser("board", __doc__)
     parser.add_argument("path", metavar="PATH", help="the board to check")
     parser.add_argument("--tickets", metavar="FILE", help="a tickets file, in place of the board's own")
+    _flags.add_rule_flags(parser, default=None)
     parser.add_argument(
         "--json", action="store_true", help="print only the cities, routes and tickets, as JSON"
     )
@@ -30,6 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _check(args: argparse.Namespace) -> None:
     board = load_board(args.path, args.tickets)
+    if args.edition or args.rule:
+        _flags.edition_on(board, args)
     if args.json:
         stored = board.to_dict()
         print(json.dumps({"cities": board.cities, "routes": stored["routes"], "tickets": stored["tickets"]}))

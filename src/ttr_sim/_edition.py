@@ -1,0 +1,210 @@
+"""An edition: a board and a set of rules, checked against each other."""
+
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from numbers import Integral
+from types import MappingProxyType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from ttr_sim._actions import ActionTable, identity
+from ttr_sim._core.layout import CLAIM, FIRST_CLAIM
+from ttr_sim._errors import BoardError, IllegalActionError, RuleError
+from ttr_sim._rules import apply_house_rules, printed_rules
+from ttr_sim._tables import build_tables
+from ttr_sim.boards import Board, Route, load_board
+
+BoardSource = Board | str | os.PathLike[str]
+
+
+class Edition:
+    """A board with its rules: immutable, hashable and picklable. Make one with `ttr_sim.edition`.
+
+    Attributes:
+        name: The printed edition whose rules it starts from.
+        board: Its `Board`.
+        rules: A read-only mapping of every rule to its value.
+        action_count: How many action numbers there are.
+    """
+
+    name: str
+    board: Board
+    rules: Mapping[str, Any]
+    action_count: int
+    _actions: ActionTable
+    _tables: np.ndarray  # one RULES record
+    _opening_offer: int
+
+    def __init__(self, name: str, board: Board, rules: Mapping[str, Any]) -> None:
+        rules = MappingProxyType(apply_house_rules(name, rules))
+        vars(self).update(name=name, board=board, rules=rules)
+        self._check_board()
+        self._check_players(rules["min_players"])
+        offer = rules["opening_tickets"] + (self._long_tickets > 0)
+        actions = ActionTable(board, rules, offer)
+        tables = build_tables(board, rules, actions, self._long_tickets > 0)
+        vars(self).update(
+            action_count=len(actions.actions), _actions=actions, _tables=tables, _opening_offer=offer
+        )
+
+    def describe(self, action: int) -> str:
+        """An action's text."""
+        return self._actions.actions[self._actions.number(action)].text
+
+    def parse(self, text: str) -> int:
+        """An action's number. Case, spacing and the order of a route's cities do not matter."""
+        return self._actions.parse(text)
+
+    def action_for(self, route: Route) -> int:
+        """The action that claims one of `board.routes`. Identical twins share it."""
+        number = self._actions.route_numbers.get(identity(route)) if isinstance(route, Route) else None
+        if number is None:
+            raise BoardError(f"{route!r} is not one of this edition's board.routes")
+        return FIRST_CLAIM + number
+
+    def route_for(self, action: int | str) -> Route:
+        """The route that a `claim` action takes."""
+        meaning = self._actions.actions[self._actions.number(action)]
+        if meaning.kind != CLAIM:
+            raise IllegalActionError(f"{meaning.text!r} claims no route")
+        return self._actions.routes[meaning.subject]
+
+    @property
+    def _is_race(self) -> bool:
+        return bool(self.rules["ticket_target"])
+
+    @property
+    def _long_tickets(self) -> int:
+        """How many tickets are dealt as long ones (ruling 38)."""
+        kept_apart = self.rules["long_tickets"] and not self._is_race
+        return sum(ticket.long for ticket in self.board.tickets) if kept_apart else 0
+
+    @property
+    def _house_rules(self) -> dict[str, Any]:
+        printed = printed_rules(self.name)
+        return {key: value for key, value in self.rules.items() if value != printed[key]}
+
+    def _check_board(self) -> None:
+        for route in self.board.routes:
+            if route.color != "gray" and route.color not in self.rules["colors"]:
+                raise RuleError(
+                    f"route {route.a}-{route.b} is {route.color}, but these {self.name} rules have no "
+                    f"{route.color} cards; recolour the route or add the colour to the rule `colors`"
+                )
+        most = len(self.board.tickets) + self.rules["coast_to_coast"]
+        if self.board.tickets and self.rules["ticket_target"] > most:
+            raise RuleError(
+                f"ticket_target is {self.rules['ticket_target']}, but this board allows at most {most}"
+            )
+
+    def _check_players(self, players: object) -> int:
+        """Return the player count, if the rules seat so many and there are cards and tickets for them."""
+        rules, long = self.rules, self._long_tickets
+        counts = range(rules["min_players"], rules["max_players"] + 1)
+        if isinstance(players, bool) or not isinstance(players, Integral) or int(players) not in counts:
+            raise RuleError(f"{self.name} takes {', '.join(map(str, counts))} players, not {players!r}")
+        seats = int(players)
+        cards = len(rules["colors"]) * rules["cards_per_color"] + rules["locomotive_cards"]
+        regular, dealt = (
+            len(self.board.tickets) - long,
+            seats * rules["opening_hand"] + rules["face_up_cards"],
+        )
+        for what, have, need, cure in (
+            ("cards", cards, dealt, "raise cards_per_color or lower opening_hand"),
+            (
+                "regular tickets" if long else "tickets",
+                regular,
+                seats * rules["opening_tickets"],
+                "add tickets or lower opening_tickets",
+            ),
+            ("long tickets", long or seats, seats, "add some or set long_tickets=false"),
+        ):
+            if have < need:
+                raise RuleError(
+                    f"too few {what}: the deal for {seats} players takes {need}, "
+                    f"and there are {have} with the board {self.board.name!r}; {cure}"
+                )
+        return seats
+
+    def _to_dict(self) -> dict[str, Any]:
+        """The keys that name this edition in a stored format: `edition`, and any `rules` and `board`."""
+        stored: dict[str, Any] = {"edition": self.name}
+        if changed := self._house_rules:
+            stored["rules"] = {key: list(v) if isinstance(v, tuple) else v for key, v in changed.items()}
+        if self.board != load_board(self.name):
+            stored["board"] = self.board.to_dict()
+        return stored
+
+    @staticmethod
+    def _from_dict(stored: Mapping[str, Any]) -> "Edition":
+        """The inverse of `_to_dict`. It ignores other keys, and never opens a file."""
+        name, rules, board = stored.get("edition"), stored.get("rules") or {}, stored.get("board")
+        printed_rules(name)
+        if not isinstance(rules, Mapping):
+            raise RuleError(f"`rules` must map rule names to values, not {rules!r}")
+        return _build(str(name), None if board is None else Board.from_dict(board), rules)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("an Edition is immutable; make another with ttr_sim.edition(...)")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Edition):
+            return NotImplemented
+        return (self.name, self.board, self.rules) == (other.name, other.board, other.rules)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.board, *self.rules.values()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Edition._from_dict, (self._to_dict(),)
+
+    def __deepcopy__(self, memo: object) -> "Edition":
+        return self
+
+    def __repr__(self) -> str:
+        board = {} if self.board == load_board(self.name) else {"board": self.board}
+        return (
+            f"edition({self.name!r}{''.join(f', {k}={v!r}' for k, v in (board | self._house_rules).items())})"
+        )
+
+
+@lru_cache(maxsize=64)
+def _cached(name: str, board: Board, board_name: str, rules: tuple[tuple[str, Any], ...]) -> Edition:
+    return Edition(name, board, dict(rules))
+
+
+def _build(name: str, board: Board | None, changes: Mapping[str, Any]) -> Edition:
+    rules = apply_house_rules(name, changes)
+    board = load_board(name) if board is None else board
+    return _cached(name, board, board.name, tuple(rules.items()))
+
+
+def edition(name: str | Edition = "usa", board: BoardSource | None = None, **rules: Any) -> Edition:
+    """An edition's rules, with another board or house rules if you like.
+
+    Args:
+        name: "usa", "europe", "nordic", "first_journey" or "small", or an `Edition` to change further.
+        board: A `Board`, a shipped board's name, or the path of a board's folder or routes file.
+        rules: House rules, as in docs/house-rules.md.
+
+    Raises:
+        RuleError, BoardError: If a rule is unknown or impossible, or the board cannot be played.
+
+    >>> edition("europe", trains=30).rules["trains"]
+    30
+    """
+    if isinstance(name, Edition):
+        if board is None and not rules:
+            return name
+        name, board, rules = name.name, name.board if board is None else board, name._house_rules | rules
+    if board is None and not rules and isinstance(name, str):
+        return _printed(name)
+    printed_rules(name)
+    return _build(name, None if board is None else load_board(board), rules)
+
+
+@lru_cache
+def _printed(name: str) -> Edition:
+    return _build(name, None, {})

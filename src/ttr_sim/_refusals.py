@@ -1,0 +1,118 @@
+"""Says which rule stands in the way of an illegal action. Whether it is legal is the core's business."""
+
+from typing import Any
+
+from ttr_sim._actions import Action, Price, price_of
+from ttr_sim._constants import CARD_NAMES
+from ttr_sim._core import layout as core
+from ttr_sim._edition import Edition
+from ttr_sim._errors import IllegalActionError
+
+_EXPECTED = {
+    core.OPENING: ({core.KEEP}, "it must first choose which opening tickets to keep"),
+    core.TURN: (
+        {core.DRAW, core.CLAIM, core.STATION, core.TICKETS, core.PASS},
+        "a turn starts by drawing cards or tickets, or by choosing a route or station",
+    ),
+    core.SECOND_CARD: ({core.DRAW}, "it has drawn one card and must draw a second"),
+    core.PAYING: ({core.PAY}, "it must first pay for what it has chosen"),
+    core.SURCHARGE: ({core.PAY, core.DECLINE}, "it must pay the tunnel's surcharge or decline"),
+    core.DISCARDING: ({core.DISCARD}, "it must first discard the cards that it is trading"),
+    core.KEEPING: ({core.KEEP}, "it must first choose which of the drawn tickets to keep"),
+}
+
+
+def refusal(state: Any, edition: Edition, number: int, where: str = "") -> IllegalActionError:
+    """The error for an illegal action in a game's record."""
+    action = edition._actions.actions[number]
+    if state["phase"] == core.OVER:
+        return IllegalActionError(f"{where}cannot play {action.text!r}: the game is over")
+    kinds, reason = _EXPECTED[int(state["phase"])]
+    if action.kind in kinds:
+        reason = _REASONS[action.kind](state, edition, action)
+    return IllegalActionError(
+        f"{where}seat {state['seat']} cannot play {action.text!r}: {reason}. See legal_actions()."
+    )
+
+
+def _holding(state: Any) -> str:
+    cards = [f"{n} {name}" for name, n in zip(CARD_NAMES, state["hand"][state["seat"]], strict=True) if n]
+    return f"the hand has {', '.join(cards) or 'no cards'}"
+
+
+def _costing(price: Price) -> str:
+    text = f"{price.length} cards of one colour" if price.color == "gray" else f"{price.length} {price.color}"
+    if price.ferry:
+        text += f", at least {price.ferry} of them locomotives"
+    if not price.wild:
+        text += " (locomotives are not wild here)"
+    if price.trade:
+        text += f" (any {price.trade} cards stand for one)"
+    return text
+
+
+def _has(words: Any, route: int) -> bool:
+    return bool(int(words[route // 64]) >> route % 64 & 1)
+
+
+def _draw(state: Any, edition: Edition, action: Action) -> str:
+    name = action.text.removeprefix("draw ")
+    if name != "deck" and CARD_NAMES.index(name) not in state["face_up"]:
+        return f"no {name} card is face up"
+    ends_turn = name == "locomotive" and edition.rules["face_up_locomotive_ends_turn"]
+    if ends_turn and state["phase"] == core.SECOND_CARD:
+        return "a face-up locomotive cannot be the second pick"
+    return "the deck and the discards are empty"
+
+
+def _claim(state: Any, edition: Edition, action: Action) -> str:
+    seat, number, tables = state["seat"], action.subject, edition._tables[0]
+    route = edition._actions.routes[number]
+    if _has(state["closed"], number):
+        return "the route is closed in this game"
+    if state["copies_taken"][number] >= tables["copies"][number]:
+        return "the route is already claimed"
+    if (state["owned"][seat] & tables["twins"][number]).any():
+        return "one player may not own both routes of a double"
+    if not _has(state["open"][seat], number):
+        return f"its twin is claimed, which closes it with {state['players']} players"
+    if state["trains"][seat] < route.length:
+        return f"it takes {route.length} trains, and only {state['trains'][seat]} are left"
+    return f"it takes {_costing(price_of(route, edition.rules))}, and {_holding(state)}"
+
+
+def _station(state: Any, edition: Edition, action: Action) -> str:
+    built = state["station_count"][state["seat"]]
+    if built >= edition.rules["stations"]:
+        return f"it has built all {built} of its stations"
+    if state["has_station"][action.subject]:
+        return "the city already has a station"
+    return f"its next station takes {_costing(Price(built + 1))}, and {_holding(state)}"
+
+
+def _pay(state: Any, edition: Edition, action: Action) -> str:
+    if state["phase"] == core.SURCHARGE:
+        what, price = "the surcharge", Price(state["owed"], CARD_NAMES[state["surcharge_color"]])
+    elif state["route"] == core.NONE:
+        what, price = "the station", Price(state["station_count"][state["seat"]] + 1)
+    else:
+        what, price = "the route", price_of(edition._actions.routes[state["route"]], edition.rules)
+    return f"{what} takes {_costing(price)}, and {_holding(state)}"
+
+
+def _keep(state: Any, edition: Edition, action: Action) -> str:
+    offered = state["offer_count"][state["seat"]]
+    fewest = edition.rules["opening_keep" if state["phase"] == core.OPENING else "tickets_keep"]
+    return f"it must keep at least {min(fewest, offered)} of the tickets numbered 1 to {offered}"
+
+
+_REASONS = {
+    core.DRAW: _draw,
+    core.CLAIM: _claim,
+    core.STATION: _station,
+    core.PAY: _pay,
+    core.KEEP: _keep,
+    core.TICKETS: lambda *_: "the ticket deck is empty",
+    core.DISCARD: lambda state, *_: _holding(state),
+    core.PASS: lambda *_: "passing is allowed only when nothing else is",
+}

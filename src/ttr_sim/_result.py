@@ -1,0 +1,71 @@
+"""Scores, for one game and for a batch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ttr_sim._core import calls
+from ttr_sim._core.layout import ENDINGS, SCORE, SCORE_COLUMNS
+from ttr_sim._edition import Edition
+
+
+@dataclass(frozen=True)
+class Result:
+    """The score as if the game ended now. Each tuple but `winners` has one entry per seat.
+
+    Attributes:
+        scores: The sum of route, ticket and bonus points. In a race, the tickets done.
+        ticket_points: Net of failed tickets.
+        bonus_points: Longest path, Globetrotter and unbuilt stations.
+        longest_path: In trains.
+        winners: The seats that win, after tie-breaks.
+        ended_by: "trains", "tickets", "stalemate", "turn_limit", or None while the game goes on.
+    """
+
+    scores: tuple[int, ...]
+    route_points: tuple[int, ...]
+    ticket_points: tuple[int, ...]
+    bonus_points: tuple[int, ...]
+    tickets_done: tuple[int, ...]
+    longest_path: tuple[int, ...]
+    winners: tuple[int, ...]
+    ended_by: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """`Result` for a batch: arrays of shape (games, players), `winners` as flags. `ended_by` is (games,)."""
+
+    scores: np.ndarray
+    route_points: np.ndarray
+    ticket_points: np.ndarray
+    bonus_points: np.ndarray
+    tickets_done: np.ndarray
+    longest_path: np.ndarray
+    winners: np.ndarray
+    ended_by: np.ndarray
+
+
+def score(states: np.ndarray, edition: Edition) -> np.ndarray:
+    """A `SCORE` record for each game."""
+    scores = np.empty(len(states), SCORE)
+    for start in range(0, len(states), calls.SLICE):
+        part = slice(start, start + calls.SLICE)
+        calls.score_games(states[part], edition._tables, scores[part])
+    return scores
+
+
+def to_result(record: np.void, players: int) -> Result:
+    return Result(
+        **{name: tuple(record[name][:players].tolist()) for name in SCORE_COLUMNS},
+        winners=tuple(seat for seat in range(players) if record["winners"] >> seat & 1),
+        ended_by=ENDINGS[record["ended_by"]],
+    )
+
+
+def to_results(scores: np.ndarray, players: int) -> Results:
+    return Results(
+        **{name: scores[name][:, :players].copy() for name in SCORE_COLUMNS},
+        winners=(scores["winners"][:, None] >> np.arange(players) & 1).astype(bool),
+        ended_by=np.array(ENDINGS, dtype=object)[scores["ended_by"]],
+    )

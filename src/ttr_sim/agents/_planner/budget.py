@@ -1,0 +1,152 @@
+"""Which cards the plan needs, and what a payment takes away from it."""
+
+from typing import Annotated, Any, TypeAlias
+
+from ttr_sim._constants import MAX_ROUTES
+from ttr_sim._core.jit import inline, kernel, record_of
+from ttr_sim._core.layout import (
+    ACTIONS,
+    COLOR_COUNT,
+    DISCARD,
+    GRAY,
+    KINDS,
+    LOCOMOTIVE,
+    NONE,
+    PAY,
+    PAYING,
+    Rules,
+    State,
+    layout,
+)
+from ttr_sim._core.legal import list_legal
+from ttr_sim._core.machine import WORD, bit_of, local, lowest, without_lowest, word_of
+from ttr_sim.agents._planner.records import Planner
+
+BUDGET = layout(
+    ("spare", "i8", KINDS),  # the hand less what the plan needs; below zero, cards are missing
+    ("missing", "i8"),  # coloured cards, in all
+    ("count", "i8"),
+    ("routes", "i2", MAX_ROUTES),  # the planned routes, each with the colour set aside for it
+    ("colors", "i1", MAX_ROUTES),
+)
+Budget: TypeAlias = Annotated[Any, record_of(BUDGET)]
+NEVER = 1e9
+
+
+@inline
+def best_spare_color(budget: Budget) -> int:
+    best = 0
+    for color in range(1, COLOR_COUNT):
+        best = color if budget.spare[color] > budget.spare[best] else best
+    return best
+
+
+@inline
+def color_for(rules: Rules, budget: Budget, route: int) -> int:
+    return best_spare_color(budget) if rules.color[route] == GRAY else rules.color[route]
+
+
+@inline
+def best_twin(game: State, rules: Rules, budget: Budget, planned: int) -> int:
+    """Of a planned route and its open twins that are no longer, the one that suits the hand."""
+    best = planned
+    for word in range(rules.words):
+        twins = (
+            rules.twins[planned, word] & game.open[game.seat, word] & rules.fits[word, rules.length[planned]]
+        )
+        twins &= ~(bit_of(planned) * (word == word_of(planned)))
+        while twins:
+            twin = word * WORD + lowest(twins)
+            twins = without_lowest(twins)
+            if budget.spare[color_for(rules, budget, twin)] > budget.spare[color_for(rules, budget, best)]:
+                best = twin
+    return best
+
+
+@kernel
+def make_budget(game: State, rules: Rules, planner: Planner, budget: Budget) -> None:
+    """Set cards aside for the plan, coloured routes first. A route that is being paid for is left out."""
+    for kind in range(KINDS):
+        budget.spare[kind] = game.hand[game.seat, kind]
+    budget.count = budget.missing = 0
+    for gray in range(2):
+        for word in range(rules.words):
+            routes = planner.plan.network.routes[word]
+            routes &= rules.within[word, GRAY, -1] if gray else ~rules.within[word, GRAY, -1]
+            if game.route != NONE:
+                routes &= ~rules.twins[game.route, word]
+            while routes:
+                route = best_twin(game, rules, budget, word * WORD + lowest(routes))
+                routes = without_lowest(routes)
+                color = color_for(rules, budget, route)
+                budget.spare[color] -= rules.length[route] - rules.ferry[route]
+                budget.spare[LOCOMOTIVE] -= rules.ferry[route]
+                budget.routes[budget.count], budget.colors[budget.count] = route, color
+                budget.count += 1
+    for color in range(COLOR_COUNT):
+        budget.missing += max(0, -budget.spare[color])
+
+
+@inline
+def harm(
+    game: State, planner: Planner, budget: Budget, color: int, cards: int, locomotives: int, traded: int
+) -> float:
+    """What a payment takes from the rest of the plan. `budget` has nothing set aside for this payment."""
+    weights = planner.weights
+    needed = max(0, cards - max(0, budget.spare[color])) + max(
+        0, locomotives - max(0, budget.spare[LOCOMOTIVE])
+    )
+    total = weights.pay_locomotive * locomotives + weights.pay_needed * needed + weights.pay_traded * traded
+    return total + weights.pay_pile * (game.hand[game.seat, color] - cards) * (cards > 0)
+
+
+@inline
+def surcharge_risk(game: State, planner: Planner, color: int, cards: int, locomotives: int) -> float:
+    """The cost of entering a tunnel with fewer than two cards left for its surcharge."""
+    hand = game.hand[game.seat]
+    left = hand[LOCOMOTIVE] - locomotives + (hand[color] - cards) * (cards > 0)
+    return planner.weights.pay_bare_tunnel * (1.0 if left == 0 else 0.25 if left == 1 else 0.0)
+
+
+@kernel
+def claim_harm(game: State, rules: Rules, planner: Planner, budget: Budget, route: int, color: int) -> float:
+    """The harm of paying for a route in one colour, topped up with locomotives and trades; NEVER if short."""
+    hand, length = game.hand[game.seat], rules.length[route]
+    cards = min(hand[color], length - rules.ferry[route])
+    locomotives = min(hand[LOCOMOTIVE] * rules.wild[route], length - cards)
+    short = length - cards - locomotives
+    if short > 0 and rules.trade[route] == 0:
+        return NEVER
+    risk = surcharge_risk(game, planner, color, cards, locomotives) if rules.tunnel[route] else 0.0
+    return risk + harm(game, planner, budget, color, cards, locomotives, short * rules.trade[route])
+
+
+@inline
+def action_harm(game: State, rules: Rules, planner: Planner, budget: Budget, action: int) -> float:
+    kind, color, route = rules.action_kind[action], rules.action_subject[action], game.route
+    if kind == DISCARD:
+        is_locomotive = int(color == LOCOMOTIVE)
+        return harm(game, planner, budget, color, 1 - is_locomotive, is_locomotive, 0)
+    if kind != PAY:
+        return NEVER
+    cards, locomotives = rules.action_cards[action], rules.action_locomotives[action]
+    traded, risk = 0, 0.0
+    if game.phase == PAYING and route != NONE:
+        traded = (rules.length[route] - cards - locomotives) * rules.trade[route]
+        risk = surcharge_risk(game, planner, color, cards, locomotives) if rules.tunnel[route] else 0.0
+    return risk + harm(game, planner, budget, color, cards, locomotives, traded)
+
+
+@kernel
+def least_harmful_action(game: State, rules: Rules, planner: Planner) -> int:
+    """How to pay or what to trade. A tunnel is declined only if its surcharge cannot be paid."""
+    actions, budget = local(ACTIONS), local(BUDGET)
+    list_legal(game, rules, actions)
+    best, least = actions.items[0], NEVER
+    if actions.count > 1:
+        make_budget(game, rules, planner, budget)
+        for place in range(actions.count):
+            cost = action_harm(game, rules, planner, budget, actions.items[place])
+            if cost < least:
+                best, least = actions.items[place], cost
+    return best

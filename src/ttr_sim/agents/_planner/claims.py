@@ -1,0 +1,146 @@
+"""Which route to claim: a planned one, one for spare trains, or the best there is on a last turn."""
+
+from ttr_sim._constants import MAX_LENGTH
+from ttr_sim._core.jit import inline, kernel
+from ttr_sim._core.layout import GRAY, LOCOMOTIVE, NONE, ROUTE_WORDS, Rules, State, layout
+from ttr_sim._core.machine import WORD, bit_of, local, lowest, without_lowest, word_of
+from ttr_sim._core.payments import claimable
+from ttr_sim._core.routes import rivals_routes
+from ttr_sim._core.tickets import is_race
+from ttr_sim.agents._planner.budget import NEVER, Budget, best_spare_color, claim_harm
+from ttr_sim.agents._planner.plan import ticket_worth
+from ttr_sim.agents._planner.records import Planner
+
+ROUTE_SET = layout(("words", "i8", ROUTE_WORDS))
+SPARE_LENGTHS = 3  # spare trains go to routes within so many lengths of the longest that fits
+USUAL_LONGEST = 6  # a rare longer route does not put the usual long ones out of the running
+TUNNEL_SUCCESS = 0.8
+
+
+@inline
+def contested_ends(game: State, rules: Rules, route: int) -> int:
+    """At how many of a route's two cities a rival has trains."""
+    at_a, at_b = 0, 0
+    for word in range(rules.words):
+        rivals = rivals_routes(game, game.seat, word)
+        at_a |= rivals & rules.touching[rules.route_a[route], word]
+        at_b |= rivals & rules.touching[rules.route_b[route], word]
+    return int(at_a != 0) + int(at_b != 0)
+
+
+@inline
+def urgency(game: State, rules: Rules, planner: Planner, route: int) -> float:
+    weights = planner.weights
+    value = (
+        weights.claim
+        + weights.claim_length * rules.length[route]
+        + weights.claim_detour * rules.detour[route]
+    )
+    value += weights.claim_per_rival * (game.players - 2)
+    return value + weights.claim_contested * contested_ends(game, rules, route)
+
+
+@kernel
+def best_planned_claim(game: State, rules: Rules, planner: Planner, budget: Budget) -> tuple[int, float]:
+    """The most urgent planned route that can be paid for, and its urgency less the harm of paying."""
+    payable = local(ROUTE_SET).words
+    for word in range(rules.words):
+        payable[word] = claimable(game, rules, game.seat, word) if budget.count else 0
+    best, most = NONE, -NEVER / 2
+    for place in range(budget.count):
+        route, color = budget.routes[place], budget.colors[place]
+        if not payable[word_of(route)] & bit_of(route):
+            continue
+        cards, ferry = rules.length[route] - rules.ferry[route], rules.ferry[route]
+        budget.spare[color] += cards
+        budget.spare[LOCOMOTIVE] += ferry
+        value = urgency(game, rules, planner, route) - claim_harm(game, rules, planner, budget, route, color)
+        value += planner.weights.pay_locomotive * ferry  # there is no way round those
+        budget.spare[color] -= cards
+        budget.spare[LOCOMOTIVE] -= ferry
+        if value > most:
+            best, most = route, value
+    return best, most
+
+
+@inline
+def extends(planner: Planner, route: int) -> bool:
+    return planner.plan.extending[word_of(route)] & bit_of(route) != 0
+
+
+@inline
+def spare_trains(game: State, planner: Planner) -> int:
+    planned = planner.plan.network.trains
+    reserve = max(0, int(planner.weights.spare_reserve)) if planned else 0
+    return max(0, min(game.trains[game.seat] - planned - reserve, MAX_LENGTH))
+
+
+@inline
+def spare_routes(game: State, rules: Rules, planner: Planner, word: int, longest: int) -> int:
+    return game.open[game.seat, word] & rules.fits[word, longest] & ~planner.plan.network.routes[word]
+
+
+@kernel
+def best_spare_route(game: State, rules: Rules, planner: Planner, budget: Budget) -> tuple[int, int, float]:
+    """The best use of the trains and cards that the plan leaves: a route, the cards missing, its value."""
+    weights, limit, longest = planner.weights, spare_trains(game, planner), 0
+    for word in range(rules.words):
+        routes = spare_routes(game, rules, planner, word, limit)
+        while routes & ~rules.fits[word, longest]:
+            longest += 1
+    gray = max(0, budget.spare[best_spare_color(budget)])
+    wild = max(0, budget.spare[LOCOMOTIVE] - budget.missing * (rules.not_wild[0] == 0))
+    shortest = max(0, min(longest, USUAL_LONGEST) - SPARE_LENGTHS)
+    best, best_missing, most = NONE, 0, -NEVER
+    for word in range(rules.words):
+        routes = spare_routes(game, rules, planner, word, limit) & ~rules.fits[word, shortest]
+        while routes:
+            route = word * WORD + lowest(routes)
+            routes = without_lowest(routes)
+            length, color = rules.length[route], rules.color[route]
+            cards = min(gray if color == GRAY else max(0, budget.spare[color]), length - rules.ferry[route])
+            locomotives = min(wild * rules.wild[route], length - cards)
+            missing = length - cards - locomotives
+            value = rules.points[route] - weights.spare_length * length - weights.spare_missing * missing
+            value += weights.spare_extends * extends(planner, route) - weights.spare_locomotive * locomotives
+            value -= weights.pay_bare_tunnel * rules.tunnel[route]
+            if value > most:
+                best, best_missing, most = route, missing, value
+    return best, best_missing, most
+
+
+@kernel
+def points_now(game: State, rules: Rules, planner: Planner, route: int) -> float:
+    """What a claim is worth if no other follows it."""
+    seat, network = game.seat, game.network[game.seat]
+    a, b = network[rules.route_a[route]], network[rules.route_b[route]]
+    gain = rules.points[route] + planner.weights.spare_extends * extends(planner, route) * (
+        not is_race(rules)
+    )
+    for place in range(game.ticket_count[seat] if a != b else 0):
+        ticket = game.tickets[seat, place]
+        here, there = network[rules.ticket_a[ticket]], network[rules.ticket_b[ticket]]
+        if (here == a and there == b) or (here == b and there == a):
+            gain += 2 * ticket_worth(rules, ticket)
+    if planner.plan.network.routes[word_of(route)] & bit_of(route):
+        last_link = (
+            planner.plan.network.trains == rules.length[route] and planner.plan.network.station_count == 0
+        )
+        gain += MAX_LENGTH * last_link + 0.5  # with a station, the link need not join the ticket's own ends
+    return gain * (TUNNEL_SUCCESS if rules.tunnel[route] else 1.0)
+
+
+@kernel
+def best_claim_now(game: State, rules: Rules, planner: Planner, longest: int) -> tuple[int, float]:
+    """The most points now, from a payable route that is planned or no longer than `longest`."""
+    best, most = NONE, -NEVER
+    for word in range(rules.words):
+        routes = claimable(game, rules, game.seat, word)
+        routes &= rules.fits[word, longest] | planner.plan.network.routes[word]
+        while routes:
+            route = word * WORD + lowest(routes)
+            routes = without_lowest(routes)
+            value = points_now(game, rules, planner, route)
+            if value > most:
+                best, most = route, value
+    return best, most
