@@ -67,6 +67,11 @@ class _Table:
         """An action's number."""
         return self._edition.parse(text)
 
+    def _repr_svg_(self: Any) -> str:
+        from ttr_sim.render import svg
+
+        return svg(self)
+
 
 class Game(_Table):
     """A game of Ticket to Ride, played one decision at a time.

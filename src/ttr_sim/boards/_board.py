@@ -80,6 +80,11 @@ class Board:
         counts = f"{len(self.cities)} cities, {len(self.routes)} routes, {len(self.tickets)} tickets"
         return f"<Board {self.name!r}: {counts}>"
 
+    def _repr_svg_(self) -> str:
+        from ttr_sim.render import svg
+
+        return svg(self)
+
     def to_dict(self) -> dict[str, Any]:
         """Return the whole board as JSON-ready data."""
         return {

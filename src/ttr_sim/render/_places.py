@@ -1,0 +1,161 @@
+"""Where cities go: at their coordinates, moved apart where they crowd, or by route lengths without any."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
+from scipy.optimize import minimize
+from scipy.sparse.csgraph import shortest_path
+
+from ttr_sim.boards import Board
+from ttr_sim.render._style import CITY_ROOM, SPACE
+
+SMALLEST = (760.0, 470.0)  # a small board is stretched until it is this wide or this tall
+LARGEST = 2600.0
+CITY_GAP = 60.0
+ROUTE_GAP = 30.0  # between a city and a route that passes it
+SHORTEST_SPACE = 0.6
+STARTS = 8
+ANCHOR = 0.05
+
+
+class Links(NamedTuple):
+    """The pairs of cities that routes join, with the routes of each and the distance that suits them."""
+
+    a: np.ndarray
+    b: np.ndarray
+    wanted: np.ndarray
+    routes: list[list[int]]
+
+
+def links_of(board: Board) -> Links:
+    numbers = {city: number for number, city in enumerate(board.cities)}
+    pairs: dict[tuple[int, ...], list[int]] = {}
+    for index, route in enumerate(board.routes):
+        pairs.setdefault(tuple(sorted((numbers[route.a], numbers[route.b]))), []).append(index)
+    lengths = np.array([max(board.routes[index].length for index in twins) for twins in pairs.values()])
+    a, b = np.array(list(pairs)).T
+    return Links(a, b, lengths * SPACE + 2 * CITY_ROOM, list(pairs.values()))
+
+
+def _spans(points: np.ndarray, links: Links) -> np.ndarray:
+    return np.linalg.norm(points[links.a] - points[links.b], axis=1)
+
+
+def _by_pair(count: int, links: Links, values: np.ndarray | float, default: float) -> np.ndarray:
+    table = np.full((count, count), default)
+    table[links.a, links.b] = table[links.b, links.a] = values
+    return table
+
+
+def relax(
+    start: np.ndarray,
+    links: Links,
+    rest: np.ndarray,
+    pull: np.ndarray,
+    anchor: np.ndarray,
+    clear: float = 1.0,
+) -> np.ndarray:
+    """Settle cities under springs (`rest` and `pull`, by pair), ties to `start`, and the wish for room."""
+    count = len(start)
+    least = _by_pair(count, links, np.maximum(CITY_GAP, SHORTEST_SPACE * links.wanted), CITY_GAP)
+    passing = (np.arange(count)[:, None] != links.a) & (np.arange(count)[:, None] != links.b)
+
+    def energy(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        points = flat.reshape(-1, 2)
+        apart = points[:, None] - points
+        distance = np.sqrt((apart**2).sum(axis=2) + 1e-9)
+        squeeze = np.minimum(distance - least, 0)
+        np.fill_diagonal(squeeze, 0)
+        total = (pull * (distance - rest) ** 2 + squeeze**2).sum() / 2
+        slope = 2 * (((pull * (distance - rest) + squeeze) / distance)[..., None] * apart).sum(axis=1)
+        total += (anchor[:, None] * (points - start) ** 2).sum()
+        slope += 2 * anchor[:, None] * (points - start)
+        if clear:
+            crowding, push = _crowding(points, links, passing)
+            total, slope = total + clear * crowding, slope + clear * push
+        return total, slope.ravel()
+
+    nudge = np.random.default_rng(0).normal(0, 0.01, start.shape)  # parts cities that share a place
+    found = minimize(energy, (start + nudge).ravel(), jac=True, method="L-BFGS-B", options={"maxiter": 150})
+    return found.x.reshape(-1, 2)
+
+
+def _crowding(points: np.ndarray, links: Links, passing: np.ndarray) -> tuple[float, np.ndarray]:
+    """The cost of routes that run too near other cities, and its gradient."""
+    along, offset = points[links.b] - points[links.a], points[:, None] - points[links.a]
+    share = np.clip((offset * along).sum(axis=2) / ((along**2).sum(axis=1) + 1e-9), 0, 1)[..., None]
+    away = offset - share * along
+    distance = np.sqrt((away**2).sum(axis=2) + 1e-9)
+    short = np.minimum(distance - ROUTE_GAP, 0) * passing
+    push = 2 * (short / distance)[..., None] * away
+    slope = push.sum(axis=1)
+    np.subtract.at(slope, links.a, (push * (1 - share)).sum(axis=0))
+    np.subtract.at(slope, links.b, (push * share).sum(axis=0))
+    return (short**2).sum(), slope
+
+
+def crossings(points: np.ndarray, links: Links) -> int:
+    along = points[links.b] - points[links.a]
+
+    def side(ends: np.ndarray) -> np.ndarray:
+        offset = points[ends] - points[links.a][:, None]
+        return along[:, None, 0] * offset[..., 1] - along[:, None, 1] * offset[..., 0]
+
+    straddles = side(links.a) * side(links.b) < -1e-6
+    return int((straddles & straddles.T).sum()) // 2
+
+
+def _by_lengths(count: int, links: Links) -> np.ndarray:
+    """Of several layouts that keep the distances along routes, the one with the fewest crossings."""
+    far = shortest_path(_by_pair(count, links, links.wanted, 0.0), directed=False)
+    far[np.isinf(far)] = far[np.isfinite(far)].max() * 0.7 + CITY_GAP
+    centring = np.eye(count) - 1 / count
+    values, vectors = np.linalg.eigh(-centring @ far**2 @ centring / 2)
+    guess = vectors[:, -2:] * np.sqrt(np.abs(values[-2:]))
+    pull = (SPACE / np.maximum(far, SPACE)) ** 2
+    rng, free, tries = np.random.default_rng(0), np.zeros(count), []
+    for attempt in range(STARTS):
+        shaken = guess + rng.normal(0, attempt * SPACE, guess.shape)
+        tries.append(relax(shaken, links, far, pull, free, clear=0))
+    best = min(tries, key=lambda points: crossings(points, links))
+    best = relax(best, links, far, pull, free)
+    best = best - best.mean(axis=0)
+    return best @ np.linalg.svd(best, full_matrices=False)[2].T  # the long side runs across
+
+
+def _projected(board: Board, links: Links) -> np.ndarray:
+    """The given coordinates, NaN where there are none. Degrees are told from plain x and y by the routes."""
+    points = np.array([(city.lon, city.lat) for city in board.places], float) * (1, -1)
+    spans = _spans(points, links)
+    known = spans > 0
+    if known.sum() < 3 or np.nanmax(np.abs(points[:, 1])) > 85 or np.nanmax(np.abs(points[:, 0])) > 360:
+        return points
+    as_degrees = points * (np.cos(np.radians(np.nanmean(points[:, 1]))), 1)
+    return min(points, as_degrees, key=lambda at: np.log((_spans(at, links) / links.wanted)[known]).std())
+
+
+def _completed(given: np.ndarray, known: np.ndarray, links: Links) -> np.ndarray:
+    """Add the cities that have no coordinates, by fitting a free layout over the others."""
+    free = _by_lengths(len(given), links)
+    if not known.any() or not np.ptp(given[known], axis=0).any():
+        return free
+    free, given = free - free[known].mean(axis=0), given - given[known].mean(axis=0)
+    given = given * np.linalg.norm(free[known]) / np.linalg.norm(given[known])
+    turn, _ = orthogonal_procrustes(free[known], given[known])
+    return np.where(known[:, None], given, free @ turn)
+
+
+def place_cities(board: Board, links: Links) -> np.ndarray:
+    """An (x, y) for each city, scaled so that a typical space has its usual length."""
+    points = _projected(board, links)
+    known = ~np.isnan(points[:, 0])
+    if not known.all() or np.median(_spans(points, links)) == 0:
+        points = _completed(points, known, links)
+    points = points - points.min(axis=0)
+    points = points / points.max()
+    scale = 1 / max(float(np.median(_spans(points, links) / links.wanted)), 1 / LARGEST)
+    points = points * max(scale, float((SMALLEST / np.maximum(points.max(axis=0), 1e-9)).min()))
+    rest = _by_pair(len(points), links, links.wanted, 0.0)
+    loose = (rest > 0) & ~(known & known[:, None]) & known.any()
+    return relax(points, links, rest, 0.2 * loose, ANCHOR * (known | ~known.any()))
