@@ -168,7 +168,8 @@ class Game(_Table):
 
     def __repr__(self) -> str:
         status = "over" if self.over else f"seat {self.seat} to move"
-        return f"<Game of {self._edition.name}, {self.players} players, turn {self._states['turn'][0]}, {status}>"
+        turn = self._states["turn"][0]
+        return f"<Game of {self._edition.name}, {self.players} players, turn {turn}, {status}>"
 
     def __str__(self) -> str:
         return summarise(self.position(), self.result() if self.over else None)

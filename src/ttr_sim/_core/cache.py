@@ -5,6 +5,7 @@ code. It also refuses to work without a writable folder.
 """
 
 import hashlib
+import importlib
 import os
 import re
 from collections.abc import Callable
@@ -73,6 +74,15 @@ class _Locator(caching._CacheLocator):
 
 class _Implementation(caching.CompileResultCacheImpl):
     _locator_classes = [_Locator]  # noqa: RUF012
+
+    def reduce(self, compiled: Any) -> Any:
+        return sorted(compiled.library.calls), super().reduce(compiled)
+
+    def rebuild(self, target_context: Any, stored: Any) -> Any:
+        calls, payload = stored
+        for module, name in calls:
+            getattr(importlib.import_module(module), name).compile_once()
+        return super().rebuild(target_context, payload)
 
 
 class KernelCache(caching.FunctionCache):

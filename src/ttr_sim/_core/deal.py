@@ -3,7 +3,7 @@
 from ttr_sim._constants import MAX_CITIES, MAX_FACE_UP, MAX_LENGTH, MAX_TICKETS
 from ttr_sim._core.cards import add_to_hand, stack_on_deck, tidy_face_up, top_card
 from ttr_sim._core.chance import seed_streams, shuffle
-from ttr_sim._core.jit import kernel
+from ttr_sim._core.jit import kernel, shared
 from ttr_sim._core.layout import (
     CARD_STREAM,
     KINDS,
@@ -69,7 +69,7 @@ def deal_tickets(game: State, rules: Rules) -> None:
             offer_tickets(game, seat, rules.opening_tickets)
 
 
-@kernel
+@shared
 def deal(game: State, rules: Rules, players: int, seed: int) -> None:
     """Start a game. The edition must have cards and tickets enough for these players."""
     clear_table(game, rules, players, seed)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeAlias
 from ttr_sim._constants import MAX_CARDS, MAX_FACE_UP, MAX_OFFER, MAX_TICKETS
 from ttr_sim._core.cards import stack_on_deck
 from ttr_sim._core.chance import below, seed_streams, shuffle
-from ttr_sim._core.jit import inline, kernel, record_of
+from ttr_sim._core.jit import inline, kernel, record_of, shared
 from ttr_sim._core.layout import (
     CARD_STREAM,
     COLOR_COUNT,
@@ -244,7 +244,7 @@ def deal_rest_of_tickets(game: State, rules: Rules, seat: int, unseen: Unseen) -
                 choose_opening_at_random(game, rules, rival)
 
 
-@kernel
+@shared
 def deal_hidden(game: State, rules: Rules, seat: int, seed: int) -> None:
     """Turn a game that `hide` has blanked into a whole one, at random."""
     seed_streams(game, seed)

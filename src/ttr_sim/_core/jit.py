@@ -1,22 +1,20 @@
 """The decorators that compile kernels, each for the one signature that its annotations give.
 
-`@entry` marks a kernel that Python calls, and `@kernel` or `@inline` one that only other kernels call. No
+`@entry` marks a kernel that Python calls, and `@kernel`, `@inline` or `@shared` one that kernels call. No
 kernel allocates, so none counts references, and entries release the GIL. Use signed integers throughout:
 Numba turns a mix of signed and unsigned into floats.
 """
 
-import sys
 from collections.abc import Callable
-from functools import cache
 from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_args, get_origin
 
 import numpy as np
 from numba import from_dtype, types
-from numba.core import codegen, compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from ttr_sim._core.cache import KernelCache
+from ttr_sim._core.linking import BuildingPipeline, InnerPipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -44,15 +42,10 @@ def _numba_type(annotation: Any) -> Any:
     return get_args(annotation)[1] if get_args(annotation) else _SCALARS[annotation]
 
 
-@cache
-def _announce_compiling() -> None:
-    print("ttr-sim: compiling the engine for this machine; later runs reuse it.", file=sys.stderr, flush=True)
-
-
 class _Kernel(CPUDispatcher):
     """Compiles on first use, to the annotated signature. Numba casts each caller's arguments to it."""
 
-    def _compile_once(self) -> None:
+    def compile_once(self) -> None:
         with global_compiler_lock:
             if not self.overloads:
                 hints = {name: _numba_type(hint) for name, hint in self.py_func.__annotations__.items()}
@@ -60,13 +53,17 @@ class _Kernel(CPUDispatcher):
                 self.disable_compile()
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        self._compile_once()
+        self.compile_once()
         return super().get_call_template(args, kws)
 
 
 class _Entry(_Kernel):
+    def add_overload(self, compiled: Any) -> None:
+        compiled.library.built_kernel = (self.py_func.__module__, self.py_func.__name__)
+        super().add_overload(compiled)
+
     def _compile_for_args(self, *args: Any, **kws: Any) -> Any:
-        self._compile_once()
+        self.compile_once()
         return self  # calling it again checks the arguments' types
 
 
@@ -78,66 +75,35 @@ class _InnerKernel(_Kernel):
         raise TypeError(f"only kernels can call {self.py_func.__name__}; Python calls an @entry")
 
 
-class _UnbuiltLibrary(codegen.JITCodeLibrary):
-    """LLVM code that only waits to be linked into an entry.
-
-    Numba would optimise each kernel together with all its callees and turn it into machine code, over again
-    at each level of the call tree. Doing that once, in the entry, is several times quicker.
-    """
-
-    def finalize(self) -> None:
-        self._finalized = True
-
-    def with_callees(self, found: dict[Any, None]) -> dict[Any, None]:
-        found[self] = None
-        for library in self._linking_libraries:
-            if library not in found:
-                found[library] = None
-                if isinstance(library, _UnbuiltLibrary):
-                    library.with_callees(found)
-        return found
-
-
-class _EntryLibrary(codegen.JITCodeLibrary):
-    def add_linking_library(self, library: Any) -> None:
-        for needed in library.with_callees({}) if isinstance(library, _UnbuiltLibrary) else [library]:
-            super().add_linking_library(needed)
-
-
-class _InnerPipeline(compiler.Compiler):
-    def compile_extra(self, func: Any) -> Any:
-        self.state.library = _UnbuiltLibrary(self.state.targetctx.codegen(), func.__qualname__)
-        self.state.flags.no_compile = True
-        result = super().compile_extra(func)
-        self.state.targetctx.insert_user_function(func, result.fndesc, [result.library])
-        return result._replace(entry_point=func)  # callers find the kernel under this key
-
-
-class _EntryPipeline(compiler.Compiler):
-    def compile_extra(self, func: Any) -> Any:
-        _announce_compiling()
-        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), func.__qualname__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(func)
-
-
-_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# A kernel would otherwise inherit `forceinline` from its first caller.
+_OPTIONS = {
+    "forceinline": False,
+    "nopython": True,
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function for other kernels to call."""
     options = {**_OPTIONS, "no_cpython_wrapper": True}
-    return cast(Function, _InnerKernel(function, targetoptions=options, pipeline_class=_InnerPipeline))
+    return cast(Function, _InnerKernel(function, targetoptions=options, pipeline_class=InnerPipeline))
 
 
 def inline(function: Function) -> Function:
     """Like `kernel`, for a function that is small or hot enough to be copied into each caller."""
     options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, _InnerKernel(function, targetoptions=options, pipeline_class=_InnerPipeline))
+    return cast(Function, _InnerKernel(function, targetoptions=options, pipeline_class=InnerPipeline))
 
 
 def entry(function: Function) -> Function:
     """Compile a function for Python to call, and keep it on disk. It checks no index: its caller must."""
-    compiled = _Entry(function, targetoptions={**_OPTIONS, "nogil": True}, pipeline_class=_EntryPipeline)
+    compiled = _Entry(function, targetoptions={**_OPTIONS, "nogil": True}, pipeline_class=BuildingPipeline)
     compiled._cache = KernelCache(function)
     return cast(Function, compiled)
+
+
+def shared(function: Function) -> Function:
+    """Like `kernel`, for a large function that several entries call: it is built and cached just once."""
+    return entry(function)

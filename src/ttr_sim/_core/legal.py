@@ -1,7 +1,7 @@
 """The legal actions of the seat to move."""
 
 from ttr_sim._core.cards import legal_picks
-from ttr_sim._core.jit import inline, kernel
+from ttr_sim._core.jit import inline, shared
 from ttr_sim._core.layout import (
     DISCARDING,
     FIRST_CLAIM,
@@ -59,7 +59,7 @@ def list_keeps(game: State, rules: Rules, actions: Actions) -> None:
             add_action(actions, rules.keep_action[subset])
 
 
-@kernel
+@shared
 def list_legal(game: State, rules: Rules, actions: Actions) -> None:
     """List the legal actions in ascending order. This reads nothing that the seat to move cannot see."""
     actions.count = 0

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, TypeAlias
 
 from ttr_sim._constants import MAX_CITIES, MAX_STATIONS
-from ttr_sim._core.jit import inline, kernel, record_of
+from ttr_sim._core.jit import inline, kernel, record_of, shared
 from ttr_sim._core.layout import (
     FEWEST_STATIONS,
     HOLDS_PATH_BONUS,
@@ -121,7 +121,7 @@ def find_winners(game: State, rules: Rules, score: Score, longest: int) -> int:
     return winners
 
 
-@kernel
+@shared
 def score_game(game: State, rules: Rules, score: Score) -> None:
     clear_record(score)
     longest, most_done = 0, 0

@@ -12,7 +12,7 @@ from ttr_sim._core.cards import (
     tidy_face_up,
     top_card,
 )
-from ttr_sim._core.jit import inline, kernel
+from ttr_sim._core.jit import inline, kernel, shared
 from ttr_sim._core.layout import (
     BY_STALEMATE,
     BY_TICKETS,
@@ -198,7 +198,7 @@ def end_turn(game: State, rules: Rules, passed: bool) -> None:
         game.seat = game.seat + 1 if game.seat + 1 < game.players else 0
 
 
-@kernel
+@shared
 def step(game: State, rules: Rules, action: int) -> None:
     """Play an action, which must be legal."""
     kind, subject = rules.action_kind[action], rules.action_subject[action]

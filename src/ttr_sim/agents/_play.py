@@ -2,7 +2,7 @@
 
 from ttr_sim._core.cards import legal_picks
 from ttr_sim._core.chance import scale
-from ttr_sim._core.jit import entry, inline, kernel
+from ttr_sim._core.jit import entry, inline, shared
 from ttr_sim._core.layout import ACTIONS, OVER, SECOND_CARD, TURN, Rules, RulesArray, State, States
 from ttr_sim._core.legal import list_legal
 from ttr_sim._core.machine import local, lowest
@@ -39,7 +39,7 @@ def take_seats(game: State, seats: Seats, key: int) -> None:
         take_seat(seats[number], number, key)
 
 
-@kernel
+@shared
 def play_on(game: State, rules: Rules, seats: Seats) -> int:
     """Play until the game is over or a seat that Python plays is to move. Returns the decisions made."""
     decisions = 0

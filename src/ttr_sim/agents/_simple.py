@@ -2,7 +2,7 @@
 
 from ttr_sim._constants import MAX_LENGTH
 from ttr_sim._core.cards import legal_picks
-from ttr_sim._core.jit import inline, kernel
+from ttr_sim._core.jit import inline, kernel, shared
 from ttr_sim._core.layout import (
     ACTIONS,
     DISCARD,
@@ -39,7 +39,7 @@ def expense(game: State, rules: Rules, action: int) -> int:
     return 0
 
 
-@kernel
+@shared
 def cheapest_action(game: State, rules: Rules) -> int:
     """The first of the least expensive actions. So it draws blind, and pays a surcharge if it can."""
     actions = local(ACTIONS)
@@ -86,13 +86,13 @@ def longest_in_reach(game: State, rules: Rules) -> int:
     return longest
 
 
-@kernel
+@shared
 def greedy_turn(game: State, rules: Rules) -> int:
     route = best_claim(game, rules, 1, True)
     return cheapest_action(game, rules) if route == NONE else FIRST_CLAIM + route
 
 
-@kernel
+@shared
 def hoarder_turn(game: State, rules: Rules) -> int:
     route = best_claim(game, rules, longest_in_reach(game, rules), False)
     if route == NONE:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, TypeAlias
 
 from ttr_sim._constants import MAX_ROUTES
-from ttr_sim._core.jit import inline, kernel, record_of
+from ttr_sim._core.jit import inline, kernel, record_of, shared
 from ttr_sim._core.layout import (
     ACTIONS,
     COLOR_COUNT,
@@ -63,7 +63,7 @@ def best_twin(game: State, rules: Rules, budget: Budget, planned: int) -> int:
     return best
 
 
-@kernel
+@shared
 def make_budget(game: State, rules: Rules, planner: Planner, budget: Budget) -> None:
     """Set cards aside for the plan, coloured routes first. A route that is being paid for is left out."""
     for kind in range(KINDS):

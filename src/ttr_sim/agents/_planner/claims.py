@@ -8,7 +8,7 @@ from ttr_sim._core.payments import claimable
 from ttr_sim._core.routes import rivals_routes
 from ttr_sim._core.tickets import is_race
 from ttr_sim.agents._planner.budget import NEVER, Budget, best_spare_color, claim_harm
-from ttr_sim.agents._planner.plan import ticket_worth
+from ttr_sim.agents._planner.plan import rivals_trains, ticket_worth
 from ttr_sim.agents._planner.records import Planner
 
 ROUTE_SET = layout(("words", "i8", ROUTE_WORDS))
@@ -91,6 +91,7 @@ def best_spare_route(game: State, rules: Rules, planner: Planner, budget: Budget
     gray = max(0, budget.spare[best_spare_color(budget)])
     wild = max(0, budget.spare[LOCOMOTIVE] - budget.missing * (rules.not_wild[0] == 0))
     shortest = max(0, min(longest, USUAL_LONGEST) - SPARE_LENGTHS)
+    per_missing = weights.spare_missing + weights.spare_late / max(1.0, rivals_trains(game, planner))
     best, best_missing, most = NONE, 0, -NEVER
     for word in range(rules.words):
         routes = spare_routes(game, rules, planner, word, limit) & ~rules.fits[word, shortest]
@@ -101,7 +102,7 @@ def best_spare_route(game: State, rules: Rules, planner: Planner, budget: Budget
             cards = min(gray if color == GRAY else max(0, budget.spare[color]), length - rules.ferry[route])
             locomotives = min(wild * rules.wild[route], length - cards)
             missing = length - cards - locomotives
-            value = rules.points[route] - weights.spare_length * length - weights.spare_missing * missing
+            value = rules.points[route] - weights.spare_length * length - per_missing * missing
             value += weights.spare_extends * extends(planner, route) - weights.spare_locomotive * locomotives
             value -= weights.pay_bare_tunnel * rules.tunnel[route]
             if value > most:

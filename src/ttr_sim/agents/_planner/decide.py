@@ -2,7 +2,7 @@
 
 from ttr_sim._constants import MAX_LENGTH
 from ttr_sim._core.cards import legal_picks
-from ttr_sim._core.jit import inline, kernel
+from ttr_sim._core.jit import inline, kernel, shared
 from ttr_sim._core.layout import (
     DRAW_DECK,
     FIRST_CLAIM,
@@ -141,7 +141,7 @@ def choose_card(game: State, rules: Rules, planner: Planner) -> int:
     return best_pick(game, rules, planner, budget, spare)
 
 
-@kernel
+@shared
 def planner_action(game: State, rules: Rules, planner: Planner) -> int:
     update_plan(game, rules, game.seat, planner)
     if game.phase == TURN:

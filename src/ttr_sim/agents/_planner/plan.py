@@ -4,7 +4,7 @@ from typing import Annotated, Any, TypeAlias
 
 from ttr_sim._constants import MAX_OFFER, MAX_TICKETS, MAX_TRAINS
 from ttr_sim._core.chance import derive
-from ttr_sim._core.jit import inline, kernel, record_of
+from ttr_sim._core.jit import inline, kernel, record_of, shared
 from ttr_sim._core.layout import NONE, Pile, Rules, State, layout
 from ttr_sim._core.machine import clear_record, copy_record, count_bits, local
 from ttr_sim._core.tickets import fewest_to_keep, is_joined, is_race
@@ -60,7 +60,7 @@ def order_by_points(rules: Rules, tickets: Pile, count: int, places: Pile) -> No
         places[rank] = place
 
 
-@kernel
+@shared
 def make_plan(game: State, rules: Rules, seat: int, planner: Planner) -> None:
     plan, prices, places = planner.plan, local(PRICES), local(ORDER).places
     network = plan.network
@@ -135,7 +135,7 @@ def network_value(planner: Planner, network: Network, time: float) -> float:
     return value - weights.overrun * max(0.0, network.trains - time)
 
 
-@kernel
+@shared
 def value_keeps(game: State, rules: Rules, planner: Planner, values: Values) -> None:
     """The value of keeping each subset of the offer. A depth-first walk adds one path for each subset."""
     seat, size, time = game.seat, game.offer_count[game.seat], trains_in_time(game, planner)

@@ -35,7 +35,7 @@ WEIGHT_NAMES = (
     *("pay_locomotive", "pay_needed", "pay_traded", "pay_pile", "pay_bare_tunnel"),
     # Spending spare trains.
     *("spare_claim", "spare_length", "spare_missing", "spare_extends", "spare_locomotive", "spare_reserve"),
-    *("spare_hurry", "spare_hand"),
+    *("spare_hurry", "spare_hand", "spare_late"),
     # Picking a face-up card, against 1 for a blind one.
     *("pick_needed", "pick_per_missing", "pick_spare", "pick_locomotive", "pick_ferry", "pick_last"),
 )
