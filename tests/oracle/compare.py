@@ -7,21 +7,21 @@ from oracle.editions import EDITIONS
 from oracle.game import Oracle
 
 
-def pairs(tickets):
-    return [[ticket.a, ticket.b] for ticket in tickets]
+def named(oracle, tickets):
+    return [oracle.ticket_names[ticket] for ticket in tickets]
 
 
 def expected_player(oracle, player):
     expected = {
         "cards": dict(+player.cards),
         "trains": player.trains,
-        "routes": [oracle.names[route] for route in player.routes],
-        "tickets": pairs(player.tickets),
-        "offer": pairs(player.offer),
+        "routes": [oracle.route_names[route] for route in player.routes],
+        "tickets": named(oracle, player.tickets),
+        "offer": named(oracle, player.offer),
         "stations": sorted(player.stations),
     }
     if oracle.race:
-        expected |= {"done": pairs(player.done), "coast_to_coast": player.coast_to_coast}
+        expected |= {"done": named(oracle, player.done), "coast_to_coast": player.coast_to_coast}
     return expected
 
 
@@ -32,7 +32,7 @@ def expected_table(oracle):
         "face_up": oracle.cards.face_up,
         "deck": oracle.cards.deck,
         "discards": dict(+oracle.cards.discards),
-        "ticket_deck": pairs(oracle.ticket_deck),
+        "ticket_deck": named(oracle, oracle.ticket_deck),
     }
     if oracle.phase != "over":
         expected |= {"seat": oracle.seat, "turns_left": oracle.turns_left}

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from oracle.cards import Cards
 from oracle.editions import LOCOMOTIVE
+from oracle.names import ends, route_names, ticket_names, twins_alike
 from oracle.payments import route_payments, wild_payments
 from oracle.scoring import joined, reachable, score
 from oracle.streams import Stream
@@ -28,20 +29,6 @@ class Player:
         return len(self.done) + self.coast_to_coast
 
 
-def ends(route_or_ticket):
-    return frozenset((route_or_ticket.a, route_or_ticket.b))
-
-
-def route_names(routes):
-    """Each kind of route as a position names it: identical twins are one kind."""
-    names, seen = {}, Counter()
-    for route in dict.fromkeys(routes):
-        seen[ends(route), route.color] += 1
-        number = seen[ends(route), route.color]
-        names[route] = [route.a, route.b, route.color] + ([f"#{number}"] if number > 1 else [])
-    return names
-
-
 class Oracle:
     """Takes the shuffled cards and tickets from a fresh deal's position, and plays on by itself.
 
@@ -52,7 +39,8 @@ class Oracle:
         self.board = board
         self.rules = rules
         self.race = rules["ticket_target"] > 0
-        self.names = route_names(board.routes)
+        self.route_names = route_names(board.routes)
+        self.ticket_names = ticket_names(board.tickets)
         self.events = Counter()
         self.cards = Cards(deal, rules, self.events)
         self.ticket_stream = Stream(deal["streams"]["tickets"])
@@ -61,7 +49,7 @@ class Oracle:
             Player(Counter(p["cards"]), rules["trains"], *map(self.find_tickets, (p["tickets"], p["offer"])))
             for p in deal["players"]
         ]
-        self.open_routes = list(board.routes)
+        self.open_routes = twins_alike(board.routes)
         self.seat = self.turn = self.passes = 0
         self.turns_left = self.ended_by = None
         self.laid, self.revealed = Counter(), Counter()
@@ -70,9 +58,9 @@ class Oracle:
         else:
             self.ask_keep("opening", rules["opening_keep"], self.keep_opening)
 
-    def find_tickets(self, pairs):
-        tickets = {ends(ticket): ticket for ticket in self.board.tickets}
-        return [tickets[frozenset(pair)] for pair in pairs]
+    def find_tickets(self, names):
+        tickets = {tuple(name): ticket for ticket, name in self.ticket_names.items()}
+        return [tickets[tuple(name)] for name in names]
 
     @property
     def player(self):
@@ -160,7 +148,7 @@ class Oracle:
             if ends(route) in owned or route.length > self.player.trains:  # 14, 16
                 continue
             if any(route_payments(self.player.cards, route, self.rules)):
-                a, *rest = self.names[route]
+                a, *rest = self.route_names[route]
                 moves[f"claim {a}-{' '.join(rest)}"] = partial(self.ask_payment, route)
         return moves
 
@@ -231,7 +219,7 @@ class Oracle:
 
     def station_moves(self):
         price = len(self.player.stations) + 1
-        if price > self.rules["stations"]:
+        if self.race or price > self.rules["stations"]:
             return {}
         payments = wild_payments(self.player.cards, self.rules["colors"], price)
         taken = {city for player in self.players for city in player.stations}
@@ -264,9 +252,7 @@ class Oracle:
         moves = {}
         for count in range(min(fewest, size), size + 1):
             for numbers in combinations(range(1, size + 1), count):
-                moves["keep " + (" ".join(map(str, numbers)) or "nothing")] = partial(
-                    self.keep, numbers, then
-                )
+                moves["keep " + " ".join(map(str, numbers))] = partial(self.keep, numbers, then)
         self.ask(phase, moves)
 
     def keep(self, numbers, then):
@@ -277,7 +263,8 @@ class Oracle:
 
     def clear_offer(self, player, rejects_return):
         if rejects_return:
-            self.return_tickets(player.offer)
+            kept_apart = self.rules["long_tickets"]  # 10: then the deck holds regular tickets only
+            self.return_tickets([ticket for ticket in player.offer if not (kept_apart and ticket.long)])
         player.offer = []
 
     def keep_drawn(self):

@@ -23,6 +23,7 @@ COMMON_RULES = {
     "nine_trade": st.sampled_from([0, 2, 4]),
     "tunnel_cards": st.integers(0, 5),
     "tunnel_printed_color": st.booleans(),
+    "tie_breaks": st.lists(st.sampled_from(TIE_BREAKS), unique=True).map(tuple),
 }
 POINTS_RULES = {
     "long_tickets": st.booleans(),
@@ -34,9 +35,8 @@ POINTS_RULES = {
     "longest_path_bonus": st.integers(0, 12),
     "globetrotter_bonus": st.integers(0, 12),
     "final_round_trains": st.integers(0, 3),
-    "tie_breaks": st.lists(st.sampled_from(TIE_BREAKS), unique=True).map(tuple),
 }
-RACE_RULES = {"ticket_target": st.integers(1, 8), "coast_to_coast": st.booleans()}
+RACE_RULES = {"coast_to_coast": st.booleans()}
 
 
 class Setup(NamedTuple):
@@ -55,7 +55,7 @@ def random_route(rng, a, b, colors):
 
 
 def random_board(rng, colors, players, regular_tickets):
-    """A connected board with twins of every kind, and enough tickets for the deal."""
+    """A connected board with twin routes and tickets of every kind, and enough tickets for the deal."""
     fewest_cities = next(n for n in range(4, 10) if n * (n - 1) // 2 >= regular_tickets + players)
     names = rng.sample(CITY_NAMES, rng.randint(fewest_cities, len(CITY_NAMES)))
     every_pair = list(combinations(names, 2))
@@ -64,12 +64,14 @@ def random_board(rng, colors, players, regular_tickets):
     for a, b in dict.fromkeys(tree + rng.sample(every_pair, rng.randint(0, 6))):
         first = random_route(rng, a, b, colors)
         other = random_route(rng, a, b, colors)
-        twins = [first, other, other._replace(color=first.color)]
+        twins = [first, first._replace(a=b, b=a), other._replace(a=b, b=a), other._replace(color=first.color)]
         routes += [first, *rng.choices(twins, k=rng.choice([0, 0, 1, 2]))]
     rng.shuffle(routes)
     long = rng.choice([0, players])
     ends = rng.sample(every_pair, min(len(every_pair), long + regular_tickets + rng.randint(0, 8)))
     tickets = [Ticket(a, b, rng.randint(1, 9), number < long) for number, (a, b) in enumerate(ends)]
+    for a, b, points, _ in rng.sample(tickets, rng.choice([0, 2])):
+        tickets.append(Ticket(a, b, rng.choice([points, points + 1])))
     rng.shuffle(tickets)
     return Board(routes, tickets, [City(name, coast=rng.choice([None, "west", "east"])) for name in names])
 
@@ -80,7 +82,7 @@ def house_rules(draw, name, players):
     hand, locomotives = draw(st.integers(0, 5)), draw(st.integers(0, 12))
     fewest_per_color = max(1, -((locomotives - hand * players - 5) // len(colors)))
     rules = {
-        "max_players": max(players, 2),
+        "max_players": players,
         "colors": tuple(color for color in COLORS if color in colors),
         "cards_per_color": fewest_per_color + draw(st.integers(0, 8)),
         "locomotive_cards": locomotives,
@@ -89,7 +91,9 @@ def house_rules(draw, name, players):
         "turn_limit": draw(st.sampled_from([60, 60, 60, 25, 7])),
         "opening_tickets": draw(st.integers(1, 4)),
     }
-    if name == "first_journey":
+    usual_target = EDITIONS[name]["ticket_target"]
+    rules["ticket_target"] = draw(st.sampled_from([usual_target] * 6 + [0, 0, 0, 1, 2, 4]))
+    if rules["ticket_target"]:
         return rules | draw(st.fixed_dictionaries({}, optional=COMMON_RULES | RACE_RULES))
     rules["opening_keep"] = draw(st.integers(1, rules["opening_tickets"]))
     rules["tickets_drawn"] = draw(st.integers(1, 5))
@@ -102,7 +106,8 @@ def setups(draw):
     name, players = draw(st.sampled_from(list(EDITIONS))), draw(st.integers(2, 5))
     rules = draw(house_rules(name, players))
     rng = draw(st.randoms(use_true_random=True))
-    board = random_board(rng, rules["colors"], players, rules["opening_tickets"] * players)
+    tickets = max(rules["opening_tickets"] * players, rules["ticket_target"])
+    board = random_board(rng, rules["colors"], players, tickets)
     return Setup(
         name, board, rules, players, draw(st.integers(0, 2**32)), draw(st.sampled_from(list(POLICIES)))
     )

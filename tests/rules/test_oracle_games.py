@@ -67,7 +67,13 @@ def test_every_edition_and_player_count(name, players):
 @pytest.mark.parametrize(
     ("name", "players", "policy", "house_rules", "wanted"),
     [
-        ("usa", 2, POLICIES["uniform"], {"trains": 250}, {"pass", "ended by stalemate"}),
+        (
+            "usa",
+            2,
+            POLICIES["uniform"],
+            {"trains": 250, "cards_per_color": 2},
+            {"pass", "ended by stalemate"},
+        ),
         ("europe", 2, POLICIES["hoarder"], {}, {"short supply"}),
         ("europe", 3, POLICIES["ditherer"], {"turn_limit": 90}, {"decline", "ended by turn_limit"}),
         ("europe", 2, POLICIES["builder"], {"tunnel_printed_color": True}, {"surcharge paid"}),
