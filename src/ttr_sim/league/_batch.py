@@ -1,0 +1,99 @@
+"""The results of consecutive games, as they travel from the workers to the statistics and the store."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ttr_sim._core import layout
+
+ENDINGS = (*map(str, layout.ENDINGS), "forfeit")
+BY_FORFEIT = ENDINGS.index("forfeit")
+POINT_COLUMNS = ("score", *layout.SCORE_COLUMNS[1:])
+
+
+def outcome_dtype(players: int) -> np.dtype:
+    """One game's outcome. `forfeit` is the seat that forfeited, or NONE."""
+    by_seat = [("points", "i4", (len(POINT_COLUMNS), players)), ("won", "?", (players,))]
+    return np.dtype([*by_seat, ("turns", "i4"), ("ended_by", "i1"), ("forfeit", "i1")], align=True)
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    """A game that an agent lost by failing.
+
+    Attributes:
+        cause: "error", "illegal move", "time" or "crash".
+        message: What happened, in one line.
+        traceback: Where in the agent's code, if that is known.
+        position: For `Game.from_position`: the game as it was when the agent was called.
+    """
+
+    game: int
+    seat: int
+    agent: str
+    cause: str
+    message: str
+    traceback: str = field(repr=False)
+    position: dict[str, Any] = field(repr=False)
+
+
+@dataclass
+class Batch:
+    """Games from number `start` on.
+
+    Attributes:
+        timings: Two rows, by agent: nanoseconds spent thinking, and the moves that they were spent on.
+        moves: The actions of all the games, end to end, if they are kept; `move_counts` divides them.
+        seconds: How long a worker took over them.
+    """
+
+    start: int
+    outcomes: np.ndarray
+    timings: np.ndarray
+    forfeits: list[Forfeit] = field(default_factory=list)
+    moves: np.ndarray | None = None
+    move_counts: np.ndarray | None = None
+    seconds: float = 0.0
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self)
+
+    def before(self, stop: int) -> "Batch":
+        """The games with numbers below `stop`."""
+        if stop >= self.stop:
+            return self
+        forfeits = [forfeit for forfeit in self.forfeits if forfeit.game < stop]
+        head = Batch(self.start, self.outcomes[: stop - self.start], self.timings, forfeits)
+        if self.moves is not None and self.move_counts is not None:
+            head.move_counts = self.move_counts[: len(head)]
+            head.moves = self.moves[: head.move_counts.sum()]
+        return head
+
+    def actions(self, game: int) -> list[int]:
+        assert self.moves is not None and self.move_counts is not None
+        first = self.move_counts[: game - self.start].sum()
+        return self.moves[first : first + self.move_counts[game - self.start]].tolist()
+
+
+def join(batches: Sequence[Batch]) -> Batch:
+    """Consecutive batches as one."""
+
+    def joined(name: str) -> Any:
+        arrays = [getattr(batch, name) for batch in batches]
+        return None if arrays[0] is None else np.concatenate(arrays)
+
+    return Batch(
+        batches[0].start,
+        joined("outcomes"),
+        np.sum([batch.timings for batch in batches], axis=0),
+        [forfeit for batch in batches for forfeit in batch.forfeits],
+        joined("moves"),
+        joined("move_counts"),
+        sum(batch.seconds for batch in batches),
+    )

@@ -1,0 +1,201 @@
+"""A league's results."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ttr_sim._edition import Edition
+from ttr_sim._errors import InputError, whole_number
+from ttr_sim._game import Game
+from ttr_sim._rules import RULES_VERSION
+from ttr_sim._seeds import deal_seeds, to_word
+from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Batch, Forfeit, join
+from ttr_sim.league._kernel import NANOSECONDS
+from ttr_sim.league._plan import Plan
+from ttr_sim.league._stats import Estimate
+from ttr_sim.league._tally import Tally
+
+if TYPE_CHECKING:
+    import pandas
+
+    from ttr_sim.league._parts import Part
+
+ANCHOR = "hoarder"  # the fixed baseline, so ratings from different leagues can be compared
+MAX_GAMES_HELD = 2_000_000
+
+
+def _columns(name: str, estimate: Estimate) -> dict[str, np.ndarray]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))
+
+
+def _records(columns: dict[str, Any]) -> list[dict[str, Any]]:
+    """Columns as JSON-ready rows, with None for NaN."""
+    lists = [values.tolist() if isinstance(values, np.ndarray) else values for values in columns.values()]
+    return [
+        {
+            name: None if isinstance(v, float) and math.isnan(v) else v
+            for name, v in zip(columns, row, strict=True)
+        }
+        for row in zip(*lists, strict=True)
+    ]
+
+
+def _frame(records: list[dict[str, Any]]) -> "pandas.DataFrame":
+    import pandas
+
+    return pandas.DataFrame([{k: math.nan if v is None else v for k, v in row.items()} for row in records])
+
+
+class League:
+    """The results of `run` or `load`. Columns that end in `_low` and `_high` hold 95% intervals over deals.
+
+    Attributes:
+        agents: Their labels, in the order given.
+        games: How many were played, at all tables together, on `deals` deals.
+        seconds: How long this call took.
+    """
+
+    def __init__(
+        self,
+        plan: Plan,
+        tally: Tally,
+        kept: "Sequence[Batch | Part] | None",
+        seconds: float,
+        rules_version: int = RULES_VERSION,
+    ) -> None:
+        self._plan, self._tally, self._kept, self._rules_version = plan, tally, kept, rules_version
+        self.agents: tuple[str, ...] = plan.labels
+        self.edition: Edition = plan.edition
+        self.players, self.seed = plan.players, plan.seed
+        self.games, self.deals, self.seconds = tally.games, tally.deals, seconds
+
+    @cached_property
+    def standings(self) -> "pandas.DataFrame":
+        """A row for each agent, best first: rating, win rate, mean score and its parts, forfeits, speed."""
+        return _frame(self._standings)
+
+    @cached_property
+    def head_to_head(self) -> "pandas.DataFrame":
+        """A row for each `agent` and `rival` that met, with the share of their games that it was `ahead`."""
+        return _frame(self._head_to_head)
+
+    @cached_property
+    def seats(self) -> "pandas.DataFrame":
+        """A row for each seat, with its win rate and mean score."""
+        return _frame(self._seats)
+
+    @cached_property
+    def rows(self) -> "pandas.DataFrame":
+        """A row for each game and seat, as in the stored Parquet files."""
+        from ttr_sim.league import _rows
+
+        return _rows.to_frame(_rows.to_rows(join(list(self._batches())), self._plan))
+
+    @property
+    def endings(self) -> dict[str, int]:
+        """How many games ended in each way."""
+        return {
+            name: count for name, count in zip(ENDINGS, self._tally.endings.tolist(), strict=True) if count
+        }
+
+    @property
+    def forfeits(self) -> list[Forfeit]:
+        """The first thousand forfeits. A league's folder has them all."""
+        return [forfeit for forfeit in self._tally.forfeits if forfeit.game < self.games]
+
+    @property
+    def sprt(self) -> dict[str, Any] | None:
+        """The sequential test, if there was one. Its `verdict` is "better", "not better" or "undecided"."""
+        test = self._tally.test
+        if test is None:
+            return None
+        outcome = {"agent": self.agents[0], "verdict": test.verdict or "undecided", "llr": test.llr}
+        return outcome | {"bounds": list(test.sprt.bounds)} | vars(test.sprt)
+
+    def lineup(self, game: int) -> tuple[str, ...]:
+        """The agent in each seat of a game."""
+        game = self._checked(game)
+        return tuple(self.agents[agent] for agent in self._plan.schedule.lineups(game, game + 1)[0])
+
+    def deal(self, game: int) -> Game:
+        """A game as it was before its first move."""
+        if self._rules_version != RULES_VERSION:
+            raise InputError(
+                f"this league was played under rules version {self._rules_version}, and this ttr-sim has "
+                f"{RULES_VERSION}; replay it with the package version in its manifest"
+            )
+        number = self._checked(game) // self._plan.schedule.games_per_deal
+        return Game(self.edition, self.players, int(deal_seeds(to_word(self.seed), np.array([number]))[0]))
+
+    def moves(self, game: int) -> list[str]:
+        """A game's actions as text, to be played on `deal(game)`. A forfeit cuts them short."""
+        game = self._checked(game)
+        if not self._plan.keep_moves:
+            raise InputError("this league kept no moves; run it with --keep-moves, or keep_moves=True")
+        kept = self._sources()
+        source = kept[bisect_right(kept, game, key=lambda each: each.start) - 1]
+        return [self.edition.describe(action) for action in source.actions(game)]
+
+    def _checked(self, game: int) -> int:
+        return whole_number(game, "the game's number", 0, self.games - 1)
+
+    def _sources(self) -> "Sequence[Batch | Part]":
+        if self._kept is None:
+            raise InputError(
+                f"the games of a league of over {MAX_GAMES_HELD:,} are kept only on disk; give out="
+            )
+        return self._kept
+
+    def _batches(self) -> Iterator[Batch]:
+        for source in self._sources():
+            if source.start < self.games:
+                yield (source if isinstance(source, Batch) else source.read(self.players)).before(self.games)
+
+    @cached_property
+    def _anchor(self) -> int | None:
+        specs = [entrant.spec for entrant in self._plan.entrants]
+        return specs.index(ANCHOR) if ANCHOR in specs else None
+
+    @cached_property
+    def _standings(self) -> list[dict[str, Any]]:
+        tally = self._tally
+        games = tally.schedule.meetings.diagonal() * tally.deals
+        nanoseconds, moves = tally.timings
+        columns = {
+            "agent": self.agents,
+            "games": games,
+            **_columns("rating", tally.ratings(self._anchor)),
+            **_columns("win_rate", tally.win_rates()),
+            **_columns("mean_score", tally.mean_scores()),
+            **dict(zip(POINT_COLUMNS[1:], tally.breakdown[1:] / games, strict=True)),
+            "forfeits": tally.forfeit_counts,
+            "seconds_per_move": nanoseconds / NANOSECONDS / np.where(moves, moves, np.nan),
+        }
+        return sorted(_records(columns), key=lambda row: -round(row["rating"], 6))
+
+    @cached_property
+    def _head_to_head(self) -> list[dict[str, Any]]:
+        ahead = self._tally.head_to_head()
+        met = np.nonzero(~np.isnan(ahead.value))
+        agents, rivals = ([self.agents[place] for place in places] for places in met)
+        games = self._plan.schedule.meetings[met] * self.deals
+        rates = _columns("ahead", Estimate(*(values[met] for values in ahead)))
+        return _records({"agent": agents, "rival": rivals, "games": games, **rates})
+
+    @cached_property
+    def _seats(self) -> list[dict[str, Any]]:
+        rates = _columns("win_rate", self._tally.seat_win_rates())
+        scores = _columns("mean_score", self._tally.seat_mean_scores())
+        return _records({"seat": range(self.players), **rates, **scores})
+
+    def __repr__(self) -> str:
+        return f"<League of {len(self.agents)} agents on {self.edition.name}, {self.games:,} games>"
+
+    def __str__(self) -> str:
+        from ttr_sim.league._summary import summary
+
+        return summary(self)

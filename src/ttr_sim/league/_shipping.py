@@ -1,0 +1,65 @@
+"""Taking users' files to the workers of a cluster, which may share no disk with this machine."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ttr_sim._errors import AgentError
+from ttr_sim.agents._specs import parse_spec
+from ttr_sim.league._entrants import Entrant
+
+MAX_BYTES = 1 << 30
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """Files by their paths here, with the folders that relative paths and imports start from."""
+
+    files: dict[str, bytes]
+    cwd: str
+    home: str
+    import_path: tuple[str, ...]
+
+    def unpack(self, entrants: Sequence[Entrant], root: Path) -> tuple[tuple[Entrant, ...], dict[str, Any]]:
+        """Mirror the files under `root`. Returns entrants that use the copies, and where a `Child` starts."""
+        for path, content in self.files.items():
+            _mirror(root, path).parent.mkdir(parents=True, exist_ok=True)
+            _mirror(root, path).write_bytes(content)
+        _mirror(root, self.cwd).mkdir(parents=True, exist_ok=True)
+        path = [str(_mirror(root, folder)) for folder in self.import_path]
+        moved = tuple(self._moved(entrant, root) for entrant in entrants)
+        return moved, {"cwd": str(_mirror(root, self.cwd)), "path": path}
+
+    def _moved(self, entrant: Entrant, root: Path) -> Entrant:
+        def copy_of(text: str) -> str:
+            path = str(Path(self.cwd, self.home + text[1:] if text.startswith("~/") else text))
+            return str(_mirror(root, path)) if path in self.files else text
+
+        spec = entrant.spec
+        if spec is not None and entrant.files:
+            source, name, options = parse_spec(spec)
+            head = spec.strip().partition(":")[0] if entrant.built_in else f"{copy_of(source)}:{name}"
+            spec = f"{head}:{','.join(f'{key}={copy_of(value)}' for key, value in options.items())}"
+        files = {str(_mirror(root, path)): digest for path, digest in entrant.files.items()}
+        return replace(entrant, spec=spec, files=files)
+
+
+def _mirror(root: Path, path: str) -> Path:
+    return root.joinpath(*Path(path).parts[1:])
+
+
+def pack(entrants: Sequence[Entrant]) -> Parcel:
+    paths = sorted({Path(path) for entrant in entrants for path in entrant.files})
+    if (size := sum(path.stat().st_size for path in paths)) > MAX_BYTES:
+        raise AgentError(f"the agents' files hold {size:,} bytes, and at most {MAX_BYTES:,} go to a cluster")
+    folders = dict.fromkeys(Path(folder).absolute() for folder in [*sys.path, ""])
+    used = [
+        str(folder)
+        for folder in folders
+        if folder.name not in ("site-packages", "dist-packages") and any(folder in p.parents for p in paths)
+    ]
+    return Parcel(
+        {str(path): path.read_bytes() for path in paths}, str(Path.cwd()), str(Path.home()), tuple(used)
+    )

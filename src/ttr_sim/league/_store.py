@@ -1,0 +1,148 @@
+"""A league's folder: claiming it, finding what is already played, and adding to it."""
+
+import json
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ttr_sim._errors import InputError
+from ttr_sim.league._batch import Batch, join
+from ttr_sim.league._manifest import MANIFEST, describe, differences, read_manifest
+from ttr_sim.league._parts import FORFEITS, GAMES, MOVES, UNFINISHED, Part, part_at, write_part, write_whole
+from ttr_sim.league._plan import Plan
+
+LOCK = ".lock"
+PART_GAMES, PART_MOVES = 1 << 17, 1 << 23
+# A part is also written once play has gone on for this share of the run so far, within these limits.
+PART_SHARE, SOONEST_SECONDS, LATEST_SECONDS = 0.05, 0.5, 60.0
+_HARMLESS = {LOCK, UNFINISHED, ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", "lost+found"}
+
+
+class Store:
+    """Appends batches to a folder that `claim` has checked. `parts` are the sound ones, in order."""
+
+    def __init__(self, folder: Path, plan: Plan, parts: list[Part]) -> None:
+        self.parts = parts
+        self._folder, self._plan = folder, plan
+        self._pending: list[Batch] = []
+        self._began = self._written = time.monotonic()
+
+    def add(self, batch: Batch) -> None:
+        if self._pending and self._pending[-1].stop != batch.start:
+            self.flush()
+        self._pending.append(batch)
+        now = time.monotonic()
+        patience = min(max(SOONEST_SECONDS, PART_SHARE * (now - self._began)), LATEST_SECONDS)
+        moves = sum(len(each.moves) for each in self._pending if each.moves is not None)
+        if (
+            now - self._written > patience
+            or batch.stop - self._pending[0].start >= PART_GAMES
+            or moves >= PART_MOVES
+        ):
+            self.flush()
+
+    def flush(self) -> None:
+        pending, self._pending, self._written = self._pending, [], time.monotonic()
+        if pending:
+            try:
+                part = write_part(self._folder, join(pending), self._plan)
+            except OSError as error:
+                cause = f"cannot write to {self._folder} ({error.strerror or error})"
+                raise OSError(
+                    f"{cause}; what is stored is safe, and the same command goes on from it"
+                ) from error
+            self.parts = sorted([*self.parts, part], key=lambda each: each.start)
+
+
+@contextmanager
+def claim(folder: Path, plan: Plan, deals: int) -> Iterator[Store]:
+    """Hold a folder for one run. It is left untouched unless it is empty or holds this same league."""
+    _check(folder, plan)
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"another run is writing to {folder}; wait for it, or choose another folder"
+        ) from None
+    try:
+        if deals > _check(folder, plan):  # again, now that nobody else can write
+            write_whole(folder / MANIFEST, _layout(describe(plan, deals)).encode())
+        store = Store(folder, plan, _repair(folder))
+        try:
+            yield store
+        except BaseException:
+            with suppress(OSError):
+                store.flush()
+            raise
+        store.flush()
+    finally:
+        lock.release()
+
+
+def _layout(manifest: dict[str, object]) -> str:
+    return (
+        "{\n"
+        + ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in manifest.items())
+        + "\n}\n"
+    )
+
+
+def _contents(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.name not in _HARMLESS) if folder.is_dir() else []
+
+
+def _check(folder: Path, plan: Plan) -> int:
+    """Refuse a folder that is not this league's. Returns the deals that its manifest asks for, if any."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; a league is stored in a folder")
+    if not (folder / MANIFEST).exists():
+        if others := [path.name for path in _contents(folder)]:
+            listed = ", ".join(others[:3]) + (", ..." if others[3:] else "")
+            raise InputError(
+                f"{folder} holds other files ({listed}) and no league; choose a new or empty folder"
+            )
+        return 0
+    stored = read_manifest(folder)[0]
+    if found := list(differences(stored, describe(plan, 1))):
+        raise InputError(f"{folder} holds another league: {'; '.join(found)}. Choose another folder")
+    find_parts(folder)
+    return stored["deals"]
+
+
+def find_parts(folder: Path) -> list[Part]:
+    """The parts in a league's folder, sound or not, in order."""
+    parts: list[Part] = []
+    for path in _contents(folder / GAMES):
+        if path.name.startswith("."):
+            continue
+        if (part := part_at(path)) is None:
+            raise InputError(f"{path} is no part of this league, and would be read as its rows; move it away")
+        if parts and part.start < parts[-1].stop:
+            raise InputError(f"{path} repeats games of {parts[-1].path.name}; move one of them away")
+        parts.append(part)
+    return parts
+
+
+def _repair(folder: Path) -> list[Part]:
+    """Remove damaged parts, and the files that a killed run left with no rows. Returns the sound parts."""
+    sound = []
+    for part in find_parts(folder):
+        if damaged := part.damaged_file():
+            again = f"games {part.start} to {part.stop - 1} will be played again"
+            warnings.warn(f"{damaged} is damaged or missing; {again}", stacklevel=1)
+            part.path.unlink()
+        else:
+            sound.append(part)
+    wanted = {path for part in sound for path in part.companions().values()}
+    for path in [*_contents(folder / MOVES), *_contents(folder / FORFEITS)]:
+        if part_at(path) and path not in wanted:
+            path.unlink()
+    for kind in (GAMES, MOVES, FORFEITS):
+        (folder / kind / UNFINISHED).unlink(missing_ok=True)
+    return sound
