@@ -116,7 +116,7 @@ def test_a_sample_looks_the_same_as_the_view_that_it_came_from(setup):
 
 
 def test_a_position_plays_on_alike_when_rejected_tickets_are_identical():
-    board = Board([("A", "B", 1, "red")], [("A", "B", points) for points in (1, 1, 2, 3, 4)])
+    board = Board([("A", "B", 1, "red")], [("A", "B", points) for points in (1, 1, 2, 3, 4, 5)])
     edition = ttr.edition("first_journey", board=board, opening_tickets=1, ticket_target=2)
     for seed in range(12):
         game = ttr.Game(edition, players=2, seed=seed)
