@@ -10,6 +10,7 @@ from ttr_sim._core.layout import MAX_ACTIONS, OVER, STATE
 from ttr_sim._edition import Edition
 from ttr_sim._edition import edition as find_edition
 from ttr_sim._errors import whole_number
+from ttr_sim._observations.layout import layout_of
 from ttr_sim._positions.reading import read_position
 from ttr_sim._positions.writing import write_position
 from ttr_sim._refusals import refusal
@@ -198,6 +199,10 @@ class View(_Table):
     def position(self) -> dict[str, Any]:
         """The game's position, with counts in place of what this seat cannot see."""
         return write_position(self._states[0], self._edition, self._seat)
+
+    def observation(self) -> np.ndarray:
+        """What the environments show this seat: a new float32 vector, laid out as in docs/observations.md."""
+        return layout_of(self._edition, self.players)._observe(self._states, self._seat)
 
     def sample(self, rng: np.random.Generator) -> Game:
         """A whole game that agrees with this view, with hidden cards and tickets dealt at random."""

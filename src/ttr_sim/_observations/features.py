@@ -1,0 +1,161 @@
+"""Every feature of an observation. The layout, the kernels' offsets and the manual follow from this list."""
+
+from typing import Annotated, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ttr_sim._constants import MAX_CARDS, MAX_LENGTH, MAX_ROUTES, MAX_SEATS, MAX_TICKETS, MAX_TRAINS
+from ttr_sim._core.jit import array_of, record_of
+from ttr_sim._core.layout import PHASES, layout
+
+OBSERVATION_VERSION = 1  # moves when the same position would give other numbers
+LARGEST = 2**15 - 1  # features are counted in 16 bits
+FAR = 255  # half turns between cities that cannot be joined
+
+
+class Feature(NamedTuple):
+    """A whole number from 0 to `most`, which the observation shows divided by `unit`."""
+
+    name: str
+    meaning: str
+    unit: int = 1
+    most: int = 1
+    per_seat: bool = False  # it comes once for each seat, as NAME_0 for the viewer, NAME_1 for the next ...
+
+
+def _cards(name: str, meaning: str, unit: int = 4, per_seat: bool = False) -> Feature:
+    return Feature(name, meaning, unit, MAX_CARDS, per_seat)
+
+
+def _trains(name: str, meaning: str, unit: int = 16) -> Feature:
+    return Feature(name, meaning, unit, MAX_TRAINS)
+
+
+def _tickets(name: str, meaning: str, unit: int = 4) -> Feature:
+    return Feature(name, meaning, unit, MAX_TICKETS + 1)
+
+
+def _count(name: str, meaning: str, unit: int) -> Feature:
+    return Feature(name, meaning, unit, LARGEST)
+
+
+def _length(name: str, meaning: str) -> Feature:
+    return Feature(name, meaning, 4, MAX_LENGTH)
+
+
+GROUPS: dict[str, tuple[Feature, ...]] = {
+    "game": (
+        *(Feature(f"phase_{phase}", f"The phase is `{phase}`.") for phase in PHASES),
+        Feature("seat", "The viewer's place in the turn order, from 0.", 4, MAX_SEATS),
+        _count("turn", "Turns played.", 64),
+        Feature("final_round", "The final round has begun."),
+        Feature("turns_left", "Turns left in the final round.", 4, MAX_SEATS),
+        Feature("passes", "Passes in a row.", 4, MAX_SEATS),
+        _cards("deck", "Cards in the deck.", 64),
+        _tickets("ticket_deck", "Tickets in the ticket deck.", 32),
+        _cards("owed", "Cards owed for a surcharge or a trade."),
+        _length("pending_length", "The length of the route being paid for."),
+        Feature("pending_tunnel", "That route is a tunnel."),
+        _trains("fewest_rival_trains", "The fewest trains that a rival has."),
+        _trains("last_trains", "How far the fewest trains of any seat are below 12.", 8),
+        _tickets("tickets_joined", "The viewer's tickets that are joined."),
+        _tickets("tickets_planned", "Its other tickets that are in the plan."),
+        _tickets("tickets_lost", "Its tickets that are blocked, or do not fit its trains."),
+        _count("points_joined", "The points of the joined tickets.", 32),
+        _count("points_planned", "The points of the planned tickets.", 32),
+        _count("points_lost", "The points of the lost tickets.", 32),
+        _trains("plan_routes", "Routes that the plan still needs.", 4),
+        _trains("plan_trains", "Their trains."),
+        _count("plan_points", "Their route points.", 32),
+        _trains("plan_gray", "The trains of the gray ones.", 8),
+        _trains("plan_short", "Cards that the hand lacks for the whole plan, with locomotives as wild.", 8),
+        _trains("spare_trains", "Trains that the plan leaves over."),
+        _count("prospect_free", "The mean points of unseen tickets, counting those that the plan joins.", 4),
+        _count("prospect_near", "The same, counting those within 4 turns of the plan.", 4),
+        _count("prospect_far", "The same, counting those within 8 turns of the plan.", 4),
+        Feature("long_routes", "Open routes of length 5 or more.", 8, MAX_ROUTES),
+    ),
+    "seat": (
+        Feature("to_move", "It is this seat's decision."),
+        _trains("trains", "Trains left."),
+        _cards("cards", "Cards in hand.", 16),
+        _tickets("tickets", "Tickets in hand. A rival's opening choice is hidden until all have chosen."),
+        _tickets("offer", "Tickets on offer."),
+        _tickets("opening_tickets", "Tickets kept at the opening."),
+        _count("route_points", "Points from routes.", 32),
+        _trains("longest_path", "The longest path, in trains."),
+        _tickets("stations", "Stations built."),
+        _tickets("done", "In a race, tickets done."),
+        Feature("coast_to_coast", "In a race, it has the coast-to-coast card."),
+        _count("blind_picks", "Cards drawn blind.", 32),
+        _count("face_up_picks", "Face-up cards taken.", 32),
+    ),
+    "card": (
+        _cards("hand", "In the viewer's hand."),
+        _cards("face_up", "Face up.", 2),
+        _cards("discards", "In the discards.", 8),
+        _cards("unseen", "In the deck, or in the unknown part of a rival's hand.", 8),
+        _cards("laid", "Laid down for a tunnel."),
+        _cards("revealed", "Revealed for a tunnel."),
+        _trains("needed", "What the plan's routes of this colour take; for locomotives, its ferries.", 4),
+        _trains("short", "How many of those the hand lacks.", 4),
+        _cards("spare", "In hand beyond what is needed."),
+        Feature("most_spare", "No colour has more to spare."),
+        _length("longest_open", "The longest open route of this colour; for locomotives, gray."),
+        _length("longest_extending", "The longest of those at a loose end."),
+        _cards("known", "Seen to enter the seat's hand, and not spent since.", per_seat=True),
+    ),
+    "keep": (
+        _count("points", "The points of these tickets of the viewer's offer.", 16),
+        _count("points_lost", "The points of those that the plan could not take on.", 16),
+        _trains("routes", "Routes that the others add to the plan.", 4),
+        _trains("trains", "Their trains."),
+        _count("route_points", "Their route points.", 32),
+        _trains("spare_trains", "Trains that the plan would then leave over."),
+    ),
+    "ticket": (
+        Feature("held", "The viewer holds it."),
+        _tickets("offered", "Its place in the viewer's offer, from 1."),
+        Feature("out", "The viewer put it out of the game."),
+        _tickets("depth", "The viewer put it under the deck, and it is no deeper than this.", 32),
+        Feature("half_turns", f"The cost of its best path: 0 if joined, {FAR} if blocked.", 32, FAR),
+        _count("trains_needed", "If held, the trains that it needs beyond the plan for dearer tickets.", 16),
+        Feature("planned", "It is held, not yet joined, and in the plan."),
+        _tickets("done_by", "In a race, 1 if the viewer completed it, 2 if the next seat did, and so on."),
+    ),
+    "city": (
+        Feature("pending", "A station here is being paid for."),
+        _count("half_turns_saved", "What a station here would take off the viewer's best paths.", 16),
+        Feature("station", "The seat has a station here.", per_seat=True),
+    ),
+    "route": (
+        _length("length", "Its length."),
+        Feature("open", "The viewer may claim it, given the cards."),
+        Feature("pending", "It is being paid for."),
+        _length(
+            "locomotives_needed", "If open, the spaces that the hand's best colour for it leaves unpaid."
+        ),
+        _length("cards_missing", "If open, the spaces still unpaid after the hand's locomotives."),
+        Feature("planned", "The plan needs it or its twin."),
+        Feature("best_path", "It is open, and on a best path of one of the viewer's tickets."),
+        Feature("half_turns_saved", "If open, the most that it takes off one such path.", 8, MAX_LENGTH + 2),
+        Feature("own_ends", "If open, how many of its cities the viewer's routes reach.", 2, 2),
+        Feature("loose_ends", "If open, how many of its cities are loose ends.", 2, 2),
+        Feature("rival_ends", "If open, how many of its cities the rivals' routes reach.", 2, 2),
+        Feature("rival_gap", "It is open, and would join two parts of a rival's network."),
+        _trains("owner", "If the seat owns it, 16 plus how many routes it had claimed before.")._replace(
+            per_seat=True, most=MAX_TRAINS + 16
+        ),
+    ),
+}
+
+# Where each feature starts, as GROUP_NAME. Being unsigned spares the kernels a test for negative indices.
+OFFSETS = layout(
+    *[(f"{group}_{feature.name}", "u2") for group, features in GROUPS.items() for feature in features],
+    *[(name, "u2") for name in ("keeps", "cities", "first_keep")],
+)
+Offsets: TypeAlias = Annotated[Any, record_of(OFFSETS)]
+OffsetsArray: TypeAlias = Annotated[Any, array_of(OFFSETS)]  # of one record
+Sheet: TypeAlias = Annotated[Any, array_of(np.int16)]  # one observation, before the division by units
+Floats: TypeAlias = Annotated[Any, array_of(np.float32)]
+FloatRows: TypeAlias = Annotated[Any, array_of(np.float32, 2)]

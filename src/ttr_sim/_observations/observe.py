@@ -1,0 +1,168 @@
+"""Writes one seat's observation. It reads nothing that `hide` would blank."""
+
+import numpy as np
+
+from ttr_sim._constants import MAX_FACE_UP, MAX_LENGTH, MAX_TRAINS
+from ttr_sim._core.jit import entry, inline, kernel
+from ttr_sim._core.layout import (
+    COLOR_COUNT,
+    GRAY,
+    KINDS,
+    LOCOMOTIVE,
+    NONE,
+    OPENING,
+    OVER,
+    PHASES,
+    Rules,
+    RulesArray,
+    State,
+    States,
+    layout,
+)
+from ttr_sim._core.machine import local
+from ttr_sim._core.payments import most_of_a_color
+from ttr_sim._core.tickets import tickets_left
+from ttr_sim._observations.features import LARGEST, Floats, Offsets, OffsetsArray, Sheet
+from ttr_sim._observations.paths import MEMO, Memo, forget, key_of, seat_at, write_paths
+
+LAST_TRAINS = 12
+PHASE_COUNT = len(PHASES)
+BY_KIND = layout(("counts", "i4", KINDS))
+
+
+@inline
+def write_game(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+    for phase in range(PHASE_COUNT):
+        sheet[at.game_phase_opening + phase] = game.phase == phase
+    sheet[at.game_seat], sheet[at.game_turn] = seat, min(LARGEST, game.turn)
+    sheet[at.game_final_round], sheet[at.game_turns_left] = game.turns_left != NONE, max(0, game.turns_left)
+    sheet[at.game_passes], sheet[at.game_owed] = game.passes, game.owed
+    sheet[at.game_deck], sheet[at.game_ticket_deck] = game.deck_size, tickets_left(game)
+    sheet[at.game_pending_length] = 0 if game.route == NONE else rules.length[game.route]
+    sheet[at.game_pending_tunnel] = 0 if game.route == NONE else rules.tunnel[game.route]
+    fewest = MAX_TRAINS
+    for after in range(1, game.players):
+        fewest = min(fewest, game.trains[seat_at(game, seat, after)])
+    sheet[at.game_fewest_rival_trains] = fewest
+    sheet[at.game_last_trains] = max(0, LAST_TRAINS - min(fewest, game.trains[seat]))
+    for city in range(at.cities):
+        sheet[at.city_pending + city] = game.city == city
+
+
+@inline
+def write_seats(game: State, seat: int, at: Offsets, sheet: Sheet) -> None:
+    for after in range(game.players):
+        player = seat_at(game, seat, after)
+        secret = game.ticket_count[player] if game.phase == OPENING and after > 0 else 0  # ruling 9
+        sheet[at.seat_to_move + after] = game.seat == player and game.phase != OVER
+        sheet[at.seat_trains + after] = game.trains[player]
+        sheet[at.seat_cards + after] = game.hand_size[player]
+        sheet[at.seat_tickets + after] = game.ticket_count[player] - secret
+        sheet[at.seat_offer + after] = game.offer_count[player] + secret
+        sheet[at.seat_opening_tickets + after] = 0 if secret else game.opening_tickets[player]
+        sheet[at.seat_route_points + after] = min(LARGEST, game.route_points[player])
+        sheet[at.seat_stations + after] = game.station_count[player]
+        sheet[at.seat_done + after] = game.done_count[player]
+        sheet[at.seat_coast_to_coast + after] = game.coast_to_coast[player]
+        sheet[at.seat_blind_picks + after] = min(LARGEST, game.blind_picks[player])
+        sheet[at.seat_face_up_picks + after] = min(LARGEST, game.face_up_picks[player])
+
+
+@inline
+def write_cards(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+    hand, face_up, discards, unseen = at.card_hand, at.card_face_up, at.card_discards, at.card_unseen
+    laid, revealed = at.card_laid, at.card_revealed
+    for kind in range(KINDS):
+        sheet[hand + kind], sheet[discards + kind] = game.hand[seat, kind], game.discards[kind]
+        sheet[laid + kind], sheet[revealed + kind] = game.laid[kind], game.revealed[kind]
+        in_sight = game.hand[seat, kind] + game.discards[kind] + game.laid[kind] + game.revealed[kind]
+        sheet[face_up + kind], sheet[unseen + kind] = 0, rules.cards[kind] - in_sight
+    for place in range(MAX_FACE_UP):
+        if game.face_up[place] != NONE:
+            sheet[face_up + game.face_up[place]] += 1
+            sheet[unseen + game.face_up[place]] -= 1
+    for after in range(game.players):
+        player, known = seat_at(game, seat, after), at.card_known + after * KINDS
+        for kind in range(KINDS):
+            sheet[known + kind] = game.known[player, kind]
+            sheet[unseen + kind] -= game.known[player, kind] * (after > 0)
+
+
+@inline
+def write_needs(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    """The cards that the plan takes. Of two twins it counts the one whose colour the hand has more of."""
+    needs, hand, gray = local(BY_KIND).counts, game.hand[seat], 0
+    for kind in range(KINDS):
+        needs[kind] = 0
+    for place in range(memo.plan.count):
+        route, twin = memo.plan.routes[place], memo.twins[place]
+        color, other = rules.color[route], rules.color[twin]
+        if color != GRAY and (other == GRAY or hand[other] - needs[other] > hand[color] - needs[color]):
+            route, color = twin, other
+        cards = rules.length[route] - rules.ferry[route]
+        needs[LOCOMOTIVE] += rules.ferry[route]
+        needs[color] += 0 if color == GRAY else cards
+        gray += cards if color == GRAY else 0
+    short, spare, most = 0, 0, 0
+    for color in range(COLOR_COUNT):
+        short += max(0, needs[color] - hand[color])
+        spare += max(0, hand[color] - needs[color])
+        most = max(most, hand[color] - needs[color])
+    for kind in range(KINDS):
+        left = hand[kind] - needs[kind]
+        sheet[at.card_needed + kind] = needs[kind]
+        sheet[at.card_short + kind], sheet[at.card_spare + kind] = max(0, -left), max(0, left)
+        sheet[at.card_most_spare + kind] = left == most and kind != LOCOMOTIVE
+    sheet[at.game_plan_gray] = gray
+    sheet[at.game_plan_short] = max(0, short + max(0, gray - spare) + needs[LOCOMOTIVE] - hand[LOCOMOTIVE])
+
+
+@inline
+def write_prices(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+    """What the hand lacks for each route. Each loop is simple enough to be vectorised."""
+    counts = min(most_of_a_color(game, seat), MAX_LENGTH) << 4 * GRAY  # four bits for each route colour
+    for color in range(COLOR_COUNT):
+        counts |= min(game.hand[seat, color], MAX_LENGTH) << 4 * color
+    is_open, needed, missing, pending = (
+        at.route_open,
+        at.route_locomotives_needed,
+        at.route_cards_missing,
+        at.route_pending,
+    )
+    locomotives, chosen = game.hand[seat, LOCOMOTIVE], game.route
+    for route in range(rules.route_count):
+        cards = counts >> 4 * (rules.color[route] & 15) & 15
+        sheet[needed + route] = max(rules.ferry[route], rules.length[route] - cards) * sheet[is_open + route]
+    for route in range(rules.route_count):
+        sheet[missing + route] = max(0, sheet[needed + route] - locomotives * rules.wild[route])
+    for route in range(rules.route_count):
+        sheet[pending + route] = 0
+    if chosen != NONE:
+        sheet[pending + chosen] = 1
+
+
+@kernel
+def observe(
+    game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet, scales: Floats, into: Floats
+) -> None:
+    """Bring a seat's sheet up to date, and scale it. `memo` and `sheet` stay with one seat of one game."""
+    key = key_of(game, seat)
+    if key != memo.key:
+        memo.key = key
+        write_paths(game, rules, seat, memo, at, sheet)
+    write_game(game, rules, seat, at, sheet)
+    write_seats(game, seat, at, sheet)
+    write_cards(game, rules, seat, at, sheet)
+    write_needs(game, rules, seat, memo, at, sheet)
+    write_prices(game, rules, seat, at, sheet)
+    for place in range(len(sheet)):
+        into[place] = np.float32(sheet[place]) * scales[place]
+
+
+@entry
+def observe_first(
+    games: States, rules: RulesArray, seat: int, at: OffsetsArray, sheet: Sheet, scales: Floats, into: Floats
+) -> None:
+    memo = local(MEMO)
+    forget(memo)
+    observe(games[0], rules[0], seat, memo, at[0], sheet, scales, into)
