@@ -30,6 +30,14 @@ from ttr_sim.agents._table import seat_records
 
 FIRST_SEED = 1_000_000
 POPULATION = 32
+# Rivals that never block would let these fall to nothing, but the planner must also hold up against those that do.
+FLOORS = {
+    "claim_detour": 0.05,
+    "claim_contested": 0.1,
+    "pick_needed": 1.01,
+    "pick_per_missing": 0.0,
+    "pay_bare_tunnel": 0.1,
+}
 # The rivals at each kind of table, and its share of the games.
 TABLES = [(["planner"], 0.5), (["hoarder"], 0.3), (["planner", "hoarder", "planner"], 0.2)]
 
@@ -67,7 +75,8 @@ def tune(edition: ttr.Edition, generations: int, games: int, spread: float, seed
     steps = np.abs(start) + 0.5
 
     def weights(point: np.ndarray) -> dict[str, float]:
-        return dict(zip(WEIGHT_NAMES, np.round(start + steps * point, 3).tolist(), strict=True))
+        values = np.maximum(start + steps * point, [FLOORS.get(name, -np.inf) for name in WEIGHT_NAMES])
+        return dict(zip(WEIGHT_NAMES, values.round(3).tolist(), strict=True))
 
     options = {"popsize": POPULATION, "CMA_diagonal": True, "seed": seed + 1, "verbose": -9}
     search = cma.CMAEvolutionStrategy(np.zeros(len(start)), spread, options)

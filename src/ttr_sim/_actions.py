@@ -43,9 +43,9 @@ def price_of(route: Route, rules: Mapping[str, Any]) -> Price:
     return Price(route.length, route.color, route.locomotives, rules["locomotives_wild"] or not plain, trade)
 
 
-def identity(route: Route) -> Hashable:
-    """What identical twins have in common."""
-    return (frozenset(route[:2]), *route[2:])
+def identity(item: Sequence[Any]) -> Hashable:
+    """A route, a ticket or the name of one, with its two cities in no order. Identical twins share it."""
+    return (frozenset(item[:2]), *item[2:])
 
 
 def with_marks(names: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
@@ -53,7 +53,7 @@ def with_marks(names: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
     seen: Counter[Hashable] = Counter()
     marked = []
     for name in names:
-        key = (frozenset(name[:2]), *name[2:])
+        key = identity(name)
         seen[key] += 1
         marked.append((*name, f"#{seen[key]}") if seen[key] > 1 else name)
     return marked

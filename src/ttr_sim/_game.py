@@ -116,7 +116,8 @@ class Game(_Table):
         Raises:
             PositionError, RuleError, BoardError: Naming what is wrong with it.
         """
-        return cls._around(*read_position(position, checked_seed(seed)))
+        states, edition, _ = read_position(position, checked_seed(seed))
+        return cls._around(states, edition)
 
     @property
     def seat(self) -> int:
@@ -211,7 +212,7 @@ class View(_Table):
         return Game._around(states, self._edition)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _view_of, (self.position(),)
+        return view_of, (self.position(),)
 
     def __repr__(self) -> str:
         return f"<View of {self._edition.name} from seat {self._seat}, turn {self._states['turn'][0]}>"
@@ -220,5 +221,7 @@ class View(_Table):
         return summarise(self.position(), None)
 
 
-def _view_of(position: Mapping[str, Any]) -> View:
-    return Game.from_position(position).view(position["viewer"])
+def view_of(position: Mapping[str, Any]) -> View:
+    """The view that a position shows, or the mover's if it shows the whole game."""
+    states, edition, viewer = read_position(position, 0)
+    return View(states, 0, edition, int(states["seat"][0]) if viewer is None else viewer)

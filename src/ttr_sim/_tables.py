@@ -1,6 +1,7 @@
 """Turns a board and its rules into the record that kernels read."""
 
 import heapq
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -34,6 +35,10 @@ def build_tables(
         ("ticket_a", "ticket_b", "ticket_points", "ticket_long"),
         ((cities[t.a], cities[t.b], t.points, t.long and long_tickets) for t in board.tickets),
     )
+    copies = Counter(map(identity, board.tickets))
+    record["ticket_twinned"][: len(board.tickets)] = [
+        copies[identity(ticket)] > 1 for ticket in board.tickets
+    ]
     record["long_ticket_count"] = record["ticket_long"].sum()
     return array
 

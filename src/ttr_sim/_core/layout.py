@@ -145,6 +145,7 @@ RULES = layout(
     ("distance", "i2", (MAX_CITIES, MAX_CITIES)),  # in trains, on an empty board
     # By ticket.
     *[(name, "i1", MAX_TICKETS) for name in ("ticket_a", "ticket_b", "ticket_long")],
+    ("ticket_twinned", "i1", MAX_TICKETS),  # the board has an identical one
     ("ticket_points", "i2", MAX_TICKETS),
     # By action. The subject is a card's kind, a route, a city, a payment's colour or a subset of the offer.
     ("action_kind", "i1", MAX_ACTIONS),

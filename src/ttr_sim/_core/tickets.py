@@ -91,6 +91,11 @@ def clear_offer(game: State, rules: Rules, seat: int, to_deck: bool) -> None:
     batch_end = game.ticket_end + count
     for place in range(count):
         put_under(game, rejects[place])
+        if rules.ticket_twinned[
+            rejects[place]
+        ]:  # nobody could tell it from its twin, so the batch is not followed
+            batch_end = 0
+    for place in range(count):
         game.rejected[seat, rejects[place]] = batch_end
     game.offer_count[seat] = 0
 

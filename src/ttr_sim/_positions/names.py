@@ -1,17 +1,13 @@
 """How positions name routes, tickets and cities."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from functools import lru_cache
 
-from ttr_sim._actions import with_marks
+from ttr_sim._actions import identity, with_marks
 from ttr_sim._edition import Edition
 from ttr_sim._errors import PositionError, suggestion
 
 POSITION_VERSION = 1
-
-
-def _key(name: Sequence[str]) -> Hashable:
-    return (frozenset(name[:2]), *name[2:])
 
 
 class Names:
@@ -20,13 +16,13 @@ class Names:
     def __init__(self, edition: Edition) -> None:
         self.cities = edition.board.cities
         self.routes = edition._actions.route_names
-        kinds = {(_key(ticket[:2]), *ticket[2:]): ticket for ticket in edition.board.tickets}
+        kinds = {identity(ticket): ticket for ticket in edition.board.tickets}
         marked = dict(zip(kinds, with_marks([ticket[:2] for ticket in kinds.values()]), strict=True))
-        self.tickets = [marked[_key(ticket[:2]), *ticket[2:]] for ticket in edition.board.tickets]
-        self._route_numbers = {_key(name): [number] for number, name in enumerate(self.routes)}
+        self.tickets = [marked[identity(ticket)] for ticket in edition.board.tickets]
+        self._route_numbers = {identity(name): [number] for number, name in enumerate(self.routes)}
         self._ticket_numbers: dict[Hashable, list[int]] = {}
         for number, name in enumerate(self.tickets):
-            self._ticket_numbers.setdefault(_key(name), []).append(number)
+            self._ticket_numbers.setdefault(identity(name), []).append(number)
 
     def city(self, name: object, where: str) -> int:
         if not isinstance(name, str) or name not in self.cities:
@@ -50,13 +46,13 @@ class Names:
     ) -> list[int]:
         if not isinstance(name, list | tuple) or len(name) < 2 or not all(isinstance(n, str) for n in name):
             raise PositionError(f"{where}: a {noun} is written like {list(known[0])}, not {name!r}")
-        if _key(name) not in numbers:
+        if identity(name) not in numbers:
             for city in name[:2]:
                 self.city(city, where)
             others = " or ".join(str(list(other)) for other in known if set(other[:2]) == set(name[:2]))
             hint = f"between these cities the board has {others or 'none'}"
             raise PositionError(f"{where}: unknown {noun} {list(name)}; {hint}")
-        return numbers[_key(name)]
+        return numbers[identity(name)]
 
 
 @lru_cache(maxsize=64)

@@ -42,8 +42,8 @@ _PLAYER_KEYS = (
 _PENDING_KEYS = ("route", "station", "laid", "revealed", "owed")
 
 
-def read_position(position: object, seed: int) -> tuple[np.ndarray, Edition]:
-    """An array of one whole game, and its edition. `seed` is a kernel's word."""
+def read_position(position: object, seed: int) -> tuple[np.ndarray, Edition, int | None]:
+    """An array of one whole game, its edition, and whose view it was, if anyone's. `seed` is a kernel's word."""
     reader = _Reader(position, seed)
     reader.read_progress()
     reader.read_board()
@@ -57,7 +57,7 @@ def read_position(position: object, seed: int) -> tuple[np.ndarray, Edition]:
         calls.copy_and_deal_hidden(seen, reader.edition._tables, reader.viewer, seed, reader.states)
     reader.read_streams()
     check_playable(reader.states, reader.edition)
-    return reader.states, reader.edition
+    return reader.states, reader.edition, reader.viewer
 
 
 class _Reader:
@@ -314,13 +314,12 @@ class _Reader:
                 batch.items("tickets", MAX_OFFER),
             )
             for name in names:
-                copies = self.names.ticket_copies(name, batch.where)
-                free = [
-                    ticket for ticket in copies if ticket not in own and not state["rejected"][seat, ticket]
-                ]
-                if not free:
-                    raise PositionError(f"{batch.where}: {list(name)} is held or listed twice")
-                state["rejected"][seat, free[-1]] = depth
+                ticket, *twins = self.names.ticket_copies(name, batch.where)
+                if twins or ticket in own or state["rejected"][seat, ticket]:
+                    raise PositionError(
+                        f"{batch.where}: {list(name)} is held, listed twice or has an identical twin"
+                    )
+                state["rejected"][seat, ticket] = depth
             windows.append((depth - len(names), depth))
         if any(start < end for (_, end), (start, _) in pairwise(sorted(windows))):
             raise PositionError(f"players[{seat}].rejected puts two tickets in one place of the ticket deck")

@@ -18,6 +18,7 @@ BUILT_IN = {
     "greedy": "ttr_sim.agents._compiled:Greedy",
     "hoarder": "ttr_sim.agents._compiled:Hoarder",
     "planner": "ttr_sim.agents._compiled:Planner",
+    "mcts": "ttr_sim.agents._mcts.agent:Mcts",
 }
 _FORMS = f"use one of {', '.join(BUILT_IN)}, or FILE.py:Class or package.module:Class for your own"
 _OWN = re.compile(r"(?P<source>.+?\.py|[\w.]+):(?P<name>[\w.]+)(?::(?P<options>.*))?", re.DOTALL)

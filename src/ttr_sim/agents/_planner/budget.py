@@ -25,6 +25,7 @@ from ttr_sim.agents._planner.records import Planner
 BUDGET = layout(
     ("spare", "i8", KINDS),  # the hand less what the plan needs; below zero, cards are missing
     ("missing", "i8"),  # coloured cards, in all
+    ("colors_missing", "i8"),
     ("count", "i8"),
     ("routes", "i2", MAX_ROUTES),  # the planned routes, each with the colour set aside for it
     ("colors", "i1", MAX_ROUTES),
@@ -68,7 +69,7 @@ def make_budget(game: State, rules: Rules, planner: Planner, budget: Budget) -> 
     """Set cards aside for the plan, coloured routes first. A route that is being paid for is left out."""
     for kind in range(KINDS):
         budget.spare[kind] = game.hand[game.seat, kind]
-    budget.count = budget.missing = 0
+    budget.count = budget.missing = budget.colors_missing = 0
     for gray in range(2):
         for word in range(rules.words):
             routes = planner.plan.network.routes[word]
@@ -85,6 +86,7 @@ def make_budget(game: State, rules: Rules, planner: Planner, budget: Budget) -> 
                 budget.count += 1
     for color in range(COLOR_COUNT):
         budget.missing += max(0, -budget.spare[color])
+        budget.colors_missing += budget.spare[color] < 0
 
 
 @inline

@@ -104,6 +104,7 @@ def best_spare_route(game: State, rules: Rules, planner: Planner, budget: Budget
             missing = length - cards - locomotives
             value = rules.points[route] - weights.spare_length * length - per_missing * missing
             value += weights.spare_extends * extends(planner, route) - weights.spare_locomotive * locomotives
+            value += weights.spare_ends * (game.trains[game.seat] - length <= rules.final_round_trains)
             value -= weights.pay_bare_tunnel * rules.tunnel[route]
             if value > most:
                 best, best_missing, most = route, missing, value

@@ -31,13 +31,15 @@ TURNS_PER_TRAIN = 3  # in a race, swapping stops after so many turns of one's ow
 
 
 @inline
-def pick_value(rules: Rules, planner: Planner, budget: Budget, kind: int, spare_color: int) -> float:
+def pick_value(game: State, planner: Planner, budget: Budget, kind: int, spare_color: int) -> float:
     weights = planner.weights
     if kind == LOCOMOTIVE:
         value = weights.pick_locomotive + weights.pick_ferry * (budget.spare[LOCOMOTIVE] < 0)
         return value + weights.pick_last * (budget.missing - budget.spare[LOCOMOTIVE] == 1)
     if budget.spare[kind] < 0:
-        return weights.pick_needed - weights.pick_per_missing * budget.spare[kind]
+        value = weights.pick_needed - weights.pick_per_missing * budget.spare[kind]
+        value -= weights.pick_per_color * (budget.colors_missing - 1)  # then a blind card will often do
+        return value + weights.pick_late / max(1.0, rivals_trains(game, planner))
     return weights.pick_spare if kind == spare_color else 0.0
 
 
@@ -52,7 +54,7 @@ def best_pick(game: State, rules: Rules, planner: Planner, budget: Budget, spare
         picks = without_lowest(picks)
         value = BLIND_PICK
         if action != DRAW_DECK:
-            value = pick_value(rules, planner, budget, action - FIRST_FACE_UP, spare_color)
+            value = pick_value(game, planner, budget, action - FIRST_FACE_UP, spare_color)
         if value > most:
             best, most = action, value
     return best
@@ -119,7 +121,8 @@ def choose_turn(game: State, rules: Rules, planner: Planner) -> int:
     make_budget(game, rules, planner, budget)
     route, value = best_planned_claim(game, rules, planner, budget)
     paid_for = budget.missing <= budget.spare[LOCOMOTIVE]
-    if route != NONE and (paid_for or value + weights.claim_hurry * hurry > 0):
+    value += weights.claim_hurry * hurry + weights.claim_late * budget.count / max(1.0, rivals)
+    if route != NONE and (paid_for or value > weights.claim_missing * budget.missing):
         return FIRST_CLAIM + route
     if wants_tickets(game, rules, planner, rivals):
         return rules.tickets_action

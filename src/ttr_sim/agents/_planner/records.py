@@ -29,15 +29,26 @@ WEIGHT_NAMES = (
         "claim_contested",
         "claim_per_rival",
         "claim_hurry",
+        "claim_late",
+        "claim_missing",
         "hurry_trains",
     ),
     # Paying.
     *("pay_locomotive", "pay_needed", "pay_traded", "pay_pile", "pay_bare_tunnel"),
     # Spending spare trains.
     *("spare_claim", "spare_length", "spare_missing", "spare_extends", "spare_locomotive", "spare_reserve"),
-    *("spare_hurry", "spare_hand", "spare_late"),
+    *("spare_hurry", "spare_hand", "spare_late", "spare_ends"),
     # Picking a face-up card, against 1 for a blind one.
-    *("pick_needed", "pick_per_missing", "pick_spare", "pick_locomotive", "pick_ferry", "pick_last"),
+    *(
+        "pick_needed",
+        "pick_per_missing",
+        "pick_spare",
+        "pick_locomotive",
+        "pick_ferry",
+        "pick_last",
+        "pick_per_color",
+        "pick_late",
+    ),
 )
 WEIGHTS = layout(*[(name, "f8") for name in WEIGHT_NAMES])
 

@@ -1,0 +1,88 @@
+"""Weigh the moves in a position, and guess the rivals' tickets.
+
+POSITION is a JSON file: a game's position, a view's position or a sketch. Only what the seat to move can see
+is used.
+"""
+
+import argparse
+import dataclasses
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from ttr_sim import _cli
+from ttr_sim._errors import InputError, PositionError
+from ttr_sim._game import view_of
+from ttr_sim._text import read_json
+from ttr_sim.agents._advice import DEFAULT_ROLLOUTS, Advice, advise
+
+__all__ = ["main"]
+
+TICKETS_SHOWN = 6
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status."""
+    parser = _cli.Parser("advise", __doc__)
+    parser.add_argument("position", metavar="POSITION", type=Path)
+    parser.add_argument(
+        "--rollouts", type=int, default=DEFAULT_ROLLOUTS, metavar="N", help="games to play out"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument("--json", action="store_true", help="print only the advice, as JSON")
+    return _cli.run(parser, _advise, argv)
+
+
+def _advise(args: argparse.Namespace) -> None:
+    position = read_json(args.position, PositionError)
+    try:
+        view = view_of(position)
+    except InputError as error:
+        raise PositionError(f"{args.position}: {error}") from None
+    advice = advise(view, args.rollouts, args.seed)
+    (_print_json if args.json else _print_tables)(advice)
+
+
+def _print_json(advice: Advice) -> None:
+    tickets = [
+        {"seat": seat, **ticket._asdict(), "chance": chance}
+        for seat, chances in advice.rival_tickets.items()
+        for ticket, chance in chances.items()
+    ]
+    moves = [dataclasses.asdict(move) for move in advice.moves]
+    print(
+        json.dumps(
+            {"seat": advice.seat, "rollouts": advice.rollouts, "moves": moves, "rival_tickets": tickets}
+        )
+    )
+
+
+def _print_tables(advice: Advice) -> None:
+    console = Console(highlight=False)
+    console.print(
+        f"Seat {advice.seat} to move. {advice.rollouts:,} rollouts for each move; ± is a 95% interval."
+    )
+    moves = Table(
+        "move", Column("win chance", justify="right"), Column("margin", justify="right"), box=box.SIMPLE
+    )
+    for move in advice.moves:
+        win = f"{move.win_chance:.1%} ± {move.win_error:.1%}"
+        moves.add_row(Text(move.text), win, f"{move.margin:+.1f} ± {move.margin_error:.1f}")
+    console.print(moves)
+    for seat, chances in advice.rival_tickets.items():
+        numbers = Column("points", justify="right"), Column("chance", justify="right")
+        tickets = Table(f"seat {seat}'s likeliest tickets", *numbers, box=box.SIMPLE)
+        for ticket, chance in list(chances.items())[:TICKETS_SHOWN]:
+            if chance:
+                tickets.add_row(Text(f"{ticket.a}-{ticket.b}"), str(ticket.points), f"{chance:.0%}")
+        console.print(tickets if tickets.row_count else f"Seat {seat} holds no tickets.")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

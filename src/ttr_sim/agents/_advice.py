@@ -1,0 +1,93 @@
+"""A seat's candidate moves, weighed by the search."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ttr_sim._errors import whole_number
+from ttr_sim._game import Game, View, view_of
+from ttr_sim._seeds import checked_seed
+from ttr_sim.agents._beliefs.belief import belief
+from ttr_sim.agents._compiled import require_move
+from ttr_sim.agents._mcts.records import MAX_WIDTH
+from ttr_sim.agents._mcts.search import MAX_ROLLOUTS, Searcher, Settings
+from ttr_sim.boards import Ticket
+
+DEFAULT_ROLLOUTS, LEAST_ROLLOUTS = 8000, 2 * MAX_WIDTH
+MOVES = 8
+Z = 1.96
+
+
+@dataclass(frozen=True)
+class Move:
+    """A candidate move. Each error is half of a 95% interval, and covers the sampling, not the model of play.
+
+    Attributes:
+        margin: The expected final score, less the best rival's.
+    """
+
+    action: int
+    text: str
+    win_chance: float
+    win_error: float
+    margin: float
+    margin_error: float
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What `advise` found.
+
+    Attributes:
+        seat: Whose decision it is.
+        moves: The candidates, best first.
+        rollouts: How many games were played out for each of them.
+        rival_tickets: By rival's seat, the chance that it holds each ticket, likeliest first.
+    """
+
+    seat: int
+    moves: tuple[Move, ...]
+    rollouts: int
+    rival_tickets: dict[int, dict[Ticket, float]]
+
+
+def _as_view(given: Any) -> Any:
+    if isinstance(given, Mapping):
+        return view_of(given)
+    return given.view(given.seat) if isinstance(given, Game) else given
+
+
+def _move(view: View, action: int, tally: np.void) -> Move:
+    count, wins, margin = (float(tally[name]) for name in ("rollouts", "win", "margin"))
+    padded = count + Z**2  # as in Agresti and Coull's interval, so that a clean sweep still has an error
+    win_variance = (tally["win_squared"] + Z**2 / 2) / padded - ((wins + Z**2 / 2) / padded) ** 2
+    margin_variance = max(0.0, tally["margin_squared"] - margin**2 / count) / (count - 1)
+    win_error, margin_error = Z * math.sqrt(win_variance / padded), Z * math.sqrt(margin_variance / count)
+    return Move(action, view.describe(action), wins / count, win_error, margin / count, margin_error)
+
+
+def advise(view: View | Game | Mapping[str, Any], rollouts: int = DEFAULT_ROLLOUTS, seed: int = 0) -> Advice:
+    """Weigh the moves of the seat that is to move, from what that seat can see.
+
+    Every candidate is played out in the same sampled worlds, with `planner` making the seat's later moves.
+
+    Args:
+        view: A view, or a game or position, of which only the mover's view is used.
+        rollouts: Games to play out, for all candidates together.
+
+    Raises:
+        InputError: If the game is over, another seat is to move, or the budget is out of range.
+    """
+    rollouts = whole_number(rollouts, "rollouts", LEAST_ROLLOUTS, MAX_ROLLOUTS)
+    seen = _as_view(view)
+    require_move(seen)
+    searcher = Searcher(seen.edition, Settings(width=MOVES, depth=1), 0)
+    actions = searcher.begin(seen, checked_seed(seed)).tolist()
+    searcher.play(rollouts // len(actions))
+    moves = tuple(_move(seen, actions[n], searcher.record["tallies"][n]) for n in searcher.ranking())
+    beliefs = belief(seen)
+    rivals = {seat: beliefs.tickets(seat) for seat in range(seen.players) if seat != seen.seat}
+    return Advice(seen.seat, moves, rollouts // len(actions), rivals)

@@ -1,0 +1,1 @@
+"""What a seat can infer from its rivals' play: how they play, and which tickets they hold."""

@@ -1,0 +1,133 @@
+"""The signs, in a rival's routes and face-up picks, that it holds each ticket."""
+
+import math
+from typing import Annotated, Any, TypeAlias
+
+from ttr_sim._core.jit import inline, kernel, record_of
+from ttr_sim._core.layout import COLOR_COUNT, GRAY, Rules, State, layout
+from ttr_sim._core.machine import WORD, clear_record, count_bits, local, lowest, without_lowest
+from ttr_sim._core.tickets import is_joined
+from ttr_sim.agents._beliefs.records import (
+    EXPLAINED,
+    HOLDINGS,
+    IS_LONG,
+    JOINED,
+    LOOSE,
+    OUT_OF_REACH,
+    PICKED,
+    POINTS,
+    REACHED,
+    ROUTES_READ,
+    SAVED,
+    TO_GO,
+    TO_GO_LATE,
+    Belief,
+)
+from ttr_sim.agents._planner.paths import PRICES, Prices, add_path, price_routes
+from ttr_sim.agents._planner.records import NETWORK, Network
+
+DETOUR_SCALE = 2.5  # trains of detour that make a route fit a ticket e times worse
+MOST_TRAINS = 30  # a clue counts no further, so that a huge board cannot make it certain
+
+COVER = layout(("fit", "f4", ROUTES_READ))  # how well some tickets explain each of a rival's routes
+Cover: TypeAlias = Annotated[Any, record_of(COVER)]
+NEEDS = layout(("cards", "i2", GRAY + 1))
+
+
+@inline
+def routes_at(game: State, rules: Rules, seat: int, city: int) -> int:
+    count = 0
+    for word in range(rules.words):
+        count += count_bits(game.owned[seat, word] & rules.touching[city, word])
+    return count
+
+
+@kernel
+def known_cards_needed(game: State, rules: Rules, rival: int, path: Network) -> int:
+    """How many of the cards that a rival was seen to pick would serve the coloured routes of a path."""
+    needs = local(NEEDS)
+    clear_record(needs)
+    for word in range(rules.words):
+        routes = path.routes[word]
+        while routes:
+            route = word * WORD + lowest(routes)
+            routes = without_lowest(routes)
+            needs.cards[rules.color[route]] += rules.length[route]
+    count = 0
+    for color in range(COLOR_COUNT):
+        count += min(needs.cards[color], game.known[rival, color])
+    return count
+
+
+@kernel
+def read_ticket(rules: Rules, rival: int, prices: Prices, ticket: int, belief: Belief) -> None:
+    game, clues, path = belief.seen, belief.clues[rival, ticket], local(NETWORK)
+    a, b = rules.ticket_a[ticket], rules.ticket_b[ticket]
+    clear_record(path)
+    possible = add_path(game, rules, rival, prices, path, ticket, False)
+    whole = min(rules.distance[a, b], MOST_TRAINS)
+    to_go = min(path.trains, MOST_TRAINS) if possible else whole
+    at_a, at_b = routes_at(game, rules, rival, a), routes_at(game, rules, rival, b)
+    clues[POINTS], clues[SAVED], clues[TO_GO] = (
+        min(rules.ticket_points[ticket], MOST_TRAINS),
+        whole - to_go,
+        to_go,
+    )
+    clues[TO_GO_LATE] = to_go * max(0.0, 1.0 - game.trains[rival] / rules.trains)
+    clues[JOINED] = is_joined(game, rules, rival, ticket)
+    clues[OUT_OF_REACH] = not possible or path.trains > game.trains[rival]
+    clues[REACHED], clues[LOOSE] = int(at_a > 0) + int(at_b > 0), int(at_a == 1) + int(at_b == 1)
+    clues[PICKED], clues[IS_LONG] = known_cards_needed(game, rules, rival, path), rules.ticket_long[ticket]
+
+
+@kernel
+def fit_routes(rules: Rules, rival: int, ticket: int, belief: Belief) -> None:
+    game, fit = belief.seen, belief.fit[rival, ticket]
+    from_a, from_b = rules.distance[rules.ticket_a[ticket]], rules.distance[rules.ticket_b[ticket]]
+    for place in range(ROUTES_READ):
+        fit[place] = 0.0
+    for place in range(min(game.route_count[rival], ROUTES_READ)):
+        route = game.routes[rival, game.route_count[rival] - 1 - place]
+        here, there = rules.route_a[route], rules.route_b[route]
+        by_route = rules.length[route] + min(from_a[here] + from_b[there], from_a[there] + from_b[here])
+        fit[place] = math.exp((from_a[rules.ticket_b[ticket]] - by_route) / DETOUR_SCALE)
+
+
+@kernel
+def read_clues(rules: Rules, rival: int, belief: Belief) -> None:
+    prices = local(PRICES)
+    price_routes(belief.seen, rules, rival, belief.planner, prices)
+    for ticket in range(rules.ticket_count):
+        read_ticket(rules, rival, prices, ticket, belief)
+        fit_routes(rules, rival, ticket, belief)
+        for holding in range(len(HOLDINGS)):
+            total = 0.0
+            for clue in range(EXPLAINED):
+                total += belief.weights[holding, clue] * belief.clues[rival, ticket, clue]
+            belief.log_odds[rival, holding, ticket] = total
+
+
+@inline
+def add_cover(belief: Belief, rival: int, ticket: int, cover: Cover) -> None:
+    for place in range(ROUTES_READ):
+        cover.fit[place] = max(cover.fit[place], belief.fit[rival, ticket, place])
+
+
+@kernel
+def cover_by_others(game: State, belief: Belief, rival: int, left_out: int, cover: Cover) -> None:
+    """How well a rival's routes are explained without the ticket in one place of its hand."""
+    clear_record(cover)
+    for place in range(game.ticket_count[rival]):
+        if place != left_out:
+            add_cover(belief, rival, game.tickets[rival, place], cover)
+    for place in range(game.done_total):
+        if game.done_by[place] == rival:
+            add_cover(belief, rival, game.done[place], cover)
+
+
+@inline
+def newly_explained(belief: Belief, rival: int, ticket: int, cover: Cover) -> float:
+    total = 0.0
+    for place in range(min(belief.seen.route_count[rival], ROUTES_READ)):
+        total += max(0.0, belief.fit[rival, ticket, place] - cover.fit[place])
+    return total

@@ -1,0 +1,39 @@
+"""The record of one seat's beliefs at one moment."""
+
+from typing import Annotated, Any, TypeAlias
+
+from ttr_sim._constants import MAX_SEATS, MAX_TICKETS
+from ttr_sim._core.jit import array_of, record_of
+from ttr_sim._core.layout import STATE, layout
+from ttr_sim.agents._planner.records import PLANNER
+
+STYLES = ("planner", "hoarder", "greedy")
+PLANS, HOARDS, GRABS = range(len(STYLES))
+
+# Signs that a rival holds a ticket. The last depends on its other tickets too.
+CLUES = (
+    *("points", "trains_saved", "trains_to_go", "to_go_late", "joined", "out_of_reach"),
+    *("ends_reached", "loose_ends", "colors_picked", "long", "routes_explained"),
+)
+POINTS, SAVED, TO_GO, TO_GO_LATE, JOINED, OUT_OF_REACH, REACHED, LOOSE, PICKED, IS_LONG, EXPLAINED = range(
+    len(CLUES)
+)
+
+# The clues weigh differently for each kind of ticket.
+HOLDINGS = ("planned_opening", "planned_later", "ignored")
+PLANNED_OPENING, PLANNED_LATER, IGNORED = range(len(HOLDINGS))
+
+ROUTES_READ = 32  # of a rival's routes, only the latest so many are clues
+
+BELIEF = layout(
+    ("seen", STATE),
+    ("seat", "i8"),
+    ("planner", PLANNER),  # stands in for any rival who plans
+    ("weights", "f8", (len(HOLDINGS), len(CLUES))),
+    ("styles", "f8", (MAX_SEATS, len(STYLES))),  # probabilities
+    ("clues", "f4", (MAX_SEATS, MAX_TICKETS, len(CLUES))),
+    ("log_odds", "f8", (MAX_SEATS, len(HOLDINGS), MAX_TICKETS)),  # from all the clues but the last
+    ("fit", "f4", (MAX_SEATS, MAX_TICKETS, ROUTES_READ)),  # 1 where a route lies on a shortest path
+)
+Belief: TypeAlias = Annotated[Any, record_of(BELIEF)]
+Beliefs: TypeAlias = Annotated[Any, array_of(BELIEF)]

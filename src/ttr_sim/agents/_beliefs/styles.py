@@ -1,0 +1,69 @@
+"""A rival's style, by naive Bayes over what it has done in the open."""
+
+import math
+
+import numpy as np
+
+from ttr_sim._constants import MAX_LENGTH
+from ttr_sim._core.jit import inline, kernel
+from ttr_sim._core.layout import Rules, State
+from ttr_sim._core.tickets import is_race
+from ttr_sim.agents._beliefs.records import STYLES, Belief
+
+# By style: planner, hoarder, greedy. The chances are blunter than the bots' own, so that a rival who is
+# none of them is taken for the nearest, and is never ruled out of every style.
+PRIOR = np.array([0.7, 0.25, 0.05])
+PICKS_FACE_UP = np.array([0.25, 0.01, 0.01])
+CLAIMS_LONGEST = np.array([0.35, 0.97, 0.15])
+TURN_IS_CLAIM = np.array([0.25, 0.22, 0.55])
+TAKES_MORE_TICKETS = np.array([0.04, 0.001, 0.001])  # in any one turn, or at the opening
+
+
+@inline
+def log_chance(chance: float, hits: int, tries: int) -> float:
+    return hits * math.log(chance) + max(0, tries - hits) * math.log(1.0 - chance)
+
+
+@kernel
+def longest_claims(game: State, rules: Rules, rival: int) -> int:
+    """How many of a rival's claims were as long as any route that fitted its trains and is open even now."""
+    trains, count = game.trains[rival], 0
+    for place in range(game.route_count[rival] - 1, -1, -1):
+        length = rules.length[game.routes[rival, place]]
+        trains += length
+        longer = 0
+        for word in range(rules.words):
+            longer |= (
+                game.open[rival, word] & rules.fits[word, min(trains, MAX_LENGTH)] & ~rules.fits[word, length]
+            )
+        count += longer == 0
+    return count
+
+
+@kernel
+def infer_style(rules: Rules, rival: int, belief: Belief) -> None:
+    game, chances = belief.seen, belief.styles[rival]
+    face_up, claims = game.face_up_picks[rival], game.route_count[rival]
+    picks = (face_up + game.blind_picks[rival]) * (rules.face_up_cards > 0)
+    acts = claims + (face_up + game.blind_picks[rival]) // 2
+    more = max(0, game.ticket_count[rival] - rules.opening_keep)
+    if is_race(rules):
+        more = game.done_count[rival] + max(
+            0, game.turn // game.players - acts - 1
+        )  # the other turns were swaps
+    longest, best = longest_claims(game, rules, rival), -math.inf
+    for style in range(len(STYLES)):
+        chances[style] = (
+            math.log(PRIOR[style])
+            + log_chance(PICKS_FACE_UP[style], face_up, picks)
+            + log_chance(CLAIMS_LONGEST[style], longest, claims)
+            + log_chance(TURN_IS_CLAIM[style], claims, acts)
+            + log_chance(TAKES_MORE_TICKETS[style], more, acts + 1)
+        )
+        best = max(best, chances[style])
+    total = 0.0
+    for style in range(len(STYLES)):
+        chances[style] = math.exp(chances[style] - best)
+        total += chances[style]
+    for style in range(len(STYLES)):
+        chances[style] /= total

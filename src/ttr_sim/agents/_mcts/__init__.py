@@ -1,0 +1,1 @@
+"""Information-set Monte Carlo tree search. docs/search.md gives the method."""
