@@ -3,6 +3,8 @@
 import importlib
 from types import ModuleType
 
+import gymnasium
+
 from ttr_sim._edition import Edition, edition
 from ttr_sim._errors import AgentError, BoardError, IllegalActionError, InputError, PositionError, RuleError
 from ttr_sim._game import Game, View
@@ -31,6 +33,12 @@ __all__ = [
     "edition",
     "load_board",
 ]
+
+gymnasium.register(
+    "TicketToRide-v0",
+    entry_point="ttr_sim.env:TicketToRideEnv",
+    vector_entry_point="ttr_sim.env:TicketToRideVectorEnv",
+)
 
 _PACKAGES = ("agents", "analysis", "env", "league", "render")
 

@@ -1,0 +1,1 @@
+"""Masked PPO. Read `ppo.py` first. Only `settings.py` may be imported without PyTorch."""

@@ -1,0 +1,202 @@
+"""Games in slots, with their opponents. Every environment, and the trainer, is a thin layer over this."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ttr_sim._core import calls
+from ttr_sim._core.layout import NONE, STATE
+from ttr_sim._edition import Edition
+from ttr_sim._errors import (
+    AgentError,
+    IllegalActionError,
+    InputError,
+    PositionError,
+    suggestion,
+    whole_number,
+)
+from ttr_sim._game import Game, View
+from ttr_sim._observations.layout import layout_of
+from ttr_sim._observations.paths import MEMO
+from ttr_sim._seeds import deal_seeds
+from ttr_sim.agents._policy import Policy
+from ttr_sim.agents._protocol import Agent
+from ttr_sim.agents._seat import SEAT
+from ttr_sim.agents._specs import as_agent
+from ttr_sim.agents._table import generator_for, is_compiled, seat_records
+from ttr_sim.env import _kernels as kernels
+
+MAX_SLOTS = 65_536  # about 1.5 GiB with two players
+MAX_ENTRANTS = 4096
+
+
+def _keeps_state(agent: Any) -> bool:
+    return getattr(type(agent), "reset", Agent.reset) is not Agent.reset
+
+
+class Arena:
+    """Slots that each play one game after another.
+
+    Args:
+        rivals: For each place after the learner, the entrants that may sit there. None is the caller.
+        seat: The learner's seat, or None to draw it for each game.
+
+    Attributes:
+        entrants: The learner, as None, and then all the rivals. `slots["entrants"]` indexes it.
+        slots: A `SLOT` record for each slot, which the next call overwrites.
+        observations, masks: New arrays after each `step`.
+    """
+
+    def __init__(
+        self,
+        edition: Edition,
+        count: int,
+        rivals: Sequence[Sequence[Any]],
+        seat: int | None = None,
+        reward: str = "win",
+        skip_forced: bool = False,
+    ) -> None:
+        self.edition, self.players = edition, edition._check_players(len(rivals) + 1)
+        self.count = whole_number(count, "the number of environments", 1, MAX_SLOTS)
+        self.seat = None if seat is None else whole_number(seat, "seat", 0, self.players - 1)
+        self.layout = layout_of(edition, self.players)
+        self.entrants = [None, *(entrant for place in rivals for entrant in place)]
+        whole_number(len(self.entrants) - 1, "the number of opponents", 1, MAX_ENTRANTS)
+        self._setup = self._make_setup([1, *map(len, rivals)], reward, skip_forced)
+        self._models = [None if entrant is None else as_agent(entrant) for entrant in self.entrants]
+        for model in self._models:
+            if isinstance(model, Policy):
+                model._prepare(edition)
+        self._entrant_seats = seat_records(self._models, edition)
+        self._by_caller = np.array([model is None for model in self._models], np.int64)
+        self._in_python = [model is not None and not is_compiled(model) for model in self._models]
+        self._agents: dict[tuple[int, int, int], Any] = {}  # by slot, seat and entrant
+        self._lent: set[int] = set()  # the ids of the models that have a place
+        self._rngs: dict[tuple[int, int], np.random.Generator] = {}
+
+        self.states, self.slots = np.zeros(count, STATE), np.zeros(count, kernels.SLOT)
+        self.slots["next_learner"] = NONE if self.seat is None else self.seat
+        self._seats, self._memos = np.zeros(count * self.players, SEAT), np.zeros(count * self.players, MEMO)
+        self._sheets = np.zeros((count * self.players, self.layout.size), np.int16)
+        self._no_actions = np.zeros(count, np.int64)
+        self.observations = np.zeros((count, self.layout.size), np.float32)
+        self.masks = np.zeros((count, edition.action_count), bool)
+        self.started = False
+
+    def _make_setup(self, pick_counts: list[int], reward: str, skip_forced: bool) -> np.ndarray:
+        if reward not in kernels.REWARDS:
+            known = f"{suggestion(reward, kernels.REWARDS)}; use one of {', '.join(kernels.REWARDS)}"
+            raise InputError(f"unknown reward {reward!r}{known}")
+        setup = np.zeros(1, kernels.SETUP)
+        setup["players"], setup["reward"] = self.players, kernels.REWARDS.index(reward)
+        setup["skip_forced"], setup["offsets"] = bool(skip_forced), self.layout._offsets
+        setup["pick_count"][0, : self.players] = pick_counts
+        setup["first_pick"][0, : self.players] = np.cumsum([0, *pick_counts[:-1]])
+        return setup
+
+    @property
+    def finished(self) -> np.ndarray:
+        return self.slots["status"] == kernels.FINISHED
+
+    def game(self, index: int) -> Game:
+        """A copy of one slot's game."""
+        return Game._copy_of(self.states, index, self.edition)
+
+    def seed(self, keys: Any, which: Any = slice(None)) -> None:
+        """Give slots new series of deals. A key is a kernel's word."""
+        self.slots["key"][which], self.slots["deals"][which] = keys, 0
+
+    def deal(self, which: Any = slice(None), position: Any = None, seat: int | None = None) -> None:
+        """Start the next game in some slots. It overwrites their rows of `observations` and `masks`."""
+        seat = self.seat if seat is None else whole_number(seat, "seat", 0, self.players - 1)
+        if position is None:
+            self.slots["order"][which] = kernels.DEAL
+            self.slots["next_learner"][which] = NONE if seat is None else seat
+        else:
+            indices = np.arange(self.count)[which].tolist()
+            for index, game in [(index, self._read(position, index)) for index in indices]:
+                calls.copy_game(game._states, 0, self.states, index)
+                self.slots["next_learner"][index] = (
+                    position.get("viewer", game.seat) if seat is None else seat
+                )
+            self.slots["order"][which] = kernels.START
+        self.masks[which] = False
+        self._run(self._no_actions)
+        self.slots["next_learner"] = NONE if self.seat is None else self.seat
+
+    def _read(self, position: Any, index: int) -> Game:
+        """A position's game, on this arena's board and under its rules."""
+        if not isinstance(position, Mapping):
+            raise PositionError(f"a position is a dict, as from game.position(), not {position!r:.80}")
+        slot = self.slots[index]
+        seed = int(deal_seeds(int(slot["key"]), np.array([slot["deals"]]))[0])
+        game = Game.from_position(self.edition._to_dict() | dict(position), seed)
+        if game.edition != self.edition:
+            raise PositionError(
+                f"the position is of {game.edition!r}, but this environment plays {self.edition!r}"
+            )
+        if game.players != self.players:
+            raise PositionError(
+                f"the position has {game.players} players, but this environment has {self.players}"
+            )
+        if game.over:
+            raise PositionError("the position's game is over; give one with a decision left")
+        return game
+
+    def step(self, actions: np.ndarray) -> None:
+        """Play an int64 action in each slot. A finished slot ignores it, and starts its next game."""
+        self.slots["order"] = np.where(self.finished, kernels.DEAL, kernels.MOVE)
+        self.observations = np.empty(self.observations.shape, np.float32)
+        self.masks = np.zeros(self.masks.shape, bool)
+        self._run(actions)
+
+    def observe_again(self) -> None:
+        """Fill every row of `observations`, and change no game."""
+        self.slots["order"] = kernels.SHOW
+        self._run(self._no_actions)
+
+    def _run(self, actions: np.ndarray) -> None:
+        self.started = False  # and so it stays, if an opponent raises
+        while kernels.run_slots(
+            *(self.states, self.edition._tables, self._setup, self.slots),
+            *(self._entrant_seats, self._by_caller, self._seats),
+            *(self._memos, self._sheets, self.layout._scales),
+            *(actions, self.observations, self.masks),
+        ):
+            for index in np.flatnonzero(self.slots["order"] == kernels.RESUME).tolist():
+                self._ask_opponent(index)
+        self.started = True
+
+    def _ask_opponent(self, index: int) -> None:
+        """Play one decision of a bot that is written in Python."""
+        slot, game = self.slots[index], Game._around(self.states[index : index + 1], self.edition)
+        entrants = slot["entrants"][: self.players].tolist()
+        if slot["fresh"]:
+            slot["fresh"] = False
+            for seat, entrant in enumerate(entrants):
+                if self._in_python[entrant]:
+                    self._rngs[index, seat] = generator_for(self._seats[index * self.players + seat])
+                    getattr(self._agent(index, seat, entrant), "reset", lambda: None)()
+        seat = game.seat
+        view = View(self.states, index, self.edition, seat)
+        action = self._agent(index, seat, entrants[seat]).act(view, self._rngs[index, seat])
+        try:
+            game.step(action)
+        except IllegalActionError as error:
+            raise AgentError(
+                f"the opponent {self.entrants[entrants[seat]]!r} broke a rule: {error}"
+            ) from None
+
+    def _agent(self, index: int, seat: int, entrant: int) -> Any:
+        """The agent at one seat of one slot. Only an object without `reset` serves several at once."""
+        place = (index, (seat - int(self.slots["learner"][index])) % self.players, entrant)
+        if place not in self._agents:
+            given, model = self.entrants[entrant], self._models[entrant]
+            if id(model) not in self._lent or (given is model and not _keeps_state(model)):
+                self._lent.add(id(model))
+                self._agents[place] = model
+            else:
+                self._agents[place] = copy.deepcopy(model) if given is model else as_agent(given)
+        return self._agents[place]

@@ -1,0 +1,212 @@
+"""The one compiled call behind every environment: it moves, lets the bots reply, rewards and observes."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from ttr_sim._constants import MAX_SEATS
+from ttr_sim._core.calls import deal_seed
+from ttr_sim._core.chance import derive, scale
+from ttr_sim._core.deal import deal
+from ttr_sim._core.jit import FlagRows, Flags, Ints, array_of, entry, inline, kernel, record_of
+from ttr_sim._core.layout import (
+    ACTIONS,
+    NONE,
+    OVER,
+    SCORE,
+    Actions,
+    Rules,
+    RulesArray,
+    Score,
+    State,
+    States,
+    layout,
+)
+from ttr_sim._core.legal import is_listed, list_legal
+from ttr_sim._core.machine import copy_record, count_bits, local
+from ttr_sim._core.scoring import score_game
+from ttr_sim._core.step import step
+from ttr_sim._observations.features import OFFSETS, FloatRows, Floats
+from ttr_sim._observations.observe import observe
+from ttr_sim._observations.paths import Memos, forget
+from ttr_sim.agents._play import play_on, take_seats
+from ttr_sim.agents._seat import Seats
+
+REWARDS = ("win", "score", "margin", "step_score")
+WIN, FINAL_SCORE, MARGIN, STEP_SCORE = range(len(REWARDS))
+
+# What a call is to do in a slot. START begins from the game that is already there; SHOW only observes.
+REST, MOVE, DEAL, START, RESUME, SHOW = range(6)
+# What a slot waits for: the caller's action, a bot written in Python, or a new game.
+READY, WAITING, FINISHED = range(3)
+
+LEARNER_STREAM, FIRST_PICK_STREAM = 4, 8  # children of a deal's seed that neither the deal nor a bot uses
+
+SETUP = layout(
+    *[(name, "i8") for name in ("players", "reward", "skip_forced")],
+    ("first_pick", "i8", MAX_SEATS),  # by places after the learner: the entrants that may sit there
+    ("pick_count", "i8", MAX_SEATS),
+    ("offsets", OFFSETS),
+)
+SLOT = layout(
+    *[(name, "i8") for name in ("key", "deals", "seat")],  # `seat` is the one that the observation is for
+    ("rewards", "f8", MAX_SEATS),
+    *[(name, "i1") for name in ("order", "status", "learner", "callers")],  # `callers` has a bit for each
+    ("next_learner", "i1"),  # NONE draws it at random
+    *[(name, "?") for name in ("illegal", "begun")],  # `begun`: the caller has acted in this game
+    ("fresh", "?"),  # the bots written in Python are yet to be reset for this game
+    ("entrants", "i2", MAX_SEATS),
+    ("paid", "i4", MAX_SEATS),  # the sum of the step_score rewards
+    ("score", SCORE),
+)
+Setup: TypeAlias = Annotated[Any, record_of(SETUP)]
+SetupArray: TypeAlias = Annotated[Any, array_of(SETUP)]
+Slot: TypeAlias = Annotated[Any, record_of(SLOT)]
+Slots: TypeAlias = Annotated[Any, array_of(SLOT)]
+Sheets: TypeAlias = Annotated[Any, array_of(np.int16, 2)]
+
+
+@kernel
+def start_game(
+    game: State, rules: Rules, setup: Setup, slot: Slot, entrants: Seats, by_caller: Ints, seats: Seats
+) -> None:
+    """Deal the slot's next game, unless one has been put there, and draw who sits where."""
+    seed = deal_seed(slot.key, slot.deals)
+    slot.deals += 1
+    if slot.order == DEAL:
+        deal(game, rules, setup.players, seed)
+    drawn = scale(derive(seed, LEARNER_STREAM), game.players)
+    slot.learner = drawn if slot.next_learner == NONE else slot.next_learner
+    slot.callers, slot.fresh, slot.begun = 0, True, False
+    for after in range(game.players):
+        seat = (slot.learner + after) % game.players
+        pick = setup.first_pick[after] + scale(
+            derive(seed, FIRST_PICK_STREAM + after), setup.pick_count[after]
+        )
+        copy_record(seats[seat], entrants[pick])
+        slot.entrants[seat], slot.paid[seat] = pick, 0
+        slot.callers |= by_caller[pick] << seat
+    take_seats(game, seats, seed)
+
+
+@inline
+def move(game: State, rules: Rules, slot: Slot, action: int, legal: Actions) -> None:
+    """Play the caller's action, or the lowest legal one in place of an illegal one."""
+    slot.begun = True
+    if game.phase != OVER:  # the bots may have ended it before the caller's first decision
+        list_legal(game, rules, legal)
+        slot.illegal = not is_listed(legal, action)
+        step(game, rules, legal.items[0] if slot.illegal else action)
+
+
+@inline
+def advance(game: State, rules: Rules, setup: Setup, slot: Slot, seats: Seats, legal: Actions) -> int:
+    """Play on to the caller's next decision, list its actions, and return the slot's status."""
+    while True:
+        play_on(game, rules, seats)
+        list_legal(game, rules, legal)
+        if game.phase == OVER:
+            return FINISHED
+        if not slot.callers >> game.seat & 1:
+            return WAITING
+        if legal.count > 1 or not setup.skip_forced:
+            return READY
+        step(game, rules, legal.items[0])
+
+
+@inline
+def final_reward(score: Score, players: int, seat: int, kind: int) -> float:
+    if kind == WIN:
+        share = (score.winners >> seat & 1) / count_bits(score.winners)
+        return (share * players - 1) / (players - 1)
+    best_rival = score.scores[1 if seat == 0 else 0]
+    for rival in range(players):
+        if rival != seat:
+            best_rival = max(best_rival, score.scores[rival])
+    return score.scores[seat] - (best_rival if kind == MARGIN else 0)
+
+
+@kernel
+def pay_rewards(game: State, rules: Rules, setup: Setup, slot: Slot) -> None:
+    score_game(game, rules, slot.score)
+    for seat in range(game.players):
+        if setup.reward == STEP_SCORE:
+            slot.rewards[seat] = slot.score.scores[seat] - slot.paid[seat]
+            slot.paid[seat] = slot.score.scores[seat]
+        else:
+            slot.rewards[seat] = final_reward(slot.score, game.players, seat, setup.reward)
+
+
+@inline
+def clear_news(slot: Slot) -> None:
+    slot.illegal = False
+    for seat in range(MAX_SEATS):
+        slot.rewards[seat] = 0.0
+
+
+@inline
+def settle(game: State, rules: Rules, setup: Setup, slot: Slot, status: int) -> None:
+    """Record where play has stopped, and pay the rewards that are due."""
+    slot.status, slot.order = status, RESUME if status == WAITING else REST
+    if status == WAITING:
+        return
+    slot.seat = game.seat if slot.callers >> game.seat & 1 else slot.learner
+    if not slot.begun:
+        slot.status = READY  # an episode takes at least one step
+    elif status == FINISHED or setup.reward == STEP_SCORE:
+        pay_rewards(game, rules, setup, slot)
+
+
+@inline
+def mark_mask(rules: Rules, legal: Actions, mask: Flags) -> None:
+    for place in range(legal.count):
+        mask[legal.items[place]] = True
+    if legal.count == 0:  # a sampler that finds no True fails, or picks at random
+        mask[rules.pass_action] = True
+
+
+@entry
+def run_slots(
+    games: States,
+    tables: RulesArray,
+    setups: SetupArray,
+    slots: Slots,
+    entrants: Seats,
+    by_caller: Ints,
+    seats: Seats,
+    memos: Memos,
+    sheets: Sheets,
+    scales: Floats,
+    actions: Ints,
+    observations: FloatRows,
+    masks: FlagRows,
+) -> int:
+    """Carry out each slot's order, and return how many now wait for a bot written in Python.
+
+    Such a slot is left with the order RESUME. `masks` must be all False in the rows of slots that will play.
+    `seats`, `memos` and `sheets` have a row for each slot and seat.
+    """
+    rules, setup, legal, waiting = tables[0], setups[0], local(ACTIONS), 0
+    for index in range(len(games)):
+        game, slot, first = games[index], slots[index], index * setup.players
+        order, table = slot.order, seats[first : first + setup.players]
+        if order == MOVE:
+            clear_news(slot)
+            move(game, rules, slot, actions[index], legal)
+        elif order in (DEAL, START):
+            clear_news(slot)
+            start_game(game, rules, setup, slot, entrants, by_caller, table)
+            for seat in range(setup.players):
+                forget(memos[first + seat])
+        if order not in (REST, SHOW):
+            settle(game, rules, setup, slot, advance(game, rules, setup, slot, table, legal))
+            if slot.status == WAITING:
+                waiting += 1
+                continue
+            mark_mask(rules, legal, masks[index])
+        if order != REST:
+            slot.order, row = REST, first + slot.seat
+            observe(
+                game, rules, slot.seat, memos[row], setup.offsets, sheets[row], scales, observations[index]
+            )
+    return waiting

@@ -1,0 +1,101 @@
+"""The Gymnasium environment."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from ttr_sim._edition import Edition
+from ttr_sim._game import Game
+from ttr_sim.env import _common as common
+from ttr_sim.env._kernels import FINISHED
+
+
+class TicketToRideEnv(gymnasium.Env[np.ndarray, Any]):
+    """One seat of a game, or with `self_play` all of them. docs/environments.md has the whole contract.
+
+    Args:
+        edition: A printed edition's name, or an `Edition`.
+        strict: Raise `IllegalActionError` for an illegal action. Otherwise the lowest legal action is played
+            in its place, `info["illegal_action"]` is True, and there is one warning.
+        render_mode: "ansi", "human" or "rgb_array".
+        arguments: `board`, `rules`, `players`, `opponents`, `pool`, `self_play`, `seat`, `reward` and
+            `skip_forced`.
+
+    >>> env = gymnasium.make("ttr_sim:TicketToRide-v0", edition="usa", opponents=["planner"])
+    >>> observation, info = env.reset(seed=7)
+    >>> observation, reward, terminated, truncated, info = env.step(info["action_mask"].argmax())
+    """
+
+    metadata = {"render_modes": list(common.RENDER_MODES), "render_fps": common.RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        edition: str | Edition = "usa",
+        *,
+        strict: bool = False,
+        render_mode: str | None = None,
+        **arguments: Any,
+    ) -> None:
+        self.render_mode = common.checked_render_mode(render_mode)
+        self._arena = arena = common.make_arena(1, edition, **arguments)
+        self.edition, self.players, self.observation_layout = arena.edition, arena.players, arena.layout
+        self.observation_space = common.observation_space(arena)
+        self.action_space = gymnasium.spaces.Discrete(arena.edition.action_count)
+        self._self_play = bool(arguments.get("self_play"))
+        self._referee = common.Referee(arena, strict)
+        self._keyed_by: np.random.Generator | None = None
+
+    @property
+    def game(self) -> Game:
+        """A copy of the game in progress, hidden cards included."""
+        return self._arena.game(0)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        """Start a game. The options are `position`, to start from, and `seat`, the learner's in this game."""
+        super().reset(seed=seed)
+        if self._keyed_by is not self.np_random:
+            self._keyed_by = self.np_random
+            self._arena.seed(common.draw_keys(self.np_random, 1))
+        self._arena.deal(**common.checked_options(options))
+        return self._show()
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        """Play an action, given as its number or its text. The opponents then play up to the next decision."""
+        arena, slots = self._arena, self._arena.slots
+        if not arena.started or slots["status"][0] == FINISHED:
+            raise ResetNeeded("there is no game in progress; call reset()")
+        actions, seat = np.array([self.edition._actions.number(action)]), slots["seat"][0]
+        self._referee.check(actions)
+        arena.step(actions)
+        observation, info = self._show()
+        if info["illegal_action"]:
+            self._referee.note_illegal()
+        reward = float(slots["rewards"][0, seat])
+        if slots["status"][0] != FINISHED:
+            return observation, reward, False, False, info
+        truncated = bool(common.is_cut_short(slots)[0])
+        return observation, reward, not truncated, truncated, info | common.outcome_of(slots[0], self.players)
+
+    def _show(self) -> tuple[np.ndarray, dict[str, Any]]:
+        arena, slots = self._arena, self._arena.slots
+        info = {
+            "action_mask": arena.masks[0].astype(np.int8),
+            "seat": int(slots["seat"][0]),
+            "illegal_action": bool(slots["illegal"][0]),
+        }
+        if self._self_play:
+            info["rewards"] = slots["rewards"][0, : self.players].copy()
+        if self.render_mode == "human":
+            self.render()
+        return arena.observations[0].copy(), info
+
+    def action_masks(self) -> np.ndarray:
+        """A new bool array, True where an action is legal. Once the game is over, only `pass` is True."""
+        return self._arena.masks[0].copy()
+
+    def render(self) -> Any:
+        return common.render(self.game, self.render_mode)
