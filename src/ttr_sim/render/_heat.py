@@ -91,7 +91,7 @@ def _scale(values: np.ndarray, diverging: bool, limits: Sequence[float] | None) 
 
 def _heat_marks(board: Board, routes: np.ndarray, cities: np.ndarray, colors: ScalarMappable) -> list[Mark]:
     def color(value: Any) -> str | None:
-        return None if np.isnan(value) else to_hex(colors.cmap(colors.norm(value)))
+        return None if np.isnan(value) else to_hex(tuple(colors.cmap(colors.norm(value))))
 
     layout = layout_of(board)
     marks: list[Mark] = [Shape(layout.coast, LAND, COAST)]

@@ -59,7 +59,7 @@ def open_route(route: Route, track: Track) -> list[Mark]:
 
 
 def closed_route(track: Track) -> list[Mark]:
-    return [Shape(spaces(track, THICKNESS + 2.5, grow=2.5), style.LAND, opacity=0.8)]
+    return [Shape(spaces(track, THICKNESS + 5.5, grow=4.5), style.LAND, opacity=0.8)]
 
 
 def trains(track: Track, seat: int) -> list[Mark]:

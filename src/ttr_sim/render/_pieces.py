@@ -29,7 +29,8 @@ def tracks_by_name(edition: Edition) -> dict[tuple[str, ...], list[int]]:
 def pieces_in(position: Mapping[str, Any], edition: Edition, earlier: Pieces | None = None) -> Pieces:
     """Identical twins go out in seat order, but trains that were placed `earlier` stay where they are."""
     tracks, board = tracks_by_name(edition), edition.board
-    owners, stations = dict(earlier.owners) if earlier else {}, {}
+    owners = dict(earlier.owners) if earlier else {}
+    stations: dict[int, int] = {}
     for seat, player in enumerate(position["players"]):
         for name in player["routes"]:
             twins = tracks[tuple(name)]

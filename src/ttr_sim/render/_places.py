@@ -95,15 +95,34 @@ def _crowding(points: np.ndarray, links: Links, passing: np.ndarray) -> tuple[fl
     return (short**2).sum(), slope
 
 
+def _cross(a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray) -> np.ndarray:
+    """Whether the segments ab and cd cross, for arrays of points that broadcast."""
+
+    def side(start: np.ndarray, end: np.ndarray, point: np.ndarray) -> np.ndarray:
+        along, offset = end - start, point - start
+        return along[..., 0] * offset[..., 1] - along[..., 1] * offset[..., 0]
+
+    return (side(a, b, c) * side(a, b, d) < -1e-6) & (side(c, d, a) * side(c, d, b) < -1e-6)
+
+
 def crossings(points: np.ndarray, links: Links) -> int:
-    along = points[links.b] - points[links.a]
+    a, b = points[links.a], points[links.b]
+    return int(_cross(a[:, None], b[:, None], a, b).sum()) // 2
 
-    def side(ends: np.ndarray) -> np.ndarray:
-        offset = points[ends] - points[links.a][:, None]
-        return along[:, None, 0] * offset[..., 1] - along[:, None, 1] * offset[..., 0]
 
-    straddles = side(links.a) * side(links.b) < -1e-6
-    return int((straddles & straddles.T).sum()) // 2
+def _untangled(points: np.ndarray, links: Links) -> np.ndarray:
+    """Move each city in turn as little as takes its routes across the fewest others."""
+    points, angles = points.copy(), np.linspace(0, 2 * np.pi, 12, endpoint=False)
+    ring = SPACE * np.column_stack([np.cos(angles), np.sin(angles)])
+    steps = np.concatenate([np.zeros((1, 2)), *(ring * reach for reach in (0.5, 1, 1.5, 2, 3, 4))])
+    for city in list(range(len(points))) * 2:
+        own = (links.a == city) | (links.b == city)
+        neighbours, others = (links.a + links.b - city)[own], (points[links.a[~own]], points[links.b[~own]])
+        if _cross(points[city], points[neighbours, None], *others).any():
+            spots = points[city] + steps
+            crossed = _cross(spots[:, None, None], points[neighbours, None], *others)
+            points[city] = spots[crossed.sum(axis=(1, 2)).argmin()]
+    return points
 
 
 def _by_lengths(count: int, links: Links) -> np.ndarray:
@@ -118,8 +137,8 @@ def _by_lengths(count: int, links: Links) -> np.ndarray:
     for attempt in range(STARTS):
         shaken = guess + rng.normal(0, attempt * SPACE, guess.shape)
         tries.append(relax(shaken, links, far, pull, free, clear=0))
-    best = min(tries, key=lambda points: crossings(points, links))
-    best = relax(best, links, far, pull, free)
+    best = min((_untangled(points, links) for points in tries), key=lambda points: crossings(points, links))
+    best = relax(best, links, far, _by_pair(count, links, 0.1, 0.0), free + ANCHOR)
     best = best - best.mean(axis=0)
     return best @ np.linalg.svd(best, full_matrices=False)[2].T  # the long side runs across
 

@@ -71,7 +71,7 @@ def visible_scores(table: Game | View, position: Mapping[str, Any]) -> list[int]
     return table._states["route_points"][0, : table.players].tolist()
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
@@ -93,15 +93,17 @@ def _footer(table: Game | View, position: Mapping[str, Any], frame: np.ndarray) 
     width = min(SEAT_WIDTH, (right - left - cards - 24) / table.players)
     for seat, player in enumerate(position["players"]):
         x = left + 16 + seat * width
-        score = f"{scores[seat]} done" if table.edition._is_race else _count(scores[seat], "point")
+        score = f"{scores[seat]} done" if table.edition._is_race else counted(scores[seat], "point")
         if result and seat in result.winners:
             score += " · wins"
         elif not table.over and seat == position["seat"]:
             score += " · to move"
         supplies = (
-            _count(player["trains"], "train"),
-            _count(player["card_count"] if "card_count" in player else sum(player["cards"].values()), "card"),
-            _count(player["ticket_count"] if "ticket_count" in player else len(player["tickets"]), "ticket"),
+            counted(player["trains"], "train"),
+            counted(
+                player["card_count"] if "card_count" in player else sum(player["cards"].values()), "card"
+            ),
+            counted(player["ticket_count"] if "ticket_count" in player else len(player["tickets"]), "ticket"),
         )
         marks += [
             Shape([placed(box(32, 32, 9), x + 16, y)], SEAT_COLORS[seat]),

@@ -1,0 +1,1 @@
+"""Replays and browser play: the file, the frames that a page shows, the pages and the server."""

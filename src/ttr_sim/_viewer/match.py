@@ -1,0 +1,182 @@
+"""A person's games against agents. Nothing that leaves here tells more than the person's seat may know."""
+
+import sys
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ttr_sim import agents
+from ttr_sim._edition import Edition
+from ttr_sim._errors import IllegalActionError, InputError
+from ttr_sim._game import Game
+from ttr_sim._seeds import checked_seed, deal_seeds
+from ttr_sim._viewer.chronicle import Chronicle
+from ttr_sim._viewer.file import Replay, cause_of
+from ttr_sim._viewer.pages import piece_drawings, replay_page
+from ttr_sim.agents._specs import describe_failure
+from ttr_sim.agents._table import Table
+
+HINT_ROLLOUTS = 2000
+HINTS = 3
+PAID_FOR = ("claim ", "station ")
+
+
+class Refused(InputError):
+    """A request that changes nothing. Its message is for the player."""
+
+
+class Match:
+    """One game after another at the same table. `version` moves with every change.
+
+    Args:
+        start: The first game.
+        opponents: A spec for each seat but the person's.
+        out: A folder that keeps each game's replay.
+    """
+
+    def __init__(
+        self,
+        start: Game,
+        opponents: Sequence[str],
+        seat: int,
+        seed: int | None = None,
+        out: Path | None = None,
+    ) -> None:
+        self.edition: Edition = start.edition
+        self.seat, self.names = seat, [*opponents[:seat], "You", *opponents[seat:]]
+        bots = [agents.make(spec) for spec in opponents]
+        self._table = Table([*bots[:seat], None, *bots[seat:]], self.edition)
+        self._seed, self._out, self._games = checked_seed(seed), out, 0
+        self.version = 0
+        self._begin(start)
+
+    def _begin(self, start: Game) -> None:
+        self._start, self._chronicle = start.copy(), Chronicle(start, self.seat)
+        self._file: Path | None = None
+        self._failure: str | None = None
+        self._table.start(self.game, self._seed ^ self._games)
+
+    @property
+    def game(self) -> Game:
+        return self._chronicle.game
+
+    def new_game(self) -> None:
+        self._games += 1
+        seed = int(deal_seeds(self._seed, np.array([self._games]))[0]) % 2**64
+        self._begin(Game(self.edition, len(self.names), seed))
+        self.version += 1
+
+    def state(self) -> dict[str, Any]:
+        """All that the page shows. `legal` maps each action to the payments that could follow it."""
+        frame, view = self._chronicle.frame(), self.game.view(self.seat)
+        return {
+            "version": self.version,
+            "frame": frame,
+            "events": self._chronicle.events,
+            "drawings": piece_drawings(self.edition.board, frame["pieces"]),
+            "legal": {text: self._payments(text) for text in map(view.describe, view.legal_actions())},
+            "failure": self._failure,
+        }
+
+    def _payments(self, action: str) -> list[str]:
+        if not action.startswith(PAID_FOR):
+            return []
+        game = self.game.copy()
+        game.step(action)
+        return [game.describe(payment) for payment in game.legal_actions()]
+
+    def _check_turn(self) -> None:
+        if self.game.over:
+            raise Refused("The game is over.")
+        if self.game.seat != self.seat:
+            raise Refused(f"Wait: it is the turn of {self.names[self.game.seat]}.")
+
+    def act(self, action: object, payment: object = None) -> None:
+        """Play the person's action. A route or station may come with its payment: both happen, or neither."""
+        self._check_turn()
+        moves = [action] if payment is None else [action, payment]
+        if not all(isinstance(move, str) for move in moves):
+            raise Refused("An action is text, such as 'draw deck'.")
+        if payment is not None and not str(action).startswith(PAID_FOR):
+            raise Refused("Only a route or a station takes a payment.")
+        trial = self.game.copy()
+        try:
+            for move in moves:
+                trial.step(str(move))
+        except IllegalActionError as error:
+            raise Refused(_for_player(cause_of(error))) from None
+        for move in moves:
+            self._chronicle.step(str(move))
+        self._changed()
+
+    def advance(self) -> None:
+        """Let the agent that is to move finish its turn."""
+        seat = self.game.seat
+        if self.game.over or seat == self.seat or self._failure:
+            raise Refused("No opponent is to move.")
+        try:
+            while not self.game.over and self.game.seat == seat:
+                self._chronicle.step(self._table.ask(self.game))
+        except (Exception, SystemExit) as error:  # its message may show the agent's hand
+            print(f"{self.names[seat]} failed: {describe_failure(error)}", file=sys.stderr)
+            self._failure = f"{self.names[seat]} failed, so this game cannot go on. The terminal says why."
+        self._changed()
+
+    def hint(self) -> list[dict[str, Any]]:
+        self._check_turn()
+        advice = agents.advise(self.game.view(self.seat), rollouts=HINT_ROLLOUTS, seed=self.version)
+        keys = ("text", "win_chance", "win_error", "margin", "margin_error")
+        return [{key: _finite(getattr(move, key)) for key in keys} for move in advice.moves[:HINTS]]
+
+    def _replay(self) -> Replay:
+        return Replay(self._start, self._chronicle.moves, self.names)
+
+    def _check_over(self) -> None:
+        if not self.game.over and not self._failure:
+            raise Refused("A replay shows every hand and the deck, so it is ready when the game is over.")
+
+    def replay_text(self) -> str:
+        self._check_over()
+        return self._replay()._text()
+
+    def replay_page(self) -> str:
+        self._check_over()
+        return replay_page(self._start, self._chronicle.moves, self.names, None)
+
+    def _changed(self) -> None:
+        self.version += 1
+        if self._out is None:
+            return
+        paths = (self._out / f"game-{number}.json" for number in count(1))
+        try:
+            self._file = self._file or next(path for path in paths if not path.exists())
+            self._replay().save(self._file)
+        except OSError as error:
+            print(f"warning: the replay was not saved: {error}", file=sys.stderr)
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN."""
+    return value if isinstance(value, str) else float(value) if np.isfinite(value) else None
+
+
+def _for_player(message: str) -> str:
+    """The engine's refusal, addressed to the player."""
+    _, found, rest = message.partition(" cannot play ")
+    if not found:
+        return f"{message}."
+    for old, new in (
+        ("the hand has", "you have"),
+        ("it must", "you must"),
+        ("it has drawn one card and must", "you have drawn one card and must"),
+        ("it has chosen", "you have chosen"),
+        ("it has built", "you have built"),
+        ("of its stations", "of your stations"),
+        ("its next station", "your next station"),
+        ("that it is trading", "that you are trading"),
+    ):
+        rest = rest.replace(old, new)
+    return f"You cannot play {rest}."

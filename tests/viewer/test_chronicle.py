@@ -1,0 +1,92 @@
+"""What a page is told: true to the engine, and no more than its seat may know."""
+
+import numpy as np
+import pytest
+
+import ttr_sim as ttr
+from ttr_sim._viewer.chronicle import Chronicle
+from ttr_sim.replay import Replay
+
+
+def sketch(edition, mover, rival=None, **more):
+    return ttr.Game.from_position({"edition": edition, "players": [mover, rival or {}], **more})
+
+
+def told(game, *moves, viewer=None):
+    chronicle = Chronicle(game, viewer)
+    for move in moves:
+        chronicle.step(move)
+    return chronicle
+
+
+@pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey"])
+def test_ticket_progress_agrees_with_the_score_at_every_move(edition):
+    replay = Replay.record(ttr.Game(edition, 3, seed=2), ["planner", "random", "random"])
+    chronicle, tickets = Chronicle(replay.game(0), None), replay.game().edition.board.tickets
+    for move in replay.moves:
+        chronicle.step(move)
+        result = chronicle.game.result()
+        for seat, player in enumerate(chronicle.frame()["players"]):
+            if edition == "first_journey":
+                assert player["score"] == result.scores[seat]
+                continue
+            points = [
+                tickets[t["id"]].points * (1 if t["needs"] == 0 else -1) for t in player["secret"]["tickets"]
+            ]
+            assert sum(points) == result.ticket_points[seat] and player["score"] == result.route_points[seat]
+
+
+def test_a_station_lends_one_route_and_a_surrounded_city_is_cut_off():
+    own = {"routes": [["Sofia", "Athína", "pink"]], "stations": ["Athína"]}
+    own["tickets"] = [["Smyrna", "Sofia"], ["Edinburgh", "Paris"], ["Paris", "Wien"]]
+    rival = {"routes": [["Athína", "Smyrna", "gray"], ["Edinburgh", "London", "black"]]}
+    tickets = told(sketch("europe", own, rival)).frame()["players"][0]["secret"]["tickets"]
+    assert [(ticket["needs"], ticket["borrows"]) for ticket in tickets] == [
+        (0, True),
+        (None, False),
+        (8, False),
+    ]
+
+
+@pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey"])
+def test_a_seat_is_told_the_same_whatever_is_hidden_from_it(edition):
+    replay, rng = Replay.record(ttr.Game(edition, 3, seed=3), ["random"] * 3), np.random.default_rng(0)
+    game = replay.game(0)
+    for move in replay.moves[:150]:
+        other = game.view(1).sample(rng)
+        assert Chronicle(game, 1).frame() == Chronicle(other, 1).frame()
+        if game.seat != 1 and move in ("draw deck", "tickets") and edition != "first_journey":
+            assert told(game, move, viewer=1).events == told(other, move, viewer=1).events
+        game.step(move)
+
+
+def test_an_opening_choice_stays_secret():
+    two, three = (told(ttr.Game("usa", seed=1), move, viewer=1) for move in ("keep 1 2", "keep 1 2 3"))
+    assert (two.frame(), two.events) == (three.frame(), three.events)
+    public = told(ttr.Game("usa", seed=1), "keep 1 2").frame()["players"][0]
+    assert public["tickets"] == 0 and len(public["secret"]["tickets"]) == 2
+
+
+def test_a_blind_draw_is_named_only_to_the_drawer():
+    game = sketch("usa", {}, deck=["pink", "white"], face_up=["red"] * 5)
+    event = told(game, "draw red", "draw deck").events[-1]
+    assert event["text"] == "took red face up, and drew 1 card blind"
+    assert event["secret"] == {"text": "took red face up, and drew white blind", "move": "draw deck"}
+    assert "secret" not in told(game, "draw red", "draw deck", viewer=1).events[-1]
+
+
+@pytest.mark.parametrize(
+    ("last", "words"),
+    [
+        ("pay 1 locomotive", "claimed Venezia–Zürich for 2 green + 1 locomotive (+2); the tunnel turned up"),
+        ("decline", "backed out of the tunnel Venezia–Zürich, which turned up"),
+    ],
+)
+def test_a_tunnel_is_told_in_full(last, words):
+    game = sketch("europe", {"cards": {"green": 2, "locomotive": 1}}, deck=["green", "red", "red"])
+    events = told(game, "claim Venezia-Zürich green", "pay 2 green", last).events
+    assert [event["text"] for event in events] == [
+        "chose Venezia–Zürich",
+        "tried the tunnel Venezia–Zürich, turned up 2 red + 1 green and owes 1 more",
+        f"{words} 2 red + 1 green",
+    ]

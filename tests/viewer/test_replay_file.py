@@ -1,0 +1,117 @@
+"""The replay file, and the command that turns one into a page."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import ttr_sim as ttr
+from ttr_sim import league
+from ttr_sim.replay import Replay, ReplayError, main
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "replays" / "small_v1.json"
+
+
+class First:
+    def act(self, view, rng):
+        return view.legal_actions()[0]
+
+
+def test_version_1_still_opens():
+    replay = Replay.load(FIXTURE)
+    assert replay.names == ("planner", "greedy")
+    assert replay.game().over and replay.game().result().scores == (45, 4)
+    assert replay.game(0).position()["phase"] == "opening"
+
+
+@pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey"])
+def test_a_recording_is_the_game_that_play_out_plays(edition, tmp_path):
+    game, agents = ttr.Game(edition, 3, seed=5), ["planner", "random", First]
+    replay = Replay.record(game, agents, seed=9)
+    replay.save(tmp_path / "game.json")
+    loaded = Replay.load(tmp_path / "game.json")
+    assert loaded.names == ("planner", "random", "First") and loaded.moves == replay.moves
+    assert loaded.game().result() == game.play_out(agents, seed=9)
+    assert "board" not in json.loads((tmp_path / "game.json").read_text("utf-8"))["deal"]
+
+
+def test_a_custom_board_and_house_rules_travel_in_the_file(tmp_path):
+    edition = ttr.edition("small", board=ttr.load_board("small").add_route("Ashport", "Elmstow", 5), trains=9)
+    Replay.record(ttr.Game(edition, seed=1), ["greedy", "greedy"]).save(tmp_path / "new" / "game.json")
+    assert Replay.load(tmp_path / "new" / "game.json").game().edition == edition
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_that_an_editor_saved_reads_the_same(encoding, tmp_path):
+    (tmp_path / "game.json").write_text(FIXTURE.read_text("utf-8"), encoding, newline="\r\n")
+    assert Replay.load(tmp_path / "game.json").moves == Replay.load(FIXTURE).moves
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (
+            {"moves": ["keep 1 2", "draw deck"]},
+            "move 2: seat 1 cannot play 'draw deck': it must first choose",
+        ),
+        ({"moves": ["keep 1 2", "kep 1 2"]}, "move 2: 'kep 1 2' is no action.*did you mean 'keep 1 2'"),
+        ({"moves": [None]}, "move 1: an action is a whole number or its text"),
+        ({"moves": "draw deck"}, "`moves` must be a list"),
+        ({"names": ["one"]}, "`names` must be a list of 2 texts"),
+        ({"deal": {"edition": "usa"}}, "the deal: a position needs `players`"),
+        ({"deal": 7}, "the deal: "),
+        ({"version": 2}, "reads replays of version 1, not 2"),
+        ({"format": None}, "not a replay"),
+        ({"mvoes": []}, "did you mean 'moves'"),
+    ],
+)
+def test_damage_is_named(change, message, tmp_path):
+    (tmp_path / "game.json").write_text(json.dumps(json.loads(FIXTURE.read_text("utf-8")) | change))
+    with pytest.raises(ReplayError, match=rf"game\.json: .*{message}"):
+        Replay.load(tmp_path / "game.json")
+
+
+def test_a_move_after_the_end_is_refused():
+    replay = Replay.load(FIXTURE)
+    with pytest.raises(ReplayError, match=f"move {len(replay.moves) + 1}: .*the game is over"):
+        Replay(replay.game(0), [*replay.moves, "draw deck"])
+
+
+def test_the_command_names_the_page_after_the_game(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main([str(FIXTURE)]) == 0
+    assert capsys.readouterr().out == "Wrote small_v1.html\n"
+    assert "Juniper Bay" in Path("small_v1.html").read_text("utf-8")
+
+
+def test_the_command_takes_a_game_of_a_league(tmp_path):
+    folder = tmp_path / "league"
+    played = league.run(
+        ["greedy", "random"], edition="small", games=4, workers=1, out=folder, keep_moves=True, progress=False
+    )
+    for name in ("game.json", "game.html"):
+        assert main([str(folder), "--game", "3", "--out", str(tmp_path / name)]) == 0
+    replay, rows = Replay.load(tmp_path / "game.json"), played.rows.query("game == 3")
+    assert replay.names == tuple(rows.agent) and replay.game().result().scores == tuple(rows.score)
+    assert f"<title>{' v '.join(rows.agent)}" in (tmp_path / "game.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["cut.json"], "cut.json, line"),
+        (["missing.json"], "cannot read missing.json"),
+        (["game.json", "--game", "1"], "is a file"),
+        (["game.json", "--seat", "2"], "seat must be a whole number from 0 to 1"),
+        (["game.json", "--out", "game.json"], "would overwrite"),
+        (["game.json", "--out", "copy.json", "--seat", "0"], "--seat needs a page"),
+        (["game.json", "--out", "."], "is a folder"),
+    ],
+)
+def test_a_bad_call_writes_nothing(arguments, message, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("game.json").write_bytes(FIXTURE.read_bytes())
+    Path("cut.json").write_bytes(FIXTURE.read_bytes()[:900])
+    assert main(arguments) == 2
+    assert message in capsys.readouterr().err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cut.json", "game.json"]
