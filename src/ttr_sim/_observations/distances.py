@@ -19,6 +19,7 @@ from ttr_sim._observations.features import FAR
 LANES = 32
 CLAIM_COST = 2
 SPARE_ROW = MAX_CITIES
+ROWS_AT_ONCE = 4
 
 # `between` comes first, where `relax` looks for it. `cost` is by route: 0 if owned, FAR if out of reach.
 ATLAS = layout(("between", "u1", (MAX_CITIES + 1, MAX_CITIES)), ("cost", "u1", MAX_ROUTES))
@@ -38,21 +39,31 @@ def _lanewise(builder: Any, operation: str, first: Any, second: Any) -> Any:
     return builder.call(function, [first, second])
 
 
-@intrinsic
-def relax(typing_context: Any, target: Any, row: Any, source: Any, via: Any, lane: Any, cost: Any) -> Any:
-    """Lower `target.between[row]` to `source.between[via] + cost`, in the `LANES` columns from `lane` on."""
-
+def _row_operation(target: Any, keep_lower: bool) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         target, row, source, via, lane, cost = args
         one = builder.insert_element(_VECTOR(None), builder.trunc(cost, _VECTOR.element), cgutils.int32_t(0))
         costs = builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, LANES)(None))
         known = builder.load(_lanes_at(builder, source, via, lane), align=1)
-        place = _lanes_at(builder, target, row, lane)
-        further = _lanewise(builder, "uadd.sat", known, costs)
-        builder.store(_lanewise(builder, "umin", builder.load(place, align=1), further), place, align=1)
+        place, result = _lanes_at(builder, target, row, lane), _lanewise(builder, "uadd.sat", known, costs)
+        if keep_lower:
+            result = _lanewise(builder, "umin", builder.load(place, align=1), result)
+        builder.store(result, place, align=1)
         return context.get_dummy_value()
 
     return types.none(target, types.int64, target, types.int64, types.int64, types.int64), generate
+
+
+@intrinsic
+def assign(typing_context: Any, target: Any, row: Any, source: Any, via: Any, lane: Any, cost: Any) -> Any:
+    """Set `target.between[row]` to `source.between[via] + cost`, or FAR, in `LANES` columns from `lane`."""
+    return _row_operation(target, keep_lower=False)
+
+
+@intrinsic
+def relax(typing_context: Any, target: Any, row: Any, source: Any, via: Any, lane: Any, cost: Any) -> Any:
+    """Like `assign`, but only where that lowers the cost."""
+    return _row_operation(target, keep_lower=True)
 
 
 @inline
@@ -67,36 +78,48 @@ def cost_between(atlas: Atlas, city: int, other: int) -> int:
 
 
 @inline
-def clear_row(atlas: Atlas, row: int) -> None:
-    for city in range(MAX_CITIES):
-        atlas.between[row, city] = FAR
+def exit_of(atlas: Atlas, rules: Rules, exit: int) -> tuple[int, int]:
+    """The city that an exit leads to, and its cost."""
+    place = exit & 2 * MAX_ROUTES - 1
+    return column(rules.exit_city[place]), atlas.cost[rules.exit_route[place] & MAX_ROUTES - 1]
 
 
 @inline
-def route_through(atlas: Atlas, hub: int, rows: int, columns: int) -> None:
-    """Let the first `rows` cities go by way of the place whose costs are in the row `hub`."""
+def clear_rows(atlas: Atlas, first: int, end: int, columns: int) -> None:
     for lane in range(0, columns, LANES):
-        for city in range(rows):
-            relax(atlas, city, atlas, hub, lane, atlas.between[hub, city])
+        for row in range(first, end):
+            for place in range(LANES):
+                atlas.between[row & MAX_ROUTES - 1, column(lane) + place] = FAR
+
+
+@inline
+def copy_atlas(target: Atlas, source: Atlas, cities: int) -> None:
+    for lane in range(0, cities, LANES):
+        for city in range(cities):
+            assign(target, city, source, city, lane, 0)
+    for route in range(MAX_ROUTES):
+        target.cost[route] = source.cost[route]
+
+
+@inline
+def route_through(target: Atlas, source: Atlas, start: int, end: int, rows: int, columns: int) -> None:
+    """Let each city go to the place of the source's row `start`, and on from that of its row `end`."""
+    for lane in range(0, columns, LANES):
+        for first in range(0, rows, ROWS_AT_ONCE):  # the rows beyond the last come to no harm
+            for city in range(column(first), column(first) + ROWS_AT_ONCE):
+                relax(target, city, source, end, lane, source.between[start, city])
 
 
 @kernel
 def fill_atlas(atlas: Atlas, rules: Rules) -> None:
     """Work out `between` from `cost`, by adding one city at a time to a table of those before it."""
+    clear_rows(atlas, 0, rules.city_count + ROWS_AT_ONCE - 1 & -ROWS_AT_ONCE, rules.city_count)
     for city in range(rules.city_count):
-        clear_row(atlas, city)
         atlas.between[city, city] = 0
     for city in range(rules.city_count):
         for exit in range(rules.first_exit[city], rules.first_exit[city + 1]):
-            neighbour = rules.exit_city[exit]
-            if neighbour < city:
-                for lane in range(0, city, LANES):
-                    relax(atlas, city, atlas, neighbour, lane, atlas.cost[rules.exit_route[exit]])
-        route_through(atlas, city, city, city + 1)
-
-
-@inline
-def add_to_hub(atlas: Atlas, rules: Rules, city: int) -> None:
-    """Count a city among those that `route_through(atlas, SPARE_ROW, ...)` will join at no cost."""
-    for lane in range(0, rules.city_count, LANES):
-        relax(atlas, SPARE_ROW, atlas, city, lane, 0)
+            neighbour, cost = exit_of(atlas, rules, exit)
+            relax(atlas, city, atlas, neighbour, 0, cost if neighbour < city else FAR)
+            for lane in range(LANES, city, LANES):
+                relax(atlas, city, atlas, neighbour, lane, cost if neighbour < city else FAR)
+        route_through(atlas, atlas, city, city, city, city + 1)

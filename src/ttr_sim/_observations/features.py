@@ -10,6 +10,7 @@ from ttr_sim._core.layout import PHASES, layout
 
 OBSERVATION_VERSION = 1  # moves when the same position would give other numbers
 LARGEST = 2**15 - 1  # features are counted in 16 bits
+OWNED = 16  # added to the order of a claim, so that the first claim stands well clear of 0
 FAR = 255  # half turns between cities that cannot be joined
 
 
@@ -54,8 +55,9 @@ GROUPS: dict[str, tuple[Feature, ...]] = {
         _cards("deck", "Cards in the deck.", 64),
         _tickets("ticket_deck", "Tickets in the ticket deck.", 32),
         _cards("owed", "Cards owed for a surcharge or a trade."),
-        _length("pending_length", "The length of the route being paid for."),
-        Feature("pending_tunnel", "That route is a tunnel."),
+        Feature("pending_route", "The route being paid for, counted from 1.", MAX_ROUTES, MAX_ROUTES),
+        _length("pending_length", "Its length."),
+        Feature("pending_tunnel", "It is a tunnel."),
         _trains("fewest_rival_trains", "The fewest trains that a rival has."),
         _trains("last_trains", "How far the fewest trains of any seat are below 12.", 8),
         _tickets("tickets_joined", "The viewer's tickets that are joined."),
@@ -70,9 +72,13 @@ GROUPS: dict[str, tuple[Feature, ...]] = {
         _trains("plan_gray", "The trains of the gray ones.", 8),
         _trains("plan_short", "Cards that the hand lacks for the whole plan, with locomotives as wild.", 8),
         _trains("spare_trains", "Trains that the plan leaves over."),
-        _count("prospect_free", "The mean points of unseen tickets, counting those that the plan joins.", 4),
-        _count("prospect_near", "The same, counting those within 4 turns of the plan.", 4),
-        _count("prospect_far", "The same, counting those within 8 turns of the plan.", 4),
+        _count(
+            "prospect_free",
+            "Mean points of the tickets left to draw, if only those count that the plan joins.",
+            4,
+        ),
+        _count("prospect_near", "The same, for those within 4 turns of the plan.", 4),
+        _count("prospect_far", "The same, for those within 8 turns of the plan.", 4),
         Feature("long_routes", "Open routes of length 5 or more.", 8, MAX_ROUTES),
     ),
     "seat": (
@@ -115,36 +121,40 @@ GROUPS: dict[str, tuple[Feature, ...]] = {
     ),
     "ticket": (
         Feature("held", "The viewer holds it."),
+        _trains("trains_needed", "If it is in the plan, the trains that it adds to those of dearer tickets."),
         _tickets("offered", "Its place in the viewer's offer, from 1."),
-        Feature("out", "The viewer put it out of the game."),
-        _tickets("depth", "The viewer put it under the deck, and it is no deeper than this.", 32),
         Feature("half_turns", f"The cost of its best path: 0 if joined, {FAR} if blocked.", 32, FAR),
-        _count("trains_needed", "If held, the trains that it needs beyond the plan for dearer tickets.", 16),
-        Feature("planned", "It is held, not yet joined, and in the plan."),
-        _tickets("done_by", "In a race, 1 if the viewer completed it, 2 if the next seat did, and so on."),
+        _tickets("depth", "The viewer put it under the deck, and it is no deeper than this.", 32),
+        _tickets(
+            "gone", "1 if the viewer put it out of the game; in a race, 1 + the seat that completed it."
+        ),
+    ),
+    "station": (
+        Feature("pending", "A station in this city is being paid for."),
+        _count("half_turns_saved", "What one here would take off the viewer's best paths.", 16),
+        Feature("owner", "The seat has one here.", per_seat=True),
     ),
     "city": (
-        Feature("pending", "A station here is being paid for."),
-        _count("half_turns_saved", "What a station here would take off the viewer's best paths.", 16),
-        Feature("station", "The seat has a station here.", per_seat=True),
+        Feature("loose_end", "Just one of the viewer's routes and planned routes ends here."),
+        Feature("reached", "One of the viewer's routes ends here."),
+        Feature("rivals_reach", "One of a rival's routes ends here."),
     ),
     "route": (
-        _length("length", "Its length."),
         Feature("open", "The viewer may claim it, given the cards."),
-        Feature("pending", "It is being paid for."),
         _length(
-            "locomotives_needed", "If open, the spaces that the hand's best colour for it leaves unpaid."
+            "cards_missing", "If open, the spaces that the hand's colours leave to be paid in locomotives."
         ),
-        _length("cards_missing", "If open, the spaces still unpaid after the hand's locomotives."),
-        Feature("planned", "The plan needs it or its twin."),
-        Feature("best_path", "It is open, and on a best path of one of the viewer's tickets."),
-        Feature("half_turns_saved", "If open, the most that it takes off one such path.", 8, MAX_LENGTH + 2),
-        Feature("own_ends", "If open, how many of its cities the viewer's routes reach.", 2, 2),
-        Feature("loose_ends", "If open, how many of its cities are loose ends.", 2, 2),
-        Feature("rival_ends", "If open, how many of its cities the rivals' routes reach.", 2, 2),
+        Feature("planned", "It is still needed for a ticket's best path in the plan, or its twin is."),
+        Feature(
+            "half_turns_saved", "If open, the most that it would take off one such path.", 8, MAX_LENGTH + 2
+        ),
         Feature("rival_gap", "It is open, and would join two parts of a rival's network."),
-        _trains("owner", "If the seat owns it, 16 plus how many routes it had claimed before.")._replace(
-            per_seat=True, most=MAX_TRAINS + 16
+        Feature(
+            "owner",
+            f"If the seat owns it, {OWNED} plus how many routes it had before.",
+            OWNED,
+            MAX_TRAINS + OWNED,
+            True,
         ),
     ),
 }
@@ -152,7 +162,9 @@ GROUPS: dict[str, tuple[Feature, ...]] = {
 # Where each feature starts, as GROUP_NAME. Being unsigned spares the kernels a test for negative indices.
 OFFSETS = layout(
     *[(f"{group}_{feature.name}", "u2") for group, features in GROUPS.items() for feature in features],
-    *[(name, "u2") for name in ("keeps", "cities", "first_keep")],
+    *[(name, "u2") for name in ("keeps", "stations", "first_keep")],
+    ("ranked", "u1", MAX_TICKETS),  # the tickets, dearest first
+    ("rank", "u1", MAX_TICKETS),  # each ticket's place among those
 )
 Offsets: TypeAlias = Annotated[Any, record_of(OFFSETS)]
 OffsetsArray: TypeAlias = Annotated[Any, array_of(OFFSETS)]  # of one record

@@ -31,7 +31,7 @@ class ObservationLayout:
         size: The length of an observation.
         parts: The slice of each part, such as "route.cards_missing". A part has an entry for each item.
         items: What the entries of each group's parts stand for, such as the routes.
-        actions: The action numbers of the items of "route", "city" and "keep".
+        actions: The action numbers of the items of "route", "station" and "keep".
     """
 
     version = OBSERVATION_VERSION
@@ -39,12 +39,18 @@ class ObservationLayout:
     def __init__(self, edition: Edition, players: int) -> None:
         self._edition, self._players = edition, players
         self.actions: Mapping[str, range] = MappingProxyType(
-            {"route": self._of_kind(CLAIM), "city": self._of_kind(STATION), "keep": self._of_kind(KEEP)}
+            {"route": self._of_kind(CLAIM), "station": self._of_kind(STATION), "keep": self._of_kind(KEEP)}
         )
         self.items: Mapping[str, tuple[str, ...]] = MappingProxyType(self._name_items())
         self._offsets = np.zeros(1, OFFSETS)
-        self._offsets["keeps"], self._offsets["cities"] = len(self.items["keep"]), len(self.items["city"])
+        self._offsets["keeps"], self._offsets["stations"] = (
+            len(self.items["keep"]),
+            len(self.items["station"]),
+        )
         self._offsets["first_keep"] = self.actions["keep"].start
+        ranked = np.argsort([-ticket.points for ticket in edition.board.tickets], kind="stable")
+        self._offsets["ranked"][0, : len(ranked)] = ranked
+        self._offsets["rank"][0, ranked] = np.arange(len(ranked))
         self._groups: dict[str, slice] = {}
         parts: dict[str, slice] = {}
         entries: list[Feature] = []
@@ -77,7 +83,8 @@ class ObservationLayout:
             "card": CARD_NAMES,
             "keep": texts["keep"],
             "ticket": tuple(f"{ticket.a}-{ticket.b}" for ticket in self._edition.board.tickets),
-            "city": tuple(text.removeprefix("station ") for text in texts["city"]),
+            "station": tuple(text.removeprefix("station ") for text in texts["station"]),
+            "city": tuple(self._edition.board.cities),
             "route": tuple(text.removeprefix("claim ") for text in texts["route"]),
         }
 

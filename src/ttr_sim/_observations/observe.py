@@ -3,7 +3,7 @@
 import numpy as np
 
 from ttr_sim._constants import MAX_FACE_UP, MAX_LENGTH, MAX_TRAINS
-from ttr_sim._core.jit import entry, inline, kernel
+from ttr_sim._core.jit import entry, inline, shared
 from ttr_sim._core.layout import (
     COLOR_COUNT,
     GRAY,
@@ -19,11 +19,13 @@ from ttr_sim._core.layout import (
     States,
     layout,
 )
-from ttr_sim._core.machine import local
+from ttr_sim._core.machine import clear_record, local
 from ttr_sim._core.payments import most_of_a_color
-from ttr_sim._core.tickets import tickets_left
+from ttr_sim._core.tickets import is_race, tickets_left
 from ttr_sim._observations.features import LARGEST, Floats, Offsets, OffsetsArray, Sheet
-from ttr_sim._observations.paths import MEMO, Memo, forget, key_of, seat_at, write_paths
+from ttr_sim._observations.networks import write_claims, write_open_routes
+from ttr_sim._observations.paths import write_paths, write_rejects
+from ttr_sim._observations.sheet import MEMO, Memo, blank, forget, seat_at
 
 LAST_TRAINS = 12
 PHASE_COUNT = len(PHASES)
@@ -38,6 +40,7 @@ def write_game(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) 
     sheet[at.game_final_round], sheet[at.game_turns_left] = game.turns_left != NONE, max(0, game.turns_left)
     sheet[at.game_passes], sheet[at.game_owed] = game.passes, game.owed
     sheet[at.game_deck], sheet[at.game_ticket_deck] = game.deck_size, tickets_left(game)
+    sheet[at.game_pending_route] = game.route + 1
     sheet[at.game_pending_length] = 0 if game.route == NONE else rules.length[game.route]
     sheet[at.game_pending_tunnel] = 0 if game.route == NONE else rules.tunnel[game.route]
     fewest = MAX_TRAINS
@@ -45,8 +48,8 @@ def write_game(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) 
         fewest = min(fewest, game.trains[seat_at(game, seat, after)])
     sheet[at.game_fewest_rival_trains] = fewest
     sheet[at.game_last_trains] = max(0, LAST_TRAINS - min(fewest, game.trains[seat]))
-    for city in range(at.cities):
-        sheet[at.city_pending + city] = game.city == city
+    for city in range(at.stations):
+        sheet[at.station_pending + city] = game.city == city
 
 
 @inline
@@ -119,37 +122,48 @@ def write_needs(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, s
 
 @inline
 def write_prices(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
-    """What the hand lacks for each route. Each loop is simple enough to be vectorised."""
+    """What the hand lacks for each route. The hand is packed into a word, so that the loop vectorises."""
     counts = min(most_of_a_color(game, seat), MAX_LENGTH) << 4 * GRAY  # four bits for each route colour
     for color in range(COLOR_COUNT):
         counts |= min(game.hand[seat, color], MAX_LENGTH) << 4 * color
-    is_open, needed, missing, pending = (
-        at.route_open,
-        at.route_locomotives_needed,
-        at.route_cards_missing,
-        at.route_pending,
-    )
-    locomotives, chosen = game.hand[seat, LOCOMOTIVE], game.route
+    is_open, missing = at.route_open, at.route_cards_missing
     for route in range(rules.route_count):
         cards = counts >> 4 * (rules.color[route] & 15) & 15
-        sheet[needed + route] = max(rules.ferry[route], rules.length[route] - cards) * sheet[is_open + route]
-    for route in range(rules.route_count):
-        sheet[missing + route] = max(0, sheet[needed + route] - locomotives * rules.wild[route])
-    for route in range(rules.route_count):
-        sheet[pending + route] = 0
-    if chosen != NONE:
-        sheet[pending + chosen] = 1
+        sheet[missing + route] = max(rules.ferry[route], rules.length[route] - cards) * sheet[is_open + route]
 
 
-@kernel
+@inline
+def key_of(game: State, rules: Rules, seat: int) -> int:
+    """A number that changes, within one game, when a piece is placed or the seat's own tickets move."""
+    pieces = 0
+    for player in range(game.players):
+        pieces += game.route_count[player] + game.station_count[player]
+    swaps = game.ticket_top if is_race(rules) else 0
+    return swaps << 32 | pieces << 16 | game.ticket_count[seat] << 8 | game.offer_count[seat]
+
+
+@inline
+def write_slow_features(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    if memo.key == NONE:
+        clear_record(memo)
+        memo.key = NONE
+        blank(sheet, 0, len(sheet))
+    key = key_of(game, rules, seat)
+    if key != memo.key or game.ticket_top != memo.ticket_top:
+        write_rejects(game, rules, seat, at, sheet)
+    if key != memo.key:
+        write_claims(game, rules, seat, memo, at, sheet)
+        write_paths(game, rules, seat, memo, at, sheet)
+        write_open_routes(game, rules, seat, memo, at, sheet)
+    memo.key, memo.ticket_top = key, game.ticket_top
+
+
+@shared
 def observe(
     game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet, scales: Floats, into: Floats
 ) -> None:
     """Bring a seat's sheet up to date, and scale it. `memo` and `sheet` stay with one seat of one game."""
-    key = key_of(game, seat)
-    if key != memo.key:
-        memo.key = key
-        write_paths(game, rules, seat, memo, at, sheet)
+    write_slow_features(game, rules, seat, memo, at, sheet)
     write_game(game, rules, seat, at, sheet)
     write_seats(game, seat, at, sheet)
     write_cards(game, rules, seat, at, sheet)

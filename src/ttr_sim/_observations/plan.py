@@ -4,22 +4,24 @@ from typing import Annotated, Any, TypeAlias
 
 from ttr_sim._constants import MAX_CITIES, MAX_TICKETS
 from ttr_sim._core.jit import inline, kernel, record_of
-from ttr_sim._core.layout import NONE, Pile, Rules, State, layout
-from ttr_sim._core.machine import WORD, local, lowest, without_lowest
+from ttr_sim._core.layout import NONE, Rules, State, layout
+from ttr_sim._core.machine import WORD, bit_of, local, lowest, without_lowest, word_of
 from ttr_sim._core.payments import within_reach
 from ttr_sim._core.routes import far_end, rivals_routes
 from ttr_sim._observations.distances import (
     CLAIM_COST,
+    LANES,
     SPARE_ROW,
     Atlas,
-    add_to_hub,
-    clear_row,
+    clear_rows,
     column,
     cost_between,
+    exit_of,
     fill_atlas,
+    relax,
     route_through,
 )
-from ttr_sim._observations.features import FAR
+from ttr_sim._observations.features import FAR, Offsets
 
 LONGEST_SAVING = 30  # what rescuing a blocked ticket counts for, in half turns
 
@@ -27,7 +29,8 @@ LONGEST_SAVING = 30  # what rescuing a blocked ticket counts for, in half turns
 PLAN = layout(("count", "i2"), ("trains", "i2"), ("points", "i4"), ("routes", "u1", MAX_CITIES))
 Plan: TypeAlias = Annotated[Any, record_of(PLAN)]
 WALK = layout(("waiting", "i1", MAX_CITIES), ("seen", "i1", MAX_CITIES))
-ORDER = layout(("places", "i1", MAX_TICKETS))
+ORDER = layout(("ranks", "i8", MAX_TICKETS // WORD), ("tickets", "u1", MAX_TICKETS))
+Order: TypeAlias = Annotated[Any, record_of(ORDER)]
 
 
 @inline
@@ -64,8 +67,10 @@ def survey(game: State, rules: Rules, seat: int, atlas: Atlas) -> None:
         reach, owned = within_reach(game, rules, seat, word), game.owned[seat, word]
         for bit in range(WORD):
             route = word * WORD + bit
-            cost = rules.length[route] + CLAIM_COST if reach >> bit & 1 else FAR
-            atlas.cost[route] = 0 if owned >> bit & 1 else cost
+            atlas.cost[route] = (rules.length[route] + CLAIM_COST) | FAR * (~reach >> bit & 1)
+        while owned:
+            atlas.cost[word * WORD + lowest(owned)] = 0
+            owned = without_lowest(owned)
     fill_atlas(atlas, rules)
     for station in range(game.station_count[seat]):
         route, _ = best_loan(game, rules, seat, atlas, game.stations[seat, station])
@@ -82,18 +87,16 @@ def trace_path(rules: Rules, atlas: Atlas, ticket: int, path: Plan) -> None:
         walk.seen[city] = 0
     goal, walk.waiting[0], waiting = rules.ticket_b[ticket], rules.ticket_a[ticket], 1
     left = ticket_cost(atlas, rules, ticket)
-    path.count = path.trains = path.points = 0
     while left > 0 and waiting > 0:  # all the waiting cities are joined, at no cost, to the path so far
         waiting -= 1
         city = column(walk.waiting[waiting])
         walk.seen[city] = 1
         for exit in range(rules.first_exit[city], rules.first_exit[city + 1]):
-            route, target = rules.exit_route[exit], column(rules.exit_city[exit])
-            cost = atlas.cost[route]
+            target, cost = exit_of(atlas, rules, exit)
             if cost + cost_between(atlas, goal, target) != left or walk.seen[target]:
                 continue
             if cost > 0:
-                path.routes[path.count] = route
+                route = path.routes[path.count] = rules.exit_route[exit]
                 path.count += 1
                 path.trains += rules.length[route]
                 path.points += rules.points[route]
@@ -106,38 +109,49 @@ def trace_path(rules: Rules, atlas: Atlas, ticket: int, path: Plan) -> None:
 @kernel
 def adopt_path(rules: Rules, atlas: Atlas, path: Plan, plan: Plan) -> None:
     """Add a path to the plan. Later tickets may use its routes for nothing."""
-    clear_row(atlas, SPARE_ROW)
+    cities = rules.city_count
+    clear_rows(atlas, SPARE_ROW, SPARE_ROW + 1, cities)  # it gets the cost from each city to the path
     for place in range(path.count):
         route = path.routes[place]
-        plan.routes[plan.count + place], atlas.cost[route] = route, 0
-        add_to_hub(atlas, rules, rules.route_a[route])
-        add_to_hub(atlas, rules, rules.route_b[route])
-    route_through(atlas, SPARE_ROW, rules.city_count, rules.city_count)
+        plan.routes[column(plan.count + place)], atlas.cost[route] = route, 0
+        for lane in range(0, cities, LANES):
+            relax(atlas, SPARE_ROW, atlas, rules.route_a[route], lane, 0)
+            relax(atlas, SPARE_ROW, atlas, rules.route_b[route], lane, 0)
+    route_through(atlas, atlas, SPARE_ROW, SPARE_ROW, cities, cities)
     plan.count += path.count
     plan.trains += path.trains
     plan.points += path.points
 
 
 @inline
-def take_on(rules: Rules, atlas: Atlas, ticket: int, trains: int, plan: Plan) -> tuple[bool, int]:
-    """Add a ticket to the plan if so many trains allow. Returns whether they do, and the trains it needs."""
+def find_path(rules: Rules, atlas: Atlas, ticket: int, trains: int, path: Plan) -> bool:
+    """Trace a ticket's best path, if so many trains can build it in no more turns than that and one."""
     cost = ticket_cost(atlas, rules, ticket)
-    if cost == 0 or cost == FAR:
-        return cost == 0, 0
-    path = local(PLAN)
+    path.count = path.trains = path.points = 0
+    if cost == 0 or cost > min(2 * trains + CLAIM_COST, FAR - 1):
+        return cost == 0
     trace_path(rules, atlas, ticket, path)
-    fits = plan.trains + path.trains <= trains
-    if fits:
-        adopt_path(rules, atlas, path, plan)
-    return fits, path.trains
+    return path.trains <= trains
 
 
-@kernel
-def sort_dearest_first(rules: Rules, tickets: Pile, count: int, places: Pile) -> None:
-    """Fill `places` with the places of the first tickets of a pile, by points and then by number."""
-    for place in range(count):
-        ticket, rank = tickets[place], 0
-        key = rules.ticket_points[ticket] * MAX_TICKETS - ticket
-        for other in range(count):
-            rank += rules.ticket_points[tickets[other]] * MAX_TICKETS - tickets[other] > key
-        places[rank] = place
+@inline
+def clear_order(order: Order) -> None:
+    for word in range(len(order.ranks)):
+        order.ranks[word] = 0
+
+
+@inline
+def add_in_order(order: Order, at: Offsets, ticket: int) -> None:
+    order.ranks[word_of(at.rank[ticket])] |= bit_of(at.rank[ticket])
+
+
+@inline
+def list_dearest_first(order: Order, at: Offsets) -> int:
+    """Fill `order.tickets` with those that were added, and return their count."""
+    count = 0
+    for word in range(len(order.ranks)):
+        ranks = order.ranks[word]
+        while ranks:
+            order.tickets[count] = at.ranked[word * WORD + lowest(ranks)]
+            count, ranks = count + 1, without_lowest(ranks)
+    return count

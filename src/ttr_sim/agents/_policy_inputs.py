@@ -14,23 +14,23 @@ from ttr_sim._edition import Edition
 from ttr_sim._observations.features import GROUPS, FloatRows
 from ttr_sim._observations.layout import layout_of
 
-ROUTE_COLUMNS = (
-    *("locomotives_needed", "planned", "best_path", "half_turns_saved"),
-    *("own_ends", "loose_ends", "rival_ends", "rival_gap"),
-)
+ROUTE_COLUMNS = ("cards_missing", "planned", "half_turns_saved", "rival_gap")
+CITY_COLUMNS = ("loose_end", "reached", "rivals_reach")  # for a claim, the mean over its two cities
 CARD_COLUMNS = (
     *("hand", "face_up", "unseen", "needed", "short", "spare", "most_spare"),
     *("longest_open", "longest_extending", "known_1"),
 )
 COLUMNS = (
+    *(f"city.{name}" for name in CITY_COLUMNS),
     *(f"route.{name}" for name in ROUTE_COLUMNS),
     *(f"card.{name}" for name in CARD_COLUMNS),
     *(f"keep.{feature.name}" for feature in GROUPS["keep"]),
-    "city.half_turns_saved",
+    "station.half_turns_saved",
     *(f"game.{name}" for name in ("spare_trains", "plan_trains", "plan_short", "fewest_rival_trains")),
     *(f"game.{name}" for name in ("last_trains", "final_round", "pending_length")),
 )
 SUMMARY_CARDS = ("hand", "face_up", "short", "spare", "longest_open", "known_1")
+CITY_COUNT = len(CITY_COLUMNS)
 KIND_COUNT = core.PASS + 1
 TRAITS = ("length", "points", "gray", "tunnel", "ferry", "detour", "twinned", "cards", "locomotives")
 TRAIT_UNITS = np.array([4, 8, 1, 1, 2, 4, 1, 4, 2], np.float32)
@@ -66,6 +66,9 @@ def _gather(
                 decisions[pair], actions[pair] = decision, action
                 for place in range(columns.shape[1]):
                     columns[pair, place] = observation[sources[action, place]] * present[action, place]
+                for place in range(CITY_COUNT):
+                    other = observation[sources[action, columns.shape[1] + place]] * present[action, place]
+                    columns[pair, place] = (columns[pair, place] + other) / 2
                 pair += 1
 
 
@@ -86,7 +89,7 @@ class Encoder:
             parts[f"card.{name}"].start + kind for name in SUMMARY_CARDS for kind in range(core.KINDS)
         ]
         self.summary = np.array(summary)
-        self._sources = np.zeros((edition.action_count, len(COLUMNS)), np.uint32)
+        self._sources = np.zeros((edition.action_count, len(COLUMNS) + CITY_COUNT), np.uint32)
         self._present = np.zeros(self._sources.shape, np.float32)
         self.traits = np.zeros((edition.action_count, KIND_COUNT + len(TRAITS)), np.float32)
         for number, action in enumerate(edition._actions.actions):
@@ -96,6 +99,10 @@ class Encoder:
             for place, name in enumerate(COLUMNS):
                 if (item := items.get(name.partition(".")[0])) is not None:
                     self._sources[number, place], self._present[number, place] = parts[name].start + item, 1
+            other_city = items.get("other city", items.get("city", 0))
+            self._sources[number, -CITY_COUNT:] = [
+                parts[name].start + other_city for name in COLUMNS[:CITY_COUNT]
+            ]
             self.traits[number, action.kind] = 1
             self.traits[number, KIND_COUNT:] = _traits_of(action, rules) / TRAIT_UNITS
 
@@ -113,17 +120,15 @@ encoder_for = lru_cache(maxsize=64)(Encoder)
 
 def _items_of(action: Any, number: int, keeps: range, rules: Any) -> dict[str, int]:
     """The item of each group of the observation that an action is about."""
-    if action.kind == core.CLAIM:
-        return {
-            "route": action.subject,
-            "card": int(rules["color"][action.subject]),
-        }  # gray reads locomotives
+    if action.kind == core.CLAIM:  # a gray route reads the locomotives' entries
+        card, a, b = (int(rules[name][action.subject]) for name in ("color", "route_a", "route_b"))
+        return {"route": action.subject, "card": card, "city": a, "other city": b}
     if action.kind == core.DRAW and number != core.DRAW_DECK:
         return {"card": number - core.FIRST_FACE_UP}
     if action.kind in (core.PAY, core.DISCARD):
         return {"card": action.subject}
     if action.kind == core.STATION:
-        return {"city": action.subject}
+        return {"station": action.subject, "city": action.subject}
     return {"keep": keeps.index(number)} if action.kind == core.KEEP else {}
 
 

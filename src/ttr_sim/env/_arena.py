@@ -19,7 +19,7 @@ from ttr_sim._errors import (
 )
 from ttr_sim._game import Game, View
 from ttr_sim._observations.layout import layout_of
-from ttr_sim._observations.paths import MEMO
+from ttr_sim._observations.sheet import MEMO
 from ttr_sim._seeds import deal_seeds
 from ttr_sim.agents._policy import Policy
 from ttr_sim.agents._protocol import Agent

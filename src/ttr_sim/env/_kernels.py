@@ -28,9 +28,10 @@ from ttr_sim._core.scoring import score_game
 from ttr_sim._core.step import step
 from ttr_sim._observations.features import OFFSETS, FloatRows, Floats
 from ttr_sim._observations.observe import observe
-from ttr_sim._observations.paths import Memos, forget
+from ttr_sim._observations.sheet import Memos, forget
 from ttr_sim.agents._play import play_on, take_seats
 from ttr_sim.agents._seat import Seats
+from ttr_sim.env._prefetch import prefetch_array, prefetch_game
 
 REWARDS = ("win", "score", "margin", "step_score")
 WIN, FINAL_SCORE, MARGIN, STEP_SCORE = range(len(REWARDS))
@@ -191,6 +192,13 @@ def run_slots(
         game, slot, first = games[index], slots[index], index * setup.players
         order, table = slot.order, seats[first : first + setup.players]
         if order == MOVE:
+            if index + 2 < len(games):
+                prefetch_array(slots[index + 2 : index + 3])
+                prefetch_game(games[index + 1])
+                row = first + setup.players + slots[index + 1].seat
+                prefetch_array(memos[row : row + 1])
+                prefetch_array(sheets[row])
+                prefetch_array(observations[index])
             clear_news(slot)
             move(game, rules, slot, actions[index], legal)
         elif order in (DEAL, START):

@@ -1,0 +1,86 @@
+"""The features of the routes that the seats have claimed, and of those that are still open."""
+
+from ttr_sim._constants import MAX_ROUTES
+from ttr_sim._core.jit import inline, kernel
+from ttr_sim._core.layout import KINDS, Rules, State
+from ttr_sim._core.machine import WORD, count_bits, lowest, without_lowest
+from ttr_sim._core.payments import within_reach
+from ttr_sim._core.routes import joined
+from ttr_sim._core.trail import longest_path
+from ttr_sim._observations.distances import column
+from ttr_sim._observations.features import OWNED, Offsets, Sheet
+from ttr_sim._observations.sheet import Memo, blank, seat_at
+
+LONG_ROUTE = 5
+
+
+@inline
+def note_city(rules: Rules, memo: Memo, after: int, city: int) -> None:
+    """Record that a seat's network has reached a city for the first time."""
+    for word in range(rules.words):
+        memo.at_both_ends[after, word] |= memo.at_one_end[after, word] & rules.touching[city, word]
+        memo.at_one_end[after, word] |= rules.touching[city, word]
+
+
+@inline
+def trains_joined(game: State, rules: Rules, owner: int, city: int) -> int:
+    """The trains in the part of a seat's network that holds a city."""
+    network, trains = game.network[owner], 0
+    for place in range(game.route_count[owner]):
+        route = game.routes[owner, place] & MAX_ROUTES - 1
+        trains += rules.length[route] * (network[column(rules.route_a[route])] == network[city])
+    return trains
+
+
+@kernel
+def write_claims(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    """Add the routes that were claimed since the last time."""
+    for after in range(game.players):
+        owner, longer = seat_at(game, seat, after), False
+        for place in range(memo.route_counts[after], game.route_count[owner]):
+            route = game.routes[owner, place] & MAX_ROUTES - 1
+            sheet[at.route_owner + after * rules.route_count + route] = OWNED + place
+            for city in (column(rules.route_a[route]), column(rules.route_b[route])):
+                sheet[(at.city_rivals_reach if after else at.city_reached) + city] = 1
+                memo.degree[city] += after == 0
+                if after and not memo.seats[city] >> after & 1:
+                    memo.seats[city] |= 1 << after
+                    note_city(rules, memo, after, city)
+            longer = longer or trains_joined(game, rules, owner, city) > sheet[at.seat_longest_path + after]
+        memo.route_counts[after] = game.route_count[owner]
+        if longer:
+            sheet[at.seat_longest_path + after] = longest_path(game, rules, owner)
+
+
+@inline
+def write_longest(rules: Rules, word: int, routes: int, start: int, sheet: Sheet) -> None:
+    """Raise each colour's entry to the longest of some routes."""
+    while routes:
+        route = word * WORD + lowest(routes)
+        routes = without_lowest(routes)
+        place = start + (rules.color[route] & 15)
+        sheet[place] = max(sheet[place], rules.length[route])
+
+
+@kernel
+def write_open_routes(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    """It comes after the plan, whose loose ends it reads."""
+    blank(sheet, at.card_longest_open, at.card_longest_extending + KINDS)
+    is_open, loose_end, long_routes = at.route_open, at.city_loose_end, 0
+    for word in range(rules.words):
+        reach, extending = within_reach(game, rules, seat, word), 0
+        long_routes += count_bits(reach & ~rules.fits[word, LONG_ROUTE - 1])
+        for bit in range(min(WORD, rules.route_count - word * WORD)):
+            sheet[is_open + word * WORD + bit] = reach >> bit & 1
+        for city in range(rules.city_count):
+            extending |= rules.touching[city, word] & -sheet[loose_end + city]
+        write_longest(rules, word, reach, at.card_longest_open, sheet)
+        write_longest(rules, word, reach & extending, at.card_longest_extending, sheet)
+        for after in range(1, game.players):
+            rival, routes = seat_at(game, seat, after), reach & memo.at_both_ends[after, word]
+            while routes:
+                route = word * WORD + lowest(routes)
+                routes = without_lowest(routes)
+                apart = not joined(game, rival, column(rules.route_a[route]), column(rules.route_b[route]))
+                sheet[at.route_rival_gap + route] |= apart
+    sheet[at.game_long_routes] = long_routes

@@ -1,0 +1,41 @@
+"""A seat's sheet holds its observation as whole numbers, and its memo says what the sheet was made from."""
+
+from typing import Annotated, Any, TypeAlias
+
+from ttr_sim._constants import MAX_CITIES, MAX_SEATS
+from ttr_sim._core.jit import array_of, inline, record_of
+from ttr_sim._core.layout import NONE, ROUTE_WORDS, State, layout
+from ttr_sim._observations.features import LARGEST, Sheet
+from ttr_sim._observations.plan import PLAN
+
+# It is only a cache: `forget` changes no observation. Seats are counted from the viewer.
+MEMO = layout(
+    ("key", "i8"),
+    ("ticket_top", "i4"),
+    ("route_counts", "i2", MAX_SEATS),  # how many of each seat's routes are on the sheet
+    ("at_one_end", "i8", (MAX_SEATS, ROUTE_WORDS)),  # the routes that a rival's network touches
+    ("at_both_ends", "i8", (MAX_SEATS, ROUTE_WORDS)),
+    ("degree", "u1", MAX_CITIES),  # how many of the viewer's routes end at each city
+    ("seats", "u1", MAX_CITIES),  # a bit for each rival that reaches the city
+    ("plan", PLAN),
+    ("twins", "u1", MAX_CITIES),  # for each route of the plan, an open twin or itself
+)
+Memo: TypeAlias = Annotated[Any, record_of(MEMO)]
+Memos: TypeAlias = Annotated[Any, array_of(MEMO)]
+
+
+@inline
+def forget(memo: Memo) -> None:
+    memo.key = NONE
+
+
+@inline
+def seat_at(game: State, seat: int, after: int) -> int:
+    """The seat so many places after another."""
+    return seat + after if seat + after < game.players else seat + after - game.players
+
+
+@inline
+def blank(sheet: Sheet, start: int, end: int) -> None:
+    for place in range(end - start):
+        sheet[(start & LARGEST) + place] = 0
