@@ -30,14 +30,11 @@ from ttr_sim.agents._table import seat_records
 
 FIRST_SEED = 1_000_000
 POPULATION = 32
-# Rivals that never block would let these fall to nothing, but the planner must also hold up against those that do.
-FLOORS = {
-    "claim_detour": 0.05,
-    "claim_contested": 0.1,
-    "pick_needed": 1.01,
-    "pick_per_missing": 0.0,
-    "pay_bare_tunnel": 0.1,
-}
+# Limits that keep each of the planner's habits alive where its tuning rivals would let it lapse: they never block,
+# for one, and a kind of game that has no tunnels or trades says nothing about those.
+FLOORS = {"claim_detour": 0.05, "claim_contested": 0.1, "pick_needed": 1.01, "pick_per_missing": 0.0}
+FLOORS |= {"pay_bare_tunnel": 0.1, "pay_traded": 0.2}
+CEILINGS = {"more_spare_trains": 20.0, "more_rival_trains": 22.0}
 # The rivals at each kind of table, and its share of the games.
 TABLES = [(["planner"], 0.5), (["hoarder"], 0.3), (["planner", "hoarder", "planner"], 0.2)]
 
@@ -71,11 +68,13 @@ def fitness(edition: ttr.Edition, candidate: dict, incumbent: dict, games: int, 
 
 
 def tune(edition: ttr.Edition, generations: int, games: int, spread: float, seed: int) -> dict[str, float]:
-    start = np.array([shipped_weights(edition)[name] for name in WEIGHT_NAMES], float)
+    floors = [FLOORS.get(name, -np.inf) for name in WEIGHT_NAMES]
+    ceilings = [CEILINGS.get(name, np.inf) for name in WEIGHT_NAMES]
+    start = np.clip([shipped_weights(edition)[name] for name in WEIGHT_NAMES], floors, ceilings)
     steps = np.abs(start) + 0.5
 
     def weights(point: np.ndarray) -> dict[str, float]:
-        values = np.maximum(start + steps * point, [FLOORS.get(name, -np.inf) for name in WEIGHT_NAMES])
+        values = np.clip(start + steps * point, floors, ceilings)
         return dict(zip(WEIGHT_NAMES, values.round(3).tolist(), strict=True))
 
     options = {"popsize": POPULATION, "CMA_diagonal": True, "seed": seed + 1, "verbose": -9}
