@@ -86,7 +86,9 @@ class _Trial:
         try:
             return method(*args)
         except (Exception, SystemExit) as error:
-            lines = traceback.format_exception(type(error), error, error.__traceback__.tb_next)  # type: ignore[union-attr]
+            report = traceback.TracebackException.from_exception(error)
+            del report.stack[0]  # this method
+            lines = report.format()
             raise _Failed(f"in game {self.number}:\n{''.join(lines).rstrip()}", game.position()) from None
 
 
@@ -159,7 +161,7 @@ def run_suite(given: Any, edition: Edition, players: int = 2, games: int = 2, se
         suite = _Suite(given, trials)
     except _Failed as failure:
         raise AgentError(f"cannot copy {given!r}: {failure.args[0]}") from None
-    findings = []
+    findings: list[Finding] = []
     for name, check in suite.checks():
         try:
             check()

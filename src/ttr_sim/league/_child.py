@@ -17,6 +17,8 @@ from typing import IO, Any
 
 import cloudpickle
 
+from ttr_sim.league._workers import close_function
+
 WATCH_SECONDS = 0.05
 _HEADER = 8
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -64,6 +66,9 @@ class Child:
             if succeeded:
                 return value
             raise value
+
+    def send_signal(self, number: int) -> None:
+        self._process.send_signal(number)
 
     def close(self) -> None:
         """Kill the process, and any that it started."""
@@ -113,12 +118,17 @@ def serve() -> None:
     sys.stdout = sys.stderr
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
+    function: Any = None
+
     def listen() -> None:
-        _relay(incoming, requests)
-        os._exit(0)
+        try:
+            _relay(incoming, requests)
+            close_function(function)
+        finally:
+            os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    pickled, function = requests.get(), None
+    pickled = requests.get()
     while True:
         request = requests.get()
         try:
@@ -126,4 +136,5 @@ def serve() -> None:
             reply = cloudpickle.dumps((True, function(*pickle.loads(request))))
         except Exception as error:
             reply = _failure(error)
-        _send(outgoing, reply)
+        with suppress(BrokenPipeError):  # the parent is gone, and `listen` is about to exit
+            _send(outgoing, reply)

@@ -9,22 +9,14 @@ from typing import Any
 import numpy as np
 
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, type(...))
-_BOOKKEEPING = frozenset(
-    [
-        "__dict__",
-        "__weakref__",
-        "__module__",
-        "__doc__",
-        "__firstlineno__",
-        "__slotnames__",
-        "_abc_impl",
-        "__dataclass_fields__",
-    ]
-)
+_BOOKKEEPING = {
+    *("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__slotnames__"),
+    *("_abc_impl", "__dataclass_fields__"),
+}
 
 
-def digest_object(given: Any) -> str:
-    """Code from a notebook or script counts by its bytecode and what that refers to; other code by name."""
+def digest_object(given: Any, module: str | None = None) -> str:
+    """Code from a notebook, a script or `module` counts by its bytecode and all it uses; the rest by name."""
     digest, stack = hashlib.sha256(), [given]
     seen: dict[int, Any] = {}  # holds the objects too, so that no id is used again
     while stack:
@@ -34,7 +26,7 @@ def digest_object(given: Any) -> str:
             digest.update(len(data).to_bytes(8) + data)
         elif isinstance(item, tuple) or id(item) not in seen:
             seen[id(item)] = item
-            stack += [type(item).__name__, *_parts(item)]
+            stack += [type(item).__name__, *_parts(item, module)]
     return digest.hexdigest()
 
 
@@ -51,10 +43,10 @@ def _names(code: CodeType) -> Iterator[str]:
             yield from _names(constant)
 
 
-def _parts(item: Any) -> list[Any]:
+def _parts(item: Any, module: str | None) -> list[Any]:
     if isinstance(item, ModuleType):
         return [item.__name__]
-    if isinstance(item, type | FunctionType) and _is_imported(item):
+    if isinstance(item, type | FunctionType) and item.__module__ != module and _is_imported(item):
         return [item.__qualname__]
     if isinstance(item, type):
         return [item.__bases__, {key: value for key, value in vars(item).items() if key not in _BOOKKEEPING}]

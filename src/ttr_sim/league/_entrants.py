@@ -3,44 +3,20 @@
 import hashlib
 import os
 import pickle
-import site
 import sys
-import sysconfig
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib.machinery import PathFinder
+from itertools import accumulate
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from ttr_sim._edition import Edition
 from ttr_sim._errors import AgentError
 from ttr_sim.agents._specs import BUILT_IN, as_agent, describe_failure, make, parse_spec
-from ttr_sim.agents._table import is_compiled, seat_records
-from ttr_sim.league._child import Child, ChildDied
+from ttr_sim.agents._table import is_compiled
 from ttr_sim.league._digest import digest_object
 
-WEIGHT_SUFFIXES = frozenset(
-    [
-        ".bin",
-        ".ckpt",
-        ".h5",
-        ".joblib",
-        ".keras",
-        ".msgpack",
-        ".npy",
-        ".npz",
-        ".onnx",
-        ".pickle",
-        ".pkl",
-        ".pt",
-        ".pth",
-        ".safetensors",
-        ".zip",
-    ]
-)
-_PACKAGE = Path(__file__).resolve().parent.parent
 _THREADED = ("mcts",)  # Python agents that spend their time in kernels
 
 
@@ -106,37 +82,48 @@ def _name(agent: Any) -> str:
 
 def _entrant(label: str, agent: Any) -> Entrant:
     if not isinstance(agent, str):
-        if not callable(agent):
-            as_agent(agent)
-        ours = type(agent).__module__.startswith("ttr_sim.agents.")
-        return Entrant(
-            label, None, _pickle(label, agent), ours, ours and is_compiled(agent), {}, digest_object(agent)
-        )
+        return _pickled_entrant(label, agent)
     options = parse_spec(agent).options
     if agent.strip().partition(":")[0] not in BUILT_IN:
         return Entrant(label, agent)
-    named = [Path(value).expanduser() for value in options.values()]
     entrant = Entrant(label, agent, built_in=True, compiled=is_compiled(make(agent)))
-    return _with_files(entrant, [path for path in named if os.path.isfile(path)])  # noqa: PTH113
+    return with_files(entrant, [Path(os.path.expanduser(value)) for value in options.values()])  # noqa: PTH111
 
 
-def _pickle(label: str, agent: Any) -> bytes:
+def _pickled_entrant(label: str, agent: Any) -> Entrant:
     import cloudpickle
 
-    module = sys.modules.get(getattr(getattr(agent, "func", agent), "__module__", None) or "")
-    top = module.__name__.partition(".")[0] if module else "ttr_sim"
-    unreachable = top not in ("ttr_sim", "__main__") and PathFinder.find_spec(top) is None
-    if unreachable:
-        cloudpickle.register_pickle_by_value(module)
+    if not callable(agent):
+        as_agent(agent)
+    home = _unreachable_module(agent)
+    if home:
+        cloudpickle.register_pickle_by_value(home)
     try:
-        return cloudpickle.dumps(agent)
+        pickled = cloudpickle.dumps(agent)
     except Exception as error:
         raise AgentError(
             f"cannot send {label!r} to the workers ({error}); give a class or factory that builds it there"
         ) from None
     finally:
-        if unreachable:
-            cloudpickle.unregister_pickle_by_value(module)
+        if home:
+            cloudpickle.unregister_pickle_by_value(home)
+    ours = type(agent).__module__.startswith("ttr_sim.agents.")
+    digest = digest_object(agent, home.__name__ if home else None)
+    return Entrant(label, None, pickled, built_in=ours, compiled=ours and is_compiled(agent), digest=digest)
+
+
+def _unreachable_module(agent: Any) -> ModuleType | None:
+    """The agent's module, if a worker could not import it by name, as when it was loaded from a file."""
+    module = sys.modules.get(getattr(getattr(agent, "func", agent), "__module__", None) or "")
+    if module is None or module.__name__ == "__main__":
+        return None
+    path = None
+    for name in accumulate(module.__name__.split("."), "{}.{}".format):
+        found = next(filter(None, (finder.find_spec(name, path) for finder in sys.meta_path)), None)
+        if found is None:
+            return module
+        path = found.submodule_search_locations
+    return None
 
 
 def _hash_file(path: Path) -> str | None:
@@ -147,80 +134,11 @@ def _hash_file(path: Path) -> str | None:
         return None
 
 
-def _with_files(entrant: Entrant, paths: Iterable[Path]) -> Entrant:
-    hashes = {str(path.absolute()): _hash_file(path) for path in paths}
+def with_files(entrant: Entrant, paths: Iterable[Path]) -> Entrant:
+    """The entrant, made of those of these paths that are files."""
+    hashes = {str(path.absolute()): _hash_file(path) for path in filter(os.path.isfile, paths)}
     files = {path: digest for path, digest in sorted(hashes.items()) if digest}
     if not files:
         return entrant
     whole = "".join([entrant.digest or "", *sorted(set(files.values()))])  # the same wherever the files lie
     return replace(entrant, files=files, digest=hashlib.sha256(whole.encode()).hexdigest())
-
-
-def examine(entrants: Sequence[Entrant], edition: Edition) -> tuple[Entrant, ...]:
-    """Build each user's agent once, in a process of its own, to refuse a broken one and find its files."""
-    if all(entrant.built_in for entrant in entrants):
-        return tuple(entrants)
-    child, examined = Child(_Examiner(edition)), []
-    try:
-        for entrant in entrants:
-            examined.append(entrant if entrant.built_in else child.call(entrant))
-    except ChildDied as death:
-        raise AgentError(f"cannot build {entrant.label!r}: {death}") from None
-    finally:
-        child.close()
-    return tuple(examined)
-
-
-class _Examiner:
-    """Notes the files that agents read while they are imported and built, apart from installed packages."""
-
-    def __init__(self, edition: Edition) -> None:
-        self._edition = edition
-        self._opened: list[Path] | None = None
-        self._by_source: dict[str, set[Path]] = {}
-
-    def _hear(self, name: str, details: tuple[Any, ...]) -> None:
-        reading = name == "open" and not details[2] & (os.O_WRONLY | os.O_RDWR)
-        if reading and self._opened is not None and isinstance(details[0], str | bytes | os.PathLike):
-            self._opened.append(Path(os.fsdecode(details[0])).absolute())
-
-    def __call__(self, entrant: Entrant) -> Entrant:
-        if self._opened is None:
-            sys.addaudithook(self._hear)
-        self._opened, loaded = [], set(sys.modules)
-        agent = entrant.build()
-        seat_records([agent], self._edition)
-        modules = [sys.modules[name] for name in set(sys.modules) - loaded]
-        sources = {Path(file) for module in modules if (file := vars(module).get("__file__"))}
-        read = {path for path in self._opened if path.suffix != ".pyc"}
-        found = {path for path in sources | read | _named_weights(entrant, agent) if _is_users(path)}
-        own = sys.modules.get(type(agent).__module__)
-        if own and own.__name__ != "__main__" and (file := getattr(own, "__file__", None)):
-            if _PACKAGE not in Path(file).resolve().parents:
-                found.add(Path(file))  # even in an installed package
-            found |= self._by_source.setdefault(file, found)  # a module is imported only once
-        return _with_files(entrant, found)
-
-
-def _named_weights(entrant: Entrant, agent: Any) -> set[Path]:
-    """Weights that an option or attribute names: they may be read late, or by code that is not Python."""
-    options = parse_spec(entrant.spec).options if entrant.spec else {}
-    values = [*options.values(), *getattr(agent, "__dict__", {}).values()]
-    paths = [Path(value) for value in values if isinstance(value, str | Path)]
-    return {path.expanduser().absolute() for path in paths if path.suffix.lower() in WEIGHT_SUFFIXES}
-
-
-@cache
-def _foreign_folders() -> list[Path]:
-    from ttr_sim._core.cache import cache_folder
-
-    python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
-    system = ["/proc", "/sys", "/dev", "/etc", "/usr/share", "/usr/lib", Path.home() / ".cache"]
-    others = [*site.getsitepackages(), site.getusersitepackages(), _PACKAGE, cache_folder()]
-    return [Path(folder).resolve() for folder in (*python, *system, *others)]
-
-
-def _is_users(path: Path) -> bool:
-    if not os.path.isfile(path):  # noqa: PTH113
-        return False
-    return not any(path.resolve().is_relative_to(folder) for folder in _foreign_folders())

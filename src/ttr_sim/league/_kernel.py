@@ -36,6 +36,7 @@ SHEET = layout(
     ("used", "i8"),  # of `moves`
     ("thinker", "i8"),  # the seat whose Python code is running, or NONE
     ("deadline", "f8"),  # for the thinker, by `time.monotonic`
+    ("rng", "u8", 6),  # the state of the thinker's generator, as it was called
     ("nanoseconds", "i8", MAX_AGENTS),
     ("timed_moves", "i8", MAX_AGENTS),
     ("lineups", "i2", (MAX_BATCH, MAX_SEATS)),

@@ -113,8 +113,9 @@ class League:
         test = self._tally.test
         if test is None:
             return None
-        outcome = {"agent": self.agents[0], "verdict": test.verdict or "undecided", "llr": test.llr}
-        return outcome | {"bounds": list(test.sprt.bounds)} | vars(test.sprt)
+        outcome = {"agent": self.agents[0], "verdict": test.verdict or "undecided"}
+        better, not_better = map(math.exp, test.log_evidence)
+        return outcome | {"evidence_better": better, "evidence_not_better": not_better} | vars(test.sprt)
 
     def lineup(self, game: int) -> tuple[str, ...]:
         """The agent in each seat of a game."""

@@ -1,6 +1,7 @@
 """The manifest of a stored league: all that decides its games, and how many deals it is to have."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ def describe(plan: Plan, deals: int) -> dict[str, Any]:
         "deals": deals,
         "players": plan.players,
         "agents": [
-            {"label": each.label, "spec": each.spec, "sha256": each.digest, "files": dict(each.files)}
+            {"label": each.label, "spec": each.spec, "sha256": each.digest, "files": _shortened(each.files)}
             for each in plan.entrants
         ],
         "move_time": plan.move_time,
@@ -41,6 +42,11 @@ def describe(plan: Plan, deals: int) -> dict[str, Any]:
         "rules": {key: list(v) if isinstance(v, tuple) else v for key, v in plan.edition.rules.items()},
         "board": plan.edition.board.to_dict(),
     }
+
+
+def _shortened(files: Mapping[str, str]) -> dict[str, str]:
+    """Paths are only for the reader, and a published league need not show its author's folders."""
+    return {path.removeprefix(f"{Path.cwd()}{os.sep}"): digest for path, digest in files.items()}
 
 
 def read_manifest(folder: Path) -> tuple[dict[str, Any], Plan]:

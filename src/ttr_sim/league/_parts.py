@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ttr_sim._errors import InputError
 from ttr_sim.league import _rows
 from ttr_sim.league._batch import Batch, Forfeit
 from ttr_sim.league._plan import Plan
@@ -43,9 +44,14 @@ class Part:
         """Its files of moves and forfeits."""
         return {kind: self.path.parent.parent / kind / name for kind, name in self._notes()["files"].items()}
 
-    def damaged_file(self) -> Path | None:
+    def damaged_file(self, plan: Plan) -> Path | None:
+        """The first of its files that is damaged or missing. A part of another league is refused."""
         if not _is_sound(self.path):
             return self.path
+        if self._notes()["league"] != plan.identity:
+            raise InputError(
+                f"{self.path} does not match the manifest, which was edited or is another league's"
+            )
         return next((path for path in self.companions().values() if not _is_sound(path)), None)
 
     def read(self, players: int) -> Batch:
@@ -126,5 +132,5 @@ def write_part(folder: Path, batch: Batch, plan: Plan) -> Part:
     if batch.forfeits:
         lines = "".join(f"{json.dumps(asdict(forfeit))}\n" for forfeit in batch.forfeits)
         files[FORFEITS] = save(FORFEITS, lines.encode(), ".jsonl").name
-    notes = {"files": files, "timings": batch.timings.tolist()}
+    notes = {"league": plan.identity, "files": files, "timings": batch.timings.tolist()}
     return Part(batch.start, batch.stop, save(GAMES, _parquet(_rows.to_rows(batch, plan), notes), ".parquet"))

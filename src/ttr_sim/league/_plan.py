@@ -1,6 +1,9 @@
 """Everything that decides a league's games, apart from how many there are."""
 
+import hashlib
+import json
 from dataclasses import dataclass
+from functools import cached_property
 
 from ttr_sim._edition import Edition
 from ttr_sim.league._entrants import Entrant
@@ -27,6 +30,12 @@ class Plan:
     @property
     def players(self) -> int:
         return self.schedule.players
+
+    @cached_property
+    def identity(self) -> str:
+        """Ties a stored part to the manifest that gives its rows their meaning."""
+        facts = [self.seed, self.labels, self.schedule.tables, self.edition.name, self.keep_moves]
+        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
 
     @property
     def time_limit(self) -> float:

@@ -2,6 +2,7 @@
 
 import faulthandler
 import mmap
+import shutil
 import signal
 import threading
 import time
@@ -23,6 +24,7 @@ from ttr_sim.league._kernel import MAX_BATCH, NANOSECONDS, SHEET
 from ttr_sim.league._plan import Plan
 
 DESK_FILE, CRASH_FILE = "desk", "crash.txt"
+INTERRUPT = getattr(signal, "SIGUSR2", None)  # agents may want SIGALRM for themselves
 _ALIGNMENT = 64
 _LAYOUT = ((SHEET, 1), (STATE, 1), (SCORE, MAX_BATCH))
 _SIZES = [-(-dtype.itemsize * count // _ALIGNMENT) * _ALIGNMENT for dtype, count in _LAYOUT]
@@ -102,9 +104,8 @@ class Player:
         if folder is not None:
             faulthandler.enable((folder / CRASH_FILE).open("w"), all_threads=False)
             _compiling.notify_player = self._set_deadline
-            if hasattr(signal, "setitimer"):
-                signal.signal(signal.SIGALRM, self._check_deadline)
-                signal.setitimer(signal.ITIMER_REAL, *[min(plan.time_limit, 1.0) / 4 + 0.01] * 2)
+            if INTERRUPT is not None:
+                signal.signal(INTERRUPT, self._check_deadline)
 
     def play(self) -> Fault | None:
         """Play until the batch is done, the desk has no room for moves, or a user's agent fails."""
@@ -122,6 +123,7 @@ class Player:
     def _reset_agents(self) -> Fault | None:
         self._lineup = self._sheet["lineups"][0, self._sheet["index"][0], : self._plan.players].tolist()
         self._rngs.clear()
+        self._sheet["rng"][0] = 0
         for seat, agent in enumerate(self._lineup):
             reset = getattr(self._agents[agent], "reset", None)
             if reset is not None and (fault := self._call(seat, reset)[1]):
@@ -134,7 +136,11 @@ class Player:
         agent = self._lineup[seat]
         if seat not in self._rngs:
             self._rngs[seat] = generator_for(self._seats[agent])
-        view = View(game._states, 0, game.edition, seat)
+        view, state = View(game._states, 0, game.edition, seat), self._rngs[seat].bit_generator.state
+        sheet["rng"][0, :4], sheet["rng"][0, 4:] = (
+            state["state"]["state"],
+            (state["has_uint32"], state["uinteger"]),
+        )
         answer, fault = self._call(seat, self._agents[agent].act, view, self._rngs[seat])
         sheet["timed_moves"][0, agent] += 1
         if fault:
@@ -201,3 +207,7 @@ class RemotePlayer:
         if self._player is None:
             self._player = Player(self._plan, Desk(self._folder), self._folder)
         return self._player.play()
+
+    def close(self) -> None:
+        """Tidy up after a parent that was killed."""
+        shutil.rmtree(self._folder, ignore_errors=True)

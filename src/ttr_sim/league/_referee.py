@@ -21,7 +21,7 @@ from ttr_sim._seeds import to_word
 from ttr_sim.league._batch import BY_FORFEIT, Batch, Forfeit, outcome_dtype
 from ttr_sim.league._child import Child, ChildDied
 from ttr_sim.league._plan import Plan
-from ttr_sim.league._player import CRASH_FILE, Desk, Fault, Player, RemotePlayer
+from ttr_sim.league._player import CRASH_FILE, INTERRUPT, Desk, Fault, Player, RemotePlayer
 from ttr_sim.league._shipping import Parcel
 from ttr_sim.league._workers import PerThread
 
@@ -68,8 +68,11 @@ class Sandbox:
 
     def _watch(self) -> None:
         now, seat = time.monotonic(), int(self.desk.sheet["thinker"][0])
-        if seat != NONE and now > self.desk.sheet["deadline"][0] + GRACE_SECONDS:
+        overdue = 0 if seat == NONE else now - self.desk.sheet["deadline"][0]
+        if overdue > GRACE_SECONDS:
             raise _Hung(seat)
+        if overdue > 0 and INTERRUPT is not None and self._child is not None:
+            self._child.send_signal(INTERRUPT)
 
     def _last_words(self) -> str:
         with suppress(OSError):
@@ -138,6 +141,7 @@ class Referee:
             game=int(desk.sheet["first_game"][0]) + index,
             agent=self._plan.labels[desk.sheet["lineups"][0, index, fault.seat]],
             position=Game._around(desk.states, edition).position(),
+            rng_state=desk.sheet["rng"][0].tolist(),
             **fault._asdict(),
         )
 

@@ -17,7 +17,8 @@ from ttr_sim._errors import InputError, whole_number
 from ttr_sim._game import Game
 from ttr_sim.agents._specs import BUILT_IN
 from ttr_sim.league._batch import Batch
-from ttr_sim.league._entrants import Entrant, enter, examine
+from ttr_sim.league._entrants import Entrant, enter
+from ttr_sim.league._examining import examine
 from ttr_sim.league._league import MAX_GAMES_HELD, League
 from ttr_sim.league._manifest import MAX_GAMES, read_manifest
 from ttr_sim.league._pacing import CLUSTER_SECONDS, LOCAL_SECONDS, Pacer
@@ -198,7 +199,7 @@ def load(folder: str | os.PathLike[str]) -> League:
     for part in parts:
         if part.start != reached:
             raise InputError(f"{path} lacks games {reached} to {part.start - 1}; {cure}")
-        if damaged := part.damaged_file():
+        if damaged := part.damaged_file(plan):
             raise InputError(
                 f"{damaged} is damaged or missing, with games {part.start} to {part.stop - 1}; {cure}"
             )

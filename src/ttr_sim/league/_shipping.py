@@ -28,9 +28,9 @@ class Parcel:
             _mirror(root, path).parent.mkdir(parents=True, exist_ok=True)
             _mirror(root, path).write_bytes(content)
         _mirror(root, self.cwd).mkdir(parents=True, exist_ok=True)
-        path = [str(_mirror(root, folder)) for folder in self.import_path]
+        folders = [str(_mirror(root, folder)) for folder in self.import_path]
         moved = tuple(self._moved(entrant, root) for entrant in entrants)
-        return moved, {"cwd": str(_mirror(root, self.cwd)), "path": path}
+        return moved, {"cwd": str(_mirror(root, self.cwd)), "path": folders}
 
     def _moved(self, entrant: Entrant, root: Path) -> Entrant:
         def copy_of(text: str) -> str:

@@ -1,6 +1,5 @@
 """The sequential test of whether the first agent is better than the rest."""
 
-import math
 from dataclasses import dataclass
 from numbers import Real
 
@@ -8,21 +7,21 @@ import numpy as np
 
 from ttr_sim._errors import InputError
 
+VERDICTS = ("better", "not better")
 MAX_ELO = 1000
-# Added to the squared deviations: as if two more deals had been seen, one lost and one won outright. Without
-# them, a few early deals that happen to agree would look like certainty.
-PRIOR_SQUARES = 0.5
+PRIOR_DEALS = 4  # the weight of the first guess at a deal's variance
+MOST_STAKED = 0.9  # the share of the evidence that one deal may cost
 
 
 @dataclass(frozen=True)
 class Sprt:
-    """A sequential probability ratio test between two Elo leads of the first agent over its rivals.
+    """A sequential test between two Elo leads of the first agent over its rivals.
 
     Attributes:
         elo0: The lead that counts as not better.
         elo1: The lead that counts as better.
-        alpha: The chance of the verdict "better" when the lead is `elo0`.
-        beta: The chance of the verdict "not better" when the lead is `elo1`.
+        alpha: The greatest chance of the verdict "better" when the lead is `elo0` or less.
+        beta: The greatest chance of the verdict "not better" when the lead is `elo1` or more.
     """
 
     elo0: float = 0.0
@@ -45,37 +44,47 @@ class Sprt:
                 f"alpha and beta must lie between 0 and 0.5, not {self.alpha:g} and {self.beta:g}"
             )
 
-    @property
-    def bounds(self) -> tuple[float, float]:
-        """The log-likelihood ratios at which the test stops."""
-        return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
-
 
 class SequentialTest:
-    """The generalised SPRT in its normal approximation, with a deal as one observation.
+    """Two likelihood ratios in betting form, on the first agent's share of each deal's points.
 
-    It looks after every deal and sums in whole numbers, so where it stops does not depend on the batches.
+    Each deal multiplies the evidence against a hypothesis by 1 + stake * (how far the share lay beyond it).
+    The stake comes from earlier deals alone, so under that hypothesis the product cannot gain on average, and
+    by Ville's inequality reaches 1 / alpha with a chance of at most alpha, however shares are distributed.
+    Stakes are those at which it grows like Wald's ratio. The usual normal approximation errs too often when
+    most deals are split evenly. It looks after every deal, so where it stops does not depend on the batches.
     """
 
-    def __init__(self, sprt: Sprt, most_points: int) -> None:
-        self.sprt, self._most = sprt, most_points
-        self.deals, self.llr = 0, 0.0
+    def __init__(self, sprt: Sprt, most_points: int, games_per_deal: int) -> None:
+        self.sprt, self._most, self._first_guess = sprt, most_points, 0.25 / games_per_deal
         self.verdict: str | None = None
-        self._sum, self._squares = 0, 0
+        self.log_evidence = [0.0, 0.0]  # for each of VERDICTS
+        self._deals, self._sum, self._squares = 0, 0, 0
 
     def add(self, points: np.ndarray) -> int:
         """Take the first agent's points in further deals, and return how many of them the test needed."""
-        deals = self.deals + np.arange(1, len(points) + 1)
-        sums, squares = self._sum + np.cumsum(points), self._squares + np.cumsum(points**2)
-        mean = sums / self._most / deals
-        variance = (squares / self._most**2 - deals * mean**2 + PRIOR_SQUARES) / deals
+        sums, squares = _running(self._sum, points), _running(self._squares, points**2)
+        earlier = self._deals + np.arange(len(points))
+        deviations = (squares[:-1] - sums[:-1].astype(float) ** 2 / np.maximum(earlier, 1)) / self._most**2
+        variance = (deviations + PRIOR_DEALS * self._first_guess) / (earlier + PRIOR_DEALS)
+
         worse, better = (1 / (1 + 10 ** (-elo / 400)) for elo in (self.sprt.elo0, self.sprt.elo1))
-        llr = deals * (better - worse) * (2 * mean - worse - better) / (2 * variance)
-        low, high = self.sprt.bounds
-        settled = np.flatnonzero((llr <= low) | (llr >= high))
-        last = int(settled[0]) if len(settled) else len(points) - 1
-        self.deals, self.llr = int(deals[last]), float(llr[last])
-        self._sum, self._squares = int(sums[last]), int(squares[last])
+        stake, shares = (better - worse) / (variance + (better - worse) ** 2), points / self._most
+        gains = (
+            np.minimum(stake, MOST_STAKED / worse) * (shares - worse),
+            np.minimum(stake, MOST_STAKED / (1 - better)) * (better - shares),
+        )
+        logs = np.array([_running(log, np.log1p(g)) for log, g in zip(self.log_evidence, gains, strict=True)])
+        enough = logs >= -np.log([[self.sprt.alpha], [self.sprt.beta]])
+        settled = np.flatnonzero(enough.any(axis=0))
+        used = int(settled[0]) if len(settled) else len(points)
+        self._deals, self._sum, self._squares = self._deals + used, int(sums[used]), int(squares[used])
+        self.log_evidence = logs[:, used].tolist()
         if len(settled):
-            self.verdict = "better" if self.llr > 0 else "not better"
-        return last + 1
+            self.verdict = VERDICTS[int(enough[:, used].argmax())]
+        return used
+
+
+def _running(first: float, steps: np.ndarray) -> np.ndarray:
+    """`first`, then the total after each step."""
+    return np.cumsum(np.concatenate([[first], steps]))

@@ -73,7 +73,7 @@ def claim(folder: Path, plan: Plan, deals: int) -> Iterator[Store]:
     try:
         if deals > _check(folder, plan):  # again, now that nobody else can write
             write_whole(folder / MANIFEST, _layout(describe(plan, deals)).encode())
-        store = Store(folder, plan, _repair(folder))
+        store = Store(folder, plan, _repair(folder, plan))
         try:
             yield store
         except BaseException:
@@ -129,11 +129,11 @@ def find_parts(folder: Path) -> list[Part]:
     return parts
 
 
-def _repair(folder: Path) -> list[Part]:
+def _repair(folder: Path, plan: Plan) -> list[Part]:
     """Remove damaged parts, and the files that a killed run left with no rows. Returns the sound parts."""
     sound = []
     for part in find_parts(folder):
-        if damaged := part.damaged_file():
+        if damaged := part.damaged_file(plan):
             again = f"games {part.start} to {part.stop - 1} will be played again"
             warnings.warn(f"{damaged} is damaged or missing; {again}", stacklevel=1)
             part.path.unlink()

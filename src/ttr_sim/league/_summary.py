@@ -105,12 +105,14 @@ def notes(league: "League") -> list[str]:
             "so the true gap may be any amount larger than the ratings show."
         )
     if test := league.sprt:
-        low, high = test["bounds"]
-        verdict = "is undecided so far" if test["verdict"] == "undecided" else f"is {test['verdict']}"
         lines.append(
-            f"Sequential test of {test['elo0']:g} against {test['elo1']:g} Elo: {test['agent']} {verdict} "
-            f"(log-likelihood ratio {test['llr']:.2f}; bounds {low:.2f} and {high:.2f})."
+            f"Sequential test of {test['elo0']:g} against {test['elo1']:g} Elo: {test['agent']} is "
+            f"{test['verdict']}. The evidence is {test['evidence_better']:.3g} for better "
+            f"({1 / test['alpha']:.3g} settles it) and {test['evidence_not_better']:.3g} for not better "
+            f"({1 / test['beta']:.3g})."
         )
+        if test["verdict"] != "undecided":
+            lines.append("Stopping on a verdict biases the figures above; for an estimate, fix the games.")
     return lines
 
 

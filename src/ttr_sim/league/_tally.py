@@ -50,7 +50,7 @@ class Tally:
         self.timings = np.zeros((2, agents))
         self.forfeits: list[Forfeit] = []
         most_points = AHEAD * int(schedule.meetings[0, 1:].sum())
-        self.test = None if sprt is None else SequentialTest(sprt, most_points)
+        self.test = None if sprt is None else SequentialTest(sprt, most_points, schedule.games_per_deal)
         self._waiting = np.empty(0, outcome_dtype(players))
 
     @property

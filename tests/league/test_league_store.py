@@ -1,0 +1,273 @@
+import errno
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from league.league_helpers import BOTS, replayed, snapshot, start_command, wait_until
+
+import ttr_sim as ttr
+from ttr_sim import league
+from ttr_sim.league import _pacing, _parts, _store
+
+FIXTURE = Path(__file__).parents[1] / "fixtures/leagues/v1"
+AGENTS = ["random", "greedy", "hoarder"]
+WEIGHTED = """
+import numpy as np
+from its_helper import pick
+
+class Bot:
+    def __init__(self):
+        self.weights = np.load("weights.npy")
+
+    def act(self, view, rng):
+        return pick(view.legal_actions(), rng)
+"""
+
+
+@pytest.fixture
+def small_parts(monkeypatch):
+    monkeypatch.setattr(_pacing, "MAX_BATCH", 25)
+    monkeypatch.setattr(_store, "PART_GAMES", 1)
+
+
+def stored_rows(folder):
+    return pd.read_parquet(folder / "games")
+
+
+def parts(folder, kind="games"):
+    return sorted((folder / kind).glob("0*"))
+
+
+def test_the_stored_rows_are_the_leagues_and_load_gives_it_back(tmp_path, small_parts):
+    rules = ttr.edition("europe", board=ttr.load_board("europe").drop_ticket("Paris", "Wien"), trains=30)
+    played = league.run(AGENTS, edition=rules, games=30, seed=2**64 - 1, out=tmp_path, keep_moves=True)
+    loaded = league.load(tmp_path)
+    in_memory = league.run(AGENTS, edition=rules, games=30, seed=2**64 - 1, keep_moves=True)
+    pd.testing.assert_frame_equal(stored_rows(tmp_path), in_memory.rows)
+    for table in ("rows", "standings", "head_to_head", "seats"):
+        pd.testing.assert_frame_equal(getattr(played, table), getattr(loaded, table))
+    assert loaded.edition == rules
+    assert [loaded.moves(game) for game in range(90)] == [in_memory.moves(game) for game in range(90)]
+
+
+def test_a_league_of_format_1_still_opens():
+    stored = league.load(FIXTURE)
+    assert (stored.agents, stored.games, stored.seed) == (("planner", "hoarder", "passer"), 12, 7)
+    assert stored.standings.forfeits.tolist() == [0, 0, 8]
+    assert stored.forfeits[0].cause == "illegal move"
+    assert replayed(stored, 1).result().scores == tuple(stored.rows.query("game == 1").score)
+
+
+def test_more_games_extend_a_league_and_fewer_leave_it_alone(tmp_path, small_parts):
+    league.run(AGENTS, games=20, out=tmp_path)
+    first = snapshot(tmp_path / "games")
+    league.run(AGENTS, games=50, out=tmp_path)
+    assert first.items() <= snapshot(tmp_path / "games").items()
+    pd.testing.assert_frame_equal(stored_rows(tmp_path), league.run(AGENTS, games=50).rows)
+    before = snapshot(tmp_path)
+    pd.testing.assert_frame_equal(
+        league.run(AGENTS, games=10, out=tmp_path).rows, league.run(AGENTS, games=10).rows
+    )
+    assert snapshot(tmp_path) == before
+
+
+def test_a_settled_test_stores_no_further_games(tmp_path):
+    first = league.run(["planner", "hoarder"], sprt=True, out=tmp_path, keep_moves=True)
+    before = snapshot(tmp_path)
+    again = league.run(["planner", "hoarder"], sprt=True, out=tmp_path, keep_moves=True)
+    assert first.sprt == again.sprt == league.load(tmp_path).sprt
+    assert len(stored_rows(tmp_path)) == 2 * first.games
+    assert replayed(again, again.games - 1).over
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_league_finishes_with_the_rows_of_an_unbroken_one(tmp_path, stop):
+    out, pids = tmp_path / "out", tmp_path / "pids"
+    pids.mkdir()
+    spec = f"{BOTS}:Signing:folder={pids},pause=0.001"
+    flags = ["--agents", spec, "greedy", "--workers", 1, "--out", out, "--games", 100_000]
+    with start_command(*flags, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        try:
+            wait_until(lambda: parts(out) or process.poll() is not None)
+            with pytest.raises(ttr.InputError, match="another run is writing"):
+                league.run([spec, "greedy"], out=out)
+        finally:
+            process.send_signal(stop)
+        errors = process.communicate()[1]
+    assert process.returncode == (130 if stop == signal.SIGINT else -stop)
+    assert "Traceback" not in errors
+    wait_until(lambda: not any(is_running(int(pid.name)) for pid in pids.iterdir()), seconds=20)
+
+    with pytest.warns(UserWarning, match="unfinished"):
+        games = league.load(out).games + 4
+    league.run([spec, "greedy"], games=games, out=out, workers=1)
+    pd.testing.assert_frame_equal(stored_rows(out), league.run([spec, "greedy"], games=games).rows)
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_a_full_disk_loses_nothing(tmp_path, small_parts, monkeypatch):
+    room = iter(range(6))
+
+    def fsync(_):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(_parts.os, "fsync", fsync)
+        with pytest.raises(OSError, match=r"No space left .* the same command"):
+            league.run(AGENTS, games=40, out=tmp_path, keep_moves=True)
+    assert len(stored_rows(tmp_path)) == 2 * 50
+    league.run(AGENTS, games=40, out=tmp_path, keep_moves=True)
+    pd.testing.assert_frame_equal(stored_rows(tmp_path), league.run(AGENTS, games=40).rows)
+    assert len(parts(tmp_path, "moves")) == len(parts(tmp_path))
+
+
+def flip_a_bit(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 3] ^= 1
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize("kind", ["games", "moves"])
+@pytest.mark.parametrize(
+    "damage", [flip_a_bit, lambda path: os.truncate(path, 100), lambda path: os.truncate(path, 0)]
+)
+def test_a_damaged_part_is_reported_and_replayed(tmp_path, small_parts, kind, damage):
+    whole = league.run(AGENTS, games=30, out=tmp_path, keep_moves=True).rows
+    damage(victim := parts(tmp_path, kind)[1])
+    with pytest.raises(ttr.InputError, match=victim.name):
+        league.load(tmp_path)
+    with pytest.warns(UserWarning, match=f"{victim.name} is damaged.* 25 to 49"):
+        mended = league.run(AGENTS, games=30, out=tmp_path, keep_moves=True)
+    pd.testing.assert_frame_equal(stored_rows(tmp_path), whole)
+    assert replayed(mended, 30).over
+
+
+def test_a_lost_part_is_replayed(tmp_path, small_parts):
+    whole = league.run(AGENTS, games=30, out=tmp_path).rows
+    parts(tmp_path)[0].unlink()
+    with pytest.raises(ttr.InputError, match="lacks games 0 to 24"):
+        league.load(tmp_path)
+    league.run(AGENTS, games=30, out=tmp_path)
+    pd.testing.assert_frame_equal(stored_rows(tmp_path), whole)
+
+
+@pytest.mark.parametrize(
+    ("change", "difference"),
+    [
+        ({"seed": 1}, "seed is 0 there and 1 here"),
+        ({"players": 3}, "players is 2 there and 3 here"),
+        ({"agents": AGENTS[::-1]}, "the list of agents"),
+        ({"agents": {"random": "planner", "greedy": "greedy", "hoarder": "hoarder"}}, "the spec of 'random'"),
+        ({"edition": "europe"}, "edition is 'usa' there"),
+        ({"edition": ttr.edition(trains=40)}, "the rule trains is 45 there and 40 here"),
+        (
+            {"edition": ttr.edition(board=ttr.load_board("usa").add_route("Miami", "Houston", 6))},
+            "other routes",
+        ),
+        ({"gauntlet": True}, "3 tables there"),
+        ({"keep_moves": True}, "keep_moves"),
+        ({"move_time": 2}, "move_time"),
+        ({"sprt": True}, "sprt"),
+    ],
+)
+def test_another_league_is_refused_and_left_untouched(tmp_path, change, difference):
+    league.run(AGENTS, games=2, out=tmp_path)
+    before = snapshot(tmp_path)
+    with pytest.raises(ttr.InputError, match=f"another league: .*{difference}"):
+        league.run(**({"agents": AGENTS, "games": 4, "out": tmp_path} | change))
+    assert snapshot(tmp_path) == before
+
+
+def test_other_files_are_refused_and_left_untouched(tmp_path):
+    (tmp_path / "thesis.tex").write_text("mine")
+    for out, cause in ((tmp_path, r"thesis\.tex"), (tmp_path / "thesis.tex", "is a file"), ("", "a path")):
+        with pytest.raises(ttr.InputError, match=cause):
+            league.run(AGENTS, games=2, out=out)
+    assert snapshot(tmp_path) == {tmp_path / "thesis.tex": b"mine"}
+
+
+def test_a_stray_file_among_the_rows_is_refused(tmp_path):
+    league.run(AGENTS, games=2, out=tmp_path)
+    shutil.copy(parts(tmp_path)[0], tmp_path / "games/copy.parquet")
+    with pytest.raises(ttr.InputError, match=r"copy\.parquet"):
+        league.run(AGENTS, games=2, out=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "version 2"),
+        ({"format": None}, "not the manifest"),
+        ({"tables": [[0, 9]]}, "damaged"),
+        ({"tables": [[0, 1]]}, "does not match"),
+        ({"seed": 8}, "does not match"),
+        ({"agents": 3}, "damaged"),
+        ({"deals": "many"}, "damaged"),
+    ],
+)
+def test_a_bad_manifest_is_named(tmp_path, change, cause):
+    manifest = shutil.copytree(FIXTURE, tmp_path / "v1") / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
+    with pytest.raises(ttr.InputError, match=cause):
+        league.load(manifest.parent)
+
+
+def test_an_edited_bot_makes_another_league_and_its_games_outlive_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("bot.py").write_text(WEIGHTED)
+    Path("its_helper.py").write_text("import random\ndef pick(actions, rng): return random.choice(actions)")
+    np.save("weights.npy", [1.0])
+    options = {"games": 2, "out": "out", "keep_moves": True, "workers": 1}
+    league.run(["bot.py:Bot", "greedy"], **options)
+    files = json.loads(Path("out/manifest.json").read_text())["agents"][0]["files"]
+    assert sorted(files) == ["bot.py", "its_helper.py", "weights.npy"]
+
+    np.save("weights.npy", [2.0])
+    Path("bot.py").write_text(f"{WEIGHTED}# edited")
+    with pytest.raises(ttr.InputError, match=r"edited \(bot.py, weights.npy\)"):
+        league.run(["bot.py:Bot", "greedy"], **options)
+    Path("bot.py").unlink()
+    stored = league.load("out")
+    assert replayed(stored, 1).result().scores == tuple(stored.rows.query("game == 1").score)
+
+
+def test_a_scripts_bot_has_the_same_hash_in_every_process_until_it_is_edited():
+    script = """
+import dataclasses
+import numpy as np
+from ttr_sim.league._digest import digest_object
+WORDS, WEIGHTS = {"red", "blue", "green", "pink"}, np.arange(3)
+def helper(x): return [word for word in WORDS if x in {"a", "b", "c"}]
+@dataclasses.dataclass
+class Bot:
+    patience: int = 3
+    def act(self, view, rng): return helper(WEIGHTS) and super().act()
+for edit in ("", "WEIGHTS[0] = 5", "Bot.patience = 4", "def helper(x): return 1"):
+    exec(edit)
+    print(digest_object(Bot))
+print(digest_object(Bot(1)), digest_object(Bot(2)))
+"""
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}
+        ).split()
+        for seed in "12"
+    )
+    assert first == second
+    assert len(set(first)) == 6
