@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 from ttr_sim._constants import MAX_CITIES, MAX_ROUTES
 from ttr_sim._core.jit import inline, kernel, record_of
 from ttr_sim._core.layout import Rules, layout
+from ttr_sim._core.machine import local
 from ttr_sim._observations.features import FAR
 
 LANES = 32
@@ -24,6 +25,7 @@ ROWS_AT_ONCE = 4
 # `between` comes first, where `relax` looks for it. `cost` is by route: 0 if owned, FAR if out of reach.
 ATLAS = layout(("between", "u1", (MAX_CITIES + 1, MAX_CITIES)), ("cost", "u1", MAX_ROUTES))
 Atlas: TypeAlias = Annotated[Any, record_of(ATLAS)]
+REGISTER = layout(("between", "u1", (1, LANES)))  # the compiler keeps it in one
 
 _VECTOR = ir.VectorType(ir.IntType(8), LANES)
 
@@ -39,31 +41,31 @@ def _lanewise(builder: Any, operation: str, first: Any, second: Any) -> Any:
     return builder.call(function, [first, second])
 
 
-def _row_operation(target: Any, keep_lower: bool) -> Any:
+def _row_operation(target: Any, source: Any, keep_lower: bool) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        target, row, source, via, lane, cost = args
+        target, row, lane, source, via, via_lane, cost = args
         one = builder.insert_element(_VECTOR(None), builder.trunc(cost, _VECTOR.element), cgutils.int32_t(0))
         costs = builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, LANES)(None))
-        known = builder.load(_lanes_at(builder, source, via, lane), align=1)
+        known = builder.load(_lanes_at(builder, source, via, via_lane), align=1)
         place, result = _lanes_at(builder, target, row, lane), _lanewise(builder, "uadd.sat", known, costs)
         if keep_lower:
             result = _lanewise(builder, "umin", builder.load(place, align=1), result)
         builder.store(result, place, align=1)
         return context.get_dummy_value()
 
-    return types.none(target, types.int64, target, types.int64, types.int64, types.int64), generate
+    return types.none(target, *[types.int64] * 2, source, *[types.int64] * 3), generate
 
 
 @intrinsic
-def assign(typing_context: Any, target: Any, row: Any, source: Any, via: Any, lane: Any, cost: Any) -> Any:
-    """Set `target.between[row]` to `source.between[via] + cost`, or FAR, in `LANES` columns from `lane`."""
-    return _row_operation(target, keep_lower=False)
+def assign(_: Any, target: Any, row: Any, lane: Any, source: Any, via: Any, via_lane: Any, cost: Any) -> Any:
+    """Set the `LANES` costs from `target.between[row, lane]` to the source's plus `cost`, or to FAR."""
+    return _row_operation(target, source, keep_lower=False)
 
 
 @intrinsic
-def relax(typing_context: Any, target: Any, row: Any, source: Any, via: Any, lane: Any, cost: Any) -> Any:
+def relax(_: Any, target: Any, row: Any, lane: Any, source: Any, via: Any, via_lane: Any, cost: Any) -> Any:
     """Like `assign`, but only where that lowers the cost."""
-    return _row_operation(target, keep_lower=True)
+    return _row_operation(target, source, keep_lower=True)
 
 
 @inline
@@ -96,7 +98,7 @@ def clear_rows(atlas: Atlas, first: int, end: int, columns: int) -> None:
 def copy_atlas(target: Atlas, source: Atlas, cities: int) -> None:
     for lane in range(0, cities, LANES):
         for city in range(cities):
-            assign(target, city, source, city, lane, 0)
+            assign(target, city, lane, source, city, lane, 0)
     for route in range(MAX_ROUTES):
         target.cost[route] = source.cost[route]
 
@@ -104,10 +106,13 @@ def copy_atlas(target: Atlas, source: Atlas, cities: int) -> None:
 @inline
 def route_through(target: Atlas, source: Atlas, start: int, end: int, rows: int, columns: int) -> None:
     """Let each city go to the place of the source's row `start`, and on from that of its row `end`."""
+    onward = local(REGISTER)
     for lane in range(0, columns, LANES):
+        assign(onward, 0, 0, source, end, lane, 0)
         for first in range(0, rows, ROWS_AT_ONCE):  # the rows beyond the last come to no harm
-            for city in range(column(first), column(first) + ROWS_AT_ONCE):
-                relax(target, city, source, end, lane, source.between[start, city])
+            for city in range(ROWS_AT_ONCE):
+                row = (first & MAX_CITIES - ROWS_AT_ONCE) + city
+                relax(target, row, lane, onward, 0, 0, source.between[start, row])
 
 
 @kernel
@@ -116,10 +121,12 @@ def fill_atlas(atlas: Atlas, rules: Rules) -> None:
     clear_rows(atlas, 0, rules.city_count + ROWS_AT_ONCE - 1 & -ROWS_AT_ONCE, rules.city_count)
     for city in range(rules.city_count):
         atlas.between[city, city] = 0
+    costs = local(REGISTER)
     for city in range(rules.city_count):
-        for exit in range(rules.first_exit[city], rules.first_exit[city + 1]):
-            neighbour, cost = exit_of(atlas, rules, exit)
-            relax(atlas, city, atlas, neighbour, 0, cost if neighbour < city else FAR)
-            for lane in range(LANES, city, LANES):
-                relax(atlas, city, atlas, neighbour, lane, cost if neighbour < city else FAR)
+        for lane in range(0, city, LANES):
+            assign(costs, 0, 0, atlas, city, lane, 0)
+            for exit in range(rules.first_exit[city], rules.first_exit[city + 1]):
+                neighbour, cost = exit_of(atlas, rules, exit)
+                relax(costs, 0, 0, atlas, neighbour, lane, cost)
+            assign(atlas, city, lane, costs, 0, 0, 0)
         route_through(atlas, atlas, city, city, city, city + 1)

@@ -123,13 +123,15 @@ def write_needs(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, s
 @inline
 def write_prices(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
     """What the hand lacks for each route. The hand is packed into a word, so that the loop vectorises."""
-    counts = min(most_of_a_color(game, seat), MAX_LENGTH) << 4 * GRAY  # four bits for each route colour
+    counts, most = 0, min(most_of_a_color(game, seat), MAX_LENGTH)
     for color in range(COLOR_COUNT):
         counts |= min(game.hand[seat, color], MAX_LENGTH) << 4 * color
-    is_open, missing = at.route_open, at.route_cards_missing
+    is_open, missing, packed = at.route_open, at.route_cards_missing, np.uint32(counts)
     for route in range(rules.route_count):
-        cards = counts >> 4 * (rules.color[route] & 15) & 15
-        sheet[missing + route] = max(rules.ferry[route], rules.length[route] - cards) * sheet[is_open + route]
+        color = rules.color[route]
+        cards = np.int8(most) if color == GRAY else np.int8(packed >> 4 * (color & 7) & 15)
+        short = max(rules.ferry[route], np.int8(rules.length[route] - cards))
+        sheet[missing + route] = short * sheet[is_open + route]
 
 
 @inline

@@ -66,7 +66,7 @@ def note_savings(rules: Rules, atlas: Atlas, ticket: int, gaps: Atlas) -> None:
     cost, cities = ticket_cost(atlas, rules, ticket), rules.city_count
     if cost <= DEAREST_PATH:
         for lane in range(0, cities, LANES):
-            assign(atlas, SPARE_ROW, atlas, rules.ticket_b[ticket], lane, DEAREST_PATH - cost)
+            assign(atlas, SPARE_ROW, lane, atlas, rules.ticket_b[ticket], lane, DEAREST_PATH - cost)
         route_through(gaps, atlas, column(rules.ticket_a[ticket]), SPARE_ROW, cities, cities)
 
 

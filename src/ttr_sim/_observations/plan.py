@@ -11,9 +11,10 @@ from ttr_sim._core.routes import far_end, rivals_routes
 from ttr_sim._observations.distances import (
     CLAIM_COST,
     LANES,
+    REGISTER,
     SPARE_ROW,
     Atlas,
-    clear_rows,
+    assign,
     column,
     cost_between,
     exit_of,
@@ -82,41 +83,47 @@ def survey(game: State, rules: Rules, seat: int, atlas: Atlas) -> None:
 @kernel
 def trace_path(rules: Rules, atlas: Atlas, ticket: int, path: Plan) -> None:
     """List the routes still to claim on one best path of a ticket that is not blocked."""
-    walk = local(WALK)
+    walk, goal = local(WALK), rules.ticket_b[ticket]
     for city in range(MAX_CITIES):
         walk.seen[city] = 0
-    goal, walk.waiting[0], waiting = rules.ticket_b[ticket], rules.ticket_a[ticket], 1
-    left = ticket_cost(atlas, rules, ticket)
-    while left > 0 and waiting > 0:  # all the waiting cities are joined, at no cost, to the path so far
-        waiting -= 1
-        city = column(walk.waiting[waiting])
-        walk.seen[city] = 1
-        for exit in range(rules.first_exit[city], rules.first_exit[city + 1]):
+    city, waiting, left = column(rules.ticket_a[ticket]), 0, ticket_cost(atlas, rules, ticket)
+    while left > 0:  # the waiting cities are joined, at no cost, to the path so far
+        walk.seen[city], onward = 1, NONE
+        for exit in range(
+            rules.first_exit[city], rules.first_exit[city + 1]
+        ):  # it has no branch to mispredict
             target, cost = exit_of(atlas, rules, exit)
-            if cost + cost_between(atlas, goal, target) != left or walk.seen[target]:
-                continue
-            if cost > 0:
-                route = path.routes[path.count] = rules.exit_route[exit]
-                path.count += 1
-                path.trains += rules.length[route]
-                path.points += rules.points[route]
-                walk.waiting[0], waiting, left = target, 1, left - cost
-                break
-            walk.waiting[waiting], walk.seen[target] = target, 1
-            waiting += 1
+            rest = cost_between(atlas, goal, target)
+            onward = exit if (cost + rest == left) & (rest < left) else onward
+            is_new = (cost == 0) & (walk.seen[target] == 0)
+            walk.waiting[column(waiting)] = target
+            walk.seen[target] |= is_new
+            waiting += is_new
+        if onward == NONE:
+            waiting -= 1
+            city = column(walk.waiting[column(waiting)])
+            continue
+        route = path.routes[column(path.count)] = rules.exit_route[onward]
+        path.count += 1
+        path.trains += rules.length[route]
+        path.points += rules.points[route]
+        city, cost = exit_of(atlas, rules, onward)
+        waiting, left = 0, left - cost
 
 
 @kernel
 def adopt_path(rules: Rules, atlas: Atlas, path: Plan, plan: Plan) -> None:
     """Add a path to the plan. Later tickets may use its routes for nothing."""
-    cities = rules.city_count
-    clear_rows(atlas, SPARE_ROW, SPARE_ROW + 1, cities)  # it gets the cost from each city to the path
+    cities, nearest = rules.city_count, local(REGISTER)
     for place in range(path.count):
         route = path.routes[place]
         plan.routes[column(plan.count + place)], atlas.cost[route] = route, 0
-        for lane in range(0, cities, LANES):
-            relax(atlas, SPARE_ROW, atlas, rules.route_a[route], lane, 0)
-            relax(atlas, SPARE_ROW, atlas, rules.route_b[route], lane, 0)
+    for lane in range(0, cities, LANES):  # the spare row gets the cost from each city to the path
+        assign(nearest, 0, 0, atlas, 0, lane, FAR)
+        for place in range(path.count):
+            relax(nearest, 0, 0, atlas, rules.route_a[path.routes[place]], lane, 0)
+            relax(nearest, 0, 0, atlas, rules.route_b[path.routes[place]], lane, 0)
+        assign(atlas, SPARE_ROW, lane, nearest, 0, 0, 0)
     route_through(atlas, atlas, SPARE_ROW, SPARE_ROW, cities, cities)
     plan.count += path.count
     plan.trains += path.trains
