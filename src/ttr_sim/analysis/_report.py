@@ -1,0 +1,129 @@
+"""All the studies of one board, and their place on disk."""
+
+import os
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from ttr_sim._errors import AgentError, InputError
+from ttr_sim.analysis._effects import (
+    advantage_table,
+    offer_each_ticket,
+    routes_closed,
+    routes_denied,
+    routes_given,
+)
+from ttr_sim.analysis._observed import Observed, count_league, study_league
+from ttr_sim.analysis._pricing import Proposal, propose_from, second_opinions
+from ttr_sim.analysis._study import Agents, Study, checked_study, too_few_games
+from ttr_sim.analysis._sweeps import styles, sweep_points
+from ttr_sim.league._summary import unfinished_warning
+
+PAGE, BOARD = "report.html", "board"
+TITLE = "Ticket to Ride board balance"
+_HEAD_BYTES = 1000  # of a page, which hold its title
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """The tables behind a balance report. Get one from `report`.
+
+    Attributes:
+        given, denied, closed: From `routes_given`, `routes_denied` and `routes_closed`.
+        tickets: From `ticket_advantage`.
+        points: From `sweep_points`. It and `proposal` are None in a race, which has no points.
+        cautions: Reasons to doubt the figures.
+    """
+
+    study: Study
+    observed: Observed
+    given: pd.DataFrame
+    denied: pd.DataFrame
+    closed: pd.DataFrame
+    tickets: pd.DataFrame
+    styles: pd.DataFrame
+    points: pd.DataFrame | None
+    proposal: Proposal | None
+    cautions: tuple[str, ...]
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write report.html, and the board with the proposed ticket values as board/.
+
+        Raises:
+            InputError: If that would overwrite anything but an earlier balance report.
+        """
+        from ttr_sim.analysis._page import page
+
+        path, text = prepare_folder(folder), page(self)
+        (path / PAGE).write_text(text, encoding="utf-8", errors="backslashreplace")
+        (self.study.edition.board if self.proposal is None else self.proposal.board).save(path / BOARD)
+
+    def __str__(self) -> str:
+        from ttr_sim.analysis._findings import findings
+
+        return "\n".join(f"{topic}: {text}" for topic, text in findings(self).items())
+
+
+def prepare_folder(folder: str | os.PathLike[str]) -> Path:
+    """Make a report's folder, and refuse one that cannot be written, or where something would be lost."""
+    if not isinstance(folder, str | os.PathLike) or not str(folder).strip():
+        raise InputError(f"a report's folder must be a path, not {folder!r}")
+    path = Path(folder).expanduser()
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file; a balance report takes a folder")
+    if not _is_ours(path / PAGE) or (path / BOARD).is_file():
+        for taken in (path / PAGE, path / BOARD):
+            if taken.exists():
+                raise InputError(
+                    f"{taken} is not from a balance report, and would be lost; choose another folder"
+                )
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        tempfile.TemporaryFile(dir=path).close()
+    except OSError as error:
+        raise InputError(f"cannot write in {path} ({error.strerror}); choose another folder") from None
+    return path
+
+
+def _is_ours(page: Path) -> bool:
+    if not page.is_file():
+        return False
+    with page.open("rb") as file:
+        return f"<title>{TITLE}</title>".encode() in file.read(_HEAD_BYTES)
+
+
+def report(study: Study, second: Agents | str | None = "hoarder") -> Report:
+    """Run every study that the edition can answer. `print` the result for its findings, or `save` it.
+
+    Args:
+        second: Other agents to check the proposed ticket values under, or None.
+
+    Raises:
+        AgentError: If one of the agents fails in a game.
+    """
+
+    def announce(stage: str) -> None:
+        if study._progress:
+            print(f"{stage} ...", file=sys.stderr, flush=True)
+
+    others = second_opinions(checked_study(study), second)
+    has_points = not study.edition._is_race
+    announce("Watching games")
+    league = study_league(study)  # first, because a league catches an agent that hangs
+    for forfeit in league.forfeits:
+        raise AgentError(f"{forfeit.agent!r} failed, and an experiment needs whole games: {forfeit.message}")
+    announce("Giving, denying and closing each route")
+    routes = routes_given(study), routes_denied(study), routes_closed(study)
+    announce("Offering each ticket")
+    offered = offer_each_ticket(study)
+    announce("Setting styles against each other")
+    contests, points = styles(study), sweep_points(study) if has_points else None
+    if has_points:
+        announce("Proposing ticket values, and checking them")
+    proposal = propose_from(study, offered, others) if has_points else None
+    cautions = tuple(filter(None, [too_few_games(study.games), unfinished_warning(league)]))
+    tickets = advantage_table(study, offered)
+    return Report(study, count_league(league), *routes, tickets, contests, points, proposal, cautions)
