@@ -27,8 +27,8 @@ AWKWARD = {
 
 
 def without_coordinates(name):
-    board = ttr.load_board(name)
-    return ttr.Board(board.routes, board.tickets)
+    """With new names, so that nothing is known of its cities."""
+    return ttr.Board([(a[::-1], b[::-1], *rest) for a, b, *rest in ttr.load_board(name).routes])
 
 
 def middles(track):
@@ -85,6 +85,12 @@ def test_shipped_boards_have_no_crossing_and_fit_a_wide_screen(name):
 def test_a_planar_board_without_coordinates_is_untangled():
     board = without_coordinates("usa")
     assert crossings(layout_of(board).cities, links_of(board)) == 0
+
+
+def test_a_copy_of_a_shipped_board_needs_no_coordinates():
+    shipped = ttr.load_board("first_journey")
+    copy = ttr.Board([(a.upper(), b.upper(), *rest) for a, b, *rest in shipped.routes])
+    assert np.allclose(layout_of(copy).cities, layout_of(shipped).cities)
 
 
 def test_north_is_up_and_a_city_without_coordinates_joins_its_neighbours():

@@ -86,7 +86,7 @@ def sit(page, serve):
 
 
 def test_a_whole_game_of_europe_with_a_tunnel_and_a_station(page, sit, tmp_path):
-    person = sit(ttr.Game("europe", seed=3), ["planner"])
+    person = sit(ttr.Game(ttr.edition("europe", trains=25), seed=3), ["planner"])
     person.finish(eager)
     game = person.match.game
     mine = game.position()["players"][0]

@@ -60,6 +60,12 @@ def test_a_stale_or_illegal_click_changes_nothing_and_says_why(client, match, co
     assert match.game.position() == before and match.version == 0
 
 
+def test_a_page_from_an_earlier_run_cannot_play(client, match):
+    earlier = make_app(match).test_client().get("/state").headers["X-Run"]
+    response = client.post("/act", json={"version": 0, "action": "draw deck"}, headers={"X-Run": earlier})
+    assert response.status_code == 409 and match.version == 0
+
+
 def test_the_person_cannot_move_for_an_opponent():
     match = Match(midgame(), ["greedy"], 1)
     response = make_app(match).test_client().post("/act", json={"version": 0, "action": "draw deck"})

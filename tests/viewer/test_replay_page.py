@@ -75,6 +75,15 @@ def test_keys_mouse_and_playing(page, show, replay):
     assert page.get_attribute("#run", "aria-label") == "Play"
 
 
+def test_zooming_in_and_out_comes_back_to_the_whole_board(page, show, replay):
+    show(replay)
+    whole = page.get_attribute("#map", "viewBox")
+    page.click("[aria-label='Zoom in']")
+    assert float(page.get_attribute("#map", "viewBox").split()[2]) < float(whole.split()[2])
+    page.click("[aria-label='Zoom out']")
+    assert page.get_attribute("#map", "viewBox") == whole
+
+
 def test_one_seats_view_puts_the_rivals_secrets_away(page, show, replay):
     show(replay, 30)
     players = replay.game(30).position()["players"]

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from ttr_sim._viewer.pages import piece_drawings, replay_page
 from ttr_sim.agents._specs import describe_failure
 from ttr_sim.agents._table import Table
 
-HINT_ROLLOUTS = 2000
+HINT_ROLLOUTS = 4000
 HINTS = 3
 PAID_FOR = ("claim ", "station ")
 
@@ -128,8 +129,7 @@ class Match:
     def hint(self) -> list[dict[str, Any]]:
         self._check_turn()
         advice = agents.advise(self.game.view(self.seat), rollouts=HINT_ROLLOUTS, seed=self.version)
-        keys = ("text", "win_chance", "win_error", "margin", "margin_error")
-        return [{key: _finite(getattr(move, key)) for key in keys} for move in advice.moves[:HINTS]]
+        return [asdict(move) for move in advice.moves[:HINTS]]
 
     def _replay(self) -> Replay:
         return Replay(self._start, self._chronicle.moves, self.names)
@@ -156,11 +156,6 @@ class Match:
             self._replay().save(self._file)
         except OSError as error:
             print(f"warning: the replay was not saved: {error}", file=sys.stderr)
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no NaN."""
-    return value if isinstance(value, str) else float(value) if np.isfinite(value) else None
 
 
 def _for_player(message: str) -> str:

@@ -18,6 +18,8 @@ from ttr_sim.render._style import PAINTS, SEAT_COLORS
 from ttr_sim.render._svg import document, elements, plain
 
 TITLES = {"usa": "USA", "nordic": "Nordic Countries"}
+STYLES = ("base", "map", "footer", "panels")
+SCRIPTS = {"replay": ("replay",), "play": ("rules", "play")}
 
 
 def _asset(name: str) -> str:
@@ -98,10 +100,10 @@ def _page(kind: str, edition: Edition, data: dict[str, Any]) -> str:
     return Template(_asset("page.html")).substitute(
         title=plain(f"{' v '.join(data['setup']['names'])} · {_title(edition)}"),
         kind=kind,
-        style=_asset("style.css"),
+        style="\n".join(_asset(f"{name}.css") for name in STYLES),
         body=body,
         data=base64.b64encode(packed).decode(),
-        script="\n".join(_asset(f"{name}.js") for name in ("parts", "map", "panels", kind)),
+        script="\n".join(_asset(f"{name}.js") for name in ("parts", "map", "panels", *SCRIPTS[kind])),
     )
 
 

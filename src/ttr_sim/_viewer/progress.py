@@ -60,7 +60,8 @@ def progress(
     lent = _borrowed(board, pieces, seat, held)
     graph, found = _network(board, pieces, seat, lent), []
     for number in (*held, *offered):
-        ticket, entry = board.tickets[number], {"id": number, "needs": None, "way": [], "borrows": False}
+        ticket = board.tickets[number]
+        entry: dict[str, Any] = {"id": number, "needs": None, "way": [], "borrows": False}
         if nx.has_path(graph, ticket.a, ticket.b):
             steps = [graph[a][b] for a, b in pairwise(nx.dijkstra_path(graph, ticket.a, ticket.b))]
             way = [step["route"] for step in steps]

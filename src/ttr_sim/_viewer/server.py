@@ -1,6 +1,7 @@
 """Serves a match to a browser on this machine."""
 
 import errno
+import secrets
 import socket
 import threading
 from collections.abc import Callable
@@ -40,6 +41,7 @@ def make_app(match: Match) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(_refuse_strangers)
+    run = secrets.token_hex(8)  # tells a page that is left from an earlier run on this port
     page = play_page(match.edition, match.names, match.seat)
     commands: dict[str, Callable[[dict[str, Any]], Any]] = {
         "act": lambda body: match.act(body.get("action"), body.get("payment")),
@@ -50,7 +52,7 @@ def make_app(match: Match) -> Flask:
 
     @app.after_request
     def add_headers(response: Response) -> Response:
-        response.headers.update(HEADERS)
+        response.headers.update(HEADERS | {"X-Run": run})
         return response
 
     @app.errorhandler(InputError)
@@ -71,7 +73,8 @@ def make_app(match: Match) -> Flask:
     def command(name: str) -> Response:
         body = request.get_json()
         with lock:
-            if not isinstance(body, dict) or body.get("version") != match.version:
+            current = isinstance(body, dict) and body.get("version") == match.version
+            if not current or request.headers.get("X-Run", run) != run:
                 raise Refused(STALE)
             return jsonify(answer=commands[name](body), state=match.state())
 

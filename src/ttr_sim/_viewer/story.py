@@ -17,7 +17,10 @@ def _cards(counts: Mapping[str, int]) -> str:
 
 
 def _picked(kinds: Iterable[str]) -> str:
-    return " and ".join("a locomotive" if kind == "locomotive" else kind for kind in kinds if kind)
+    counts = Counter(kind for kind in kinds if kind)
+    if max(counts.values(), default=0) > 1:
+        return _cards(counts)
+    return " and ".join("a locomotive" if kind == "locomotive" else kind for kind in counts)
 
 
 def _pairs(names: Iterable[list[str]]) -> str:

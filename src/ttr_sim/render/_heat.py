@@ -91,7 +91,8 @@ def _scale(values: np.ndarray, diverging: bool, limits: Sequence[float] | None) 
 
 def _heat_marks(board: Board, routes: np.ndarray, cities: np.ndarray, colors: ScalarMappable) -> list[Mark]:
     def color(value: Any) -> str | None:
-        return None if np.isnan(value) else to_hex(tuple(colors.cmap(colors.norm(value))))
+        rgba: Any = colors.cmap(colors.norm(value))
+        return None if np.isnan(value) else to_hex(rgba)
 
     layout = layout_of(board)
     marks: list[Mark] = [Shape(layout.coast, LAND, COAST)]
@@ -137,7 +138,7 @@ def heat_map(
     by_route = _numbers(board, routes, "routes", _route_indices)
     by_city = _numbers(board, cities, "cities", _city_indices)
     scale = _scale(np.concatenate([by_route, by_city]), diverging, limits)
-    colors = ScalarMappable(scale, cmap or ("RdBu_r" if diverging else "viridis_r"))
+    colors = ScalarMappable(scale, cmap or ("RdBu_r" if diverging else "YlGnBu"))
     marks = _heat_marks(board, by_route, by_city, colors)
     ax = show(marks, layout_of(board).frame, SEA, ax, BAR_WIDTH * colorbar)
     if colorbar:

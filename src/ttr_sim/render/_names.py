@@ -8,7 +8,7 @@ from ttr_sim.render._shapes import Label, placed, text_width
 from ttr_sim.render._style import CITY_RADIUS, LAND, NAME_SIZE, THICKNESS
 from ttr_sim.render._tracks import Track
 
-DIRECTIONS = 32
+DIRECTIONS = 48
 DISTANCES = (5, 10, 16, 23, 31, 40)
 SIZES = (NAME_SIZE, NAME_SIZE * 0.88)
 LINE_HEIGHT = 0.98
@@ -63,7 +63,7 @@ def _costs(boxes: np.ndarray, number: int, cities: np.ndarray, rails: np.ndarray
     centres = (boxes[:, :2] + boxes[:, 2:]) / 2
     beyond = np.maximum(cities.min(axis=0) - boxes[:, :2], boxes[:, 2:] - cities.max(axis=0))
     return (
-        24 * covered
+        22 * covered
         + 0.7 * own
         + 0.022 * own**2
         + 0.05 * np.linalg.norm(centres - cities[number], axis=1)

@@ -7,7 +7,9 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.optimize import minimize
 from scipy.sparse.csgraph import shortest_path
 
-from ttr_sim.boards import Board
+from ttr_sim._rules import EDITIONS
+from ttr_sim.boards import Board, load_board
+from ttr_sim.boards._parts import fold
 from ttr_sim.render._style import CITY_ROOM, SPACE
 
 SMALLEST = (760.0, 470.0)  # a small board is stretched until it is this wide or this tall
@@ -17,6 +19,8 @@ ROUTE_GAP = 30.0  # between a city and a route that passes it
 SHORTEST_SPACE = 0.6
 STARTS = 8
 ANCHOR = 0.05
+STRANGERS = 0.25  # the share of unknown cities with which a board still counts as a copy of a shipped one
+NOWHERE = (None, None)
 
 
 class Links(NamedTuple):
@@ -143,9 +147,22 @@ def _by_lengths(count: int, links: Links) -> np.ndarray:
     return best @ np.linalg.svd(best, full_matrices=False)[2].T  # the long side runs across
 
 
+def _coordinates(board: Board) -> list[tuple[float | None, float | None]]:
+    """A board that has none, but mostly the cities of a shipped board, takes that board's."""
+    if any(city.lat is not None for city in board.places):
+        return [(city.lon, city.lat) for city in board.places]
+
+    def borrowed(name: str) -> list[tuple[float | None, float | None]]:
+        known = {fold(city.name): (city.lon, city.lat) for city in load_board(name).places}
+        return [known.get(fold(city), NOWHERE) for city in board.cities]
+
+    best = min(map(borrowed, reversed(EDITIONS)), key=lambda places: places.count(NOWHERE))
+    return best if best.count(NOWHERE) <= STRANGERS * len(best) else [NOWHERE] * len(best)
+
+
 def _projected(board: Board, links: Links) -> np.ndarray:
     """The given coordinates, NaN where there are none. Degrees are told from plain x and y by the routes."""
-    points = np.array([(city.lon, city.lat) for city in board.places], float) * (1, -1)
+    points = np.array(_coordinates(board), float) * (1, -1)
     spans = _spans(points, links)
     known = spans > 0
     if known.sum() < 3 or np.nanmax(np.abs(points[:, 1])) > 85 or np.nanmax(np.abs(points[:, 0])) > 360:

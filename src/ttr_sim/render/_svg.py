@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from html import escape
 
+import numpy as np
+
 from ttr_sim.render._scene import Subject, scene_of
 from ttr_sim.render._shapes import BASELINE, HALO, Label, Mark, Shape
 from ttr_sim.render._style import SEA
@@ -18,11 +20,14 @@ def plain(text: str) -> str:
     return escape(_NOT_XML.sub(" ", text))
 
 
+def _ring(ring: np.ndarray) -> str:
+    """As a start and steps, which are shorter to write than places."""
+    x, y, *steps = (np.diff((ring * 10).round(), axis=0, prepend=0) / 10 + 0.0).ravel().tolist()
+    return f"M{x:g} {y:g}l{' '.join(f'{step:g}' for step in steps)}".replace(" -", "-")
+
+
 def _shape(shape: Shape) -> str:
-    end = "Z" if shape.fill else ""
-    path = "".join(
-        f"M{' '.join(f'{n:g}' for n in ring.round(1).ravel().tolist())}{end}" for ring in shape.rings
-    )
+    path = "".join(_ring(ring) + ("z" if shape.fill else "") for ring in shape.rings)
     paint = f'fill="{shape.fill or "none"}"'
     if shape.stroke:
         paint += f' stroke="{shape.stroke}" stroke-width="{shape.width:g}"'

@@ -12,7 +12,9 @@ class BoardMap {
     this.spots = new Map(setup.cities.map((city) => [city.name, city.at]));
     this.marked = { glows: [], tickets: [] };
     this.routes.forEach((node, index) => node.append(this.line(index, { class: "target" })));
-    this.cities.forEach((node, index) => node.prepend(this.ring(setup.cities[index].at, 14, { class: "target" })));
+    this.cities.forEach((node, index) =>
+      node.prepend(this.ring(setup.cities[index].at, 14, { class: "target" })),
+    );
     this.svg.addEventListener("pointermove", (event) => this.showTip(event));
     this.svg.addEventListener("pointerleave", () => ($("tip").hidden = true));
     this.allowZoom();
@@ -53,8 +55,14 @@ class BoardMap {
   spotlight(chosen) {
     const { glows, tickets } = this.marked;
     const way = chosen ? [{ routes: chosen.ticket.way ?? [], kind: "way", seat: chosen.seat }] : [];
-    fill($("glows"), (chosen ? way : glows).map((glow) => this.glow(glow)));
-    fill($("arcs"), (chosen ? [chosen] : tickets).map((entry) => this.arc(entry, Boolean(chosen))));
+    fill(
+      $("glows"),
+      (chosen ? way : glows).map((glow) => this.glow(glow)),
+    );
+    fill(
+      $("arcs"),
+      (chosen ? [chosen] : tickets).map((entry) => this.arc(entry, Boolean(chosen))),
+    );
   }
 
   glow({ routes = [], cities = [], kind, seat }) {
@@ -96,7 +104,8 @@ class BoardMap {
       el("b", {}, route ? pair(setup.routes[route]) : setup.cities[city].name),
       route && el("div", {}, routeWords(setup.routes[route])),
       route && this.holder("closed", route) != null && el("div", {}, "Closed in this game"),
-      seat != null && el("div", {}, `${route ? "Claimed by" : "Station of"} seat ${seat}: ${setup.names[seat]}`),
+      seat != null &&
+        el("div", {}, `${route ? "Claimed by" : "Station of"} seat ${seat}: ${setup.names[seat]}`),
     );
     tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 8)}px`;
     tip.style.top = `${event.clientY + 18}px`;
@@ -120,7 +129,9 @@ class BoardMap {
     };
     this.svg.onwheel = (event) => {
       event.preventDefault();
-      const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.svg.getScreenCTM().inverse());
+      const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(
+        this.svg.getScreenCTM().inverse(),
+      );
       zoomBy(Math.exp(-clamp(event.deltaY, -100, 100) / 400), at);
     };
     this.svg.onpointerdown = () => (dragged = 0);

@@ -46,7 +46,8 @@ function handRow(player, secret) {
     "div",
     { class: "chips" },
     chips(secret ? secret.cards : player.known),
-    unseen > 0 && el("span", { class: "chip unseen", title: "Cards that the table has not seen" }, `${unseen} unseen`),
+    unseen > 0 &&
+      el("span", { class: "chip unseen", title: "Cards that the table has not seen" }, `${unseen} unseen`),
   );
 }
 
@@ -55,7 +56,8 @@ function playerPanel(board, frame, seat, viewer, { hand = true, offer = true } =
   const secret = secretOf(player, seat, viewer);
   const standing = viewer === null && !frame.result && !setup.race && frame.secret.scores[seat];
   const row = (ticket) => ticketRow(board, ticket, seat, player.trains);
-  const stat = (number, noun) => el("span", {}, el("b", {}, number), counted(number, noun).replace(/^\d+/, ""));
+  const stat = (number, noun) =>
+    el("span", {}, el("b", {}, number), counted(number, noun).replace(/^\d+/, ""));
   return el(
     "section",
     {
@@ -68,10 +70,14 @@ function playerPanel(board, frame, seat, viewer, { hand = true, offer = true } =
       {},
       badge(seat),
       el("h3", { title: setup.names[seat] }, setup.names[seat]),
-      standing !== false && el("span", { class: "standing" }, `${String(standing).replace("-", "−")} if it ended now`),
+      standing !== false &&
+        el("span", { class: "standing" }, `${String(standing).replace("-", "−")} if it ended now`),
       el(
         "b",
-        { class: "score", title: setup.race ? "Tickets done" : frame.result ? "Final score" : "Points for routes" },
+        {
+          class: "score",
+          title: setup.race ? "Tickets done" : frame.result ? "Final score" : "Points for routes",
+        },
         (frame.result?.scores[seat] ?? player.score) + (setup.race ? ` / ${setup.rules.ticket_target}` : ""),
       ),
     ),
@@ -85,9 +91,17 @@ function playerPanel(board, frame, seat, viewer, { hand = true, offer = true } =
     ),
     hand && player.cards > 0 && handRow(player, secret),
     secret?.tickets.map(row),
-    offer && secret?.offer.length > 0 && el("div", { class: "offer" }, el("h2", {}, "On offer"), secret.offer.map(row)),
+    offer &&
+      secret?.offer.length > 0 &&
+      el("div", { class: "offer" }, el("h2", {}, "On offer"), secret.offer.map(row)),
     player.done.map((id) => row({ id, needs: 0 })),
-    player.coasts && el("div", { class: "ticket done" }, el("span", { class: "ends" }, "Coast to coast"), el("span", { class: "status" }, "✓ done")),
+    player.coasts &&
+      el(
+        "div",
+        { class: "ticket done" },
+        el("span", { class: "ends" }, "Coast to coast"),
+        el("span", { class: "status" }, "✓ done"),
+      ),
   );
 }
 
@@ -100,12 +114,25 @@ function marketRow(frame, offer = () => ({})) {
       { ...attributes, class: `card pile ${kind} ${attributes.class ?? ""}`, title },
       el("b", {}, count),
       el("small", {}, name),
+      kind === "deck" && frame.discards > 0 && el("small", { class: "discards" }, `+${frame.discards}`),
     );
   };
   return [
     frame.face_up.map((kind) => card(kind, offer(`draw ${kind}`))),
-    pile("draw deck", "deck", frame.deck, "deck", `The deck; ${counted(frame.discards, "discard")} will be shuffled in`),
-    pile("tickets", "tickets", frame.ticket_deck, "tickets", setup.race ? "Swap your tickets" : "The ticket deck"),
+    pile(
+      "draw deck",
+      "deck",
+      frame.deck,
+      "deck",
+      `The deck; ${counted(frame.discards, "discard")} will be shuffled in`,
+    ),
+    pile(
+      "tickets",
+      "tickets",
+      frame.ticket_deck,
+      "tickets",
+      setup.race ? "Swap your tickets" : "The ticket deck",
+    ),
   ];
 }
 
@@ -117,9 +144,18 @@ function verdict({ winners }) {
 function resultPanel(result, ...more) {
   const seats = setup.names.map((_, seat) => seat);
   const row = (label, numbers, kind = "", format = String) =>
-    el("tr", { class: kind }, el("th", {}, label), numbers.map((number) => el("td", {}, format(number).replace("-", "−"))));
+    el(
+      "tr",
+      { class: kind },
+      el("th", {}, label),
+      numbers.map((number) => el("td", {}, format(number).replace("-", "−"))),
+    );
   const { rules } = setup;
-  const bonuses = [rules.longest_path_bonus && "longest path", rules.globetrotter_bonus && "most tickets", rules.stations && "stations left"];
+  const bonuses = [
+    rules.longest_path_bonus && "longest path",
+    rules.globetrotter_bonus && "most tickets",
+    rules.stations && "stations left",
+  ];
   return el(
     "section",
     { class: "sheet" },
@@ -128,13 +164,23 @@ function resultPanel(result, ...more) {
     el(
       "table",
       {},
-      el("tr", {}, el("th"), seats.map((seat) => el("td", {}, badge(seat)))),
+      el(
+        "tr",
+        {},
+        el("th"),
+        seats.map((seat) => el("td", {}, badge(seat))),
+      ),
       setup.race
         ? row("Tickets done", result.scores, "total")
         : [
             row("Routes", result.route_points),
             row("Tickets", result.ticket_points, "", signed),
-            row(["Bonus", el("small", {}, bonuses.filter(Boolean).join(", "))], result.bonus_points, "", signed),
+            row(
+              ["Bonus", el("small", {}, bonuses.filter(Boolean).join(", "))],
+              result.bonus_points,
+              "",
+              signed,
+            ),
             row("Total", result.scores, "total"),
             row("Tickets done", result.tickets_done, "minor"),
             row("Longest path", result.longest_path, "minor"),
@@ -161,4 +207,5 @@ function showBanner(frame) {
   $("banner").textContent = `Final round: ${counted(frame.turns_left, "turn")} left`;
 }
 
-const unfinished = (tickets, seat) => tickets.filter((ticket) => ticket.needs !== 0).map((ticket) => ({ ticket, seat }));
+const unfinished = (tickets, seat) =>
+  tickets.filter((ticket) => ticket.needs !== 0).map((ticket) => ({ ticket, seat }));

@@ -5,7 +5,9 @@ let setup; // what stays the same through a game
 
 async function unpack() {
   const bytes = Uint8Array.from(atob($("data").textContent), (letter) => letter.charCodeAt(0));
-  const data = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  const data = await new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")),
+  ).json();
   setup = data.setup;
   setup.race = setup.rules.ticket_target > 0;
   $("title").textContent = $("title").title = setup.title;
@@ -21,7 +23,8 @@ function dress(node, attributes, children) {
   return node;
 }
 
-const fill = (node, ...children) => node.replaceChildren(...children.flat(3).filter((child) => child || child === 0));
+const fill = (node, ...children) =>
+  node.replaceChildren(...children.flat(3).filter((child) => child || child === 0));
 const el = (tag, attributes = {}, ...children) => dress(document.createElement(tag), attributes, children);
 const shape = (tag, attributes = {}, ...children) =>
   dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
@@ -62,10 +65,15 @@ function chip(kind, text) {
 }
 
 const chips = (cards, named = false) =>
-  Object.entries(cards).map(([kind, count]) => chip(kind, named ? `${count} ${kind}` : count));
+  Object.entries(cards).map(([kind, count]) =>
+    chip(kind, named ? (kind === "locomotive" ? counted(count, kind) : `${count} ${kind}`) : count),
+  );
 
 function routeWords(route) {
-  const kinds = [route.tunnel && "tunnel", route.locomotives && `ferry with ${counted(route.locomotives, "locomotive")}`];
+  const kinds = [
+    route.tunnel && "tunnel",
+    route.locomotives && `ferry with ${counted(route.locomotives, "locomotive")}`,
+  ];
   const points = !setup.race && counted(setup.rules.route_points[route.length - 1], "point");
   const cost = `${route.length} ${route.color === "gray" ? "of any one colour" : route.color}`;
   return [cost, ...kinds, points].filter(Boolean).join(" · ");

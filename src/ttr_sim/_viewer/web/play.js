@@ -1,46 +1,30 @@
 // Playing one seat. The server holds the game and the rules; this page shows its state and sends clicks.
 
 const BOT_PAUSE = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 550; // milliseconds
-const NOTICE_TIME = 7000;
+const NOTICE_TIME = 6000;
+const MANY_ROUTES = 20; // above this, affordable routes glow more softly
 
 /** The cards in an action such as "pay 3 red 1 locomotive". */
-const cardsIn = (payment) => Object.fromEntries([...payment.matchAll(/(\d+) (\w+)/g)].map(([, n, kind]) => [kind, Number(n)]));
-
-function rulesInWords() {
-  const { rules, routes, race } = setup;
-  const coast = (side) => setup.cities.filter((city) => city.coast === side).map((city) => city.name).join(", ");
-  const lengths = [...new Set(routes.map((route) => route.length))].sort();
-  return [
-    race
-      ? ["Aim", `Be the first to complete ${rules.ticket_target} tickets. Join a ticket's two cities with your own routes, and you get a new one.`]
-      : ["Aim", "Score the most points. Routes score at once. At the end, each ticket adds its points if your routes join its two cities, and costs as many if not."],
-    ["A turn", `Do one thing: draw two cards, claim a route, ${rules.stations ? "build a station, " : ""}or ${race ? "swap your tickets" : "draw more tickets"}.`],
-    rules.face_up_cards && ["Cards", `Click a face-up card or the deck, twice.${rules.face_up_locomotive_ends_turn ? " A face-up locomotive counts as both cards." : ""}`],
-    ["Routes", `Pay one card of the route's colour for each space; a gray route takes any one colour. Locomotives are wild${rules.locomotives_wild ? "" : " only on tunnels and ferries"}.`],
-    !race && ["Points", lengths.map((length) => `${counted(length, "space")}: ${rules.route_points[length - 1]}`).join(" · ")],
-    ["Doubles", setup.names.length < rules.doubles_from_players ? "Once one of two parallel routes is claimed, the other closes." : "Nobody may own both of two parallel routes."],
-    routes.some((route) => route.locomotives) && ["Ferries", `Each locomotive drawn on a route takes a locomotive card.${rules.ferry_trade ? ` Any ${rules.ferry_trade} cards can stand for one.` : ""}`],
-    rules.nine_trade && ["Nine spaces", `On such a route, any ${rules.nine_trade} cards can stand for one.`],
-    routes.some((route) => route.tunnel) && ["Tunnels", `These have a toothed outline. After you pay, ${rules.tunnel_cards} cards are turned up. Each locomotive or card of your colour costs one more card; you may back out.`],
-    rules.stations && ["Stations", `Click a city. Your first costs 1 card, your second 2 of one colour, and so on. At the end each lets your tickets use one rival route from that city. An unbuilt one scores ${rules.station_points}.`],
-    !race && rules.longest_path_bonus && ["Longest path", `The longest unbroken line of trains scores ${rules.longest_path_bonus}.`],
-    !race && rules.globetrotter_bonus && ["Globetrotter", `The most completed tickets score ${rules.globetrotter_bonus}.`],
-    race && rules.coast_to_coast && ["Coast to coast", `Joining a W city (${coast("west")}) to an E city (${coast("east")}) counts as a ticket.`],
-    ["The end", race ? "The game also ends when someone places their last train." : `When someone is down to ${counted(rules.final_round_trains, "train")} or fewer, everyone gets one more turn.`],
-  ].filter(Boolean);
-}
+const cardsIn = (payment) =>
+  Object.fromEntries([...payment.matchAll(/(\d+) (\w+)/g)].map(([, n, kind]) => [kind, Number(n)]));
 
 class Player {
   constructor() {
     Object.assign(this, { board: new BoardMap(), me: setup.viewer, state: null, busy: false });
-    this.board.routes.forEach((node, index) => this.operate(node, () => this.choose(setup.routes[index].claim, index)));
+    this.board.routes.forEach((node, index) =>
+      this.operate(node, () => this.choose(setup.routes[index].claim, index)),
+    );
     this.board.cities.forEach((node, index) =>
       this.operate(node, () => setup.rules.stations && this.choose(`station ${setup.cities[index].name}`)),
     );
     $("hint").onclick = () => this.askHint();
-    $("new").onclick = () => (this.ended || confirm("Give up this game and deal a new one?")) && this.send("new");
+    $("new").onclick = () =>
+      (this.ended || confirm("Give up this game and deal a new one?")) && this.send("new");
     $("help").onclick = () => $("rules").showModal();
-    fill($("rules").querySelector("div"), rulesInWords().map(([topic, text]) => [el("b", {}, topic), el("p", {}, text)]));
+    fill(
+      $("rules").querySelector("div"),
+      rulesInWords().map(([topic, text]) => [el("b", {}, topic), el("p", {}, text)]),
+    );
     onkeydown = (event) => event.key === "Escape" && this.cancel();
     this.request("state");
   }
@@ -63,8 +47,12 @@ class Player {
   }
 
   send(command, body = {}) {
-    const headers = { "Content-Type": "application/json" };
-    return this.request(command, { method: "POST", headers, body: JSON.stringify({ version: this.state.version, ...body }) });
+    const headers = { "Content-Type": "application/json", "X-Run": this.run };
+    return this.request(command, {
+      method: "POST",
+      headers,
+      body: JSON.stringify({ version: this.state.version, ...body }),
+    });
   }
 
   async request(path, options) {
@@ -73,15 +61,21 @@ class Player {
     let reply = {};
     try {
       const response = await fetch(path, options);
-      reply = response.status >= 500 ? { error: "The server failed. Its terminal says why." } : await response.json();
+      this.run ??= response.headers.get("X-Run");
+      if (this.run !== response.headers.get("X-Run")) return location.reload(); // another game, perhaps another board
+      reply =
+        response.status >= 500
+          ? { error: "The server failed. Its terminal says why." }
+          : await response.json();
     } catch {
       reply.error = "The server does not answer. If it was stopped, start ttr-sim play again and reload.";
     }
     if (reply.state && reply.state.version !== this.state?.version) this.take(reply.state);
-    if (reply.error ? path !== "advance" || !reply.state : path === "act" || path === "new") this.notify(reply.error);
+    if (path !== "advance" || !reply.state) this.notify(reply.error); // another tab may have moved the bots on
     this.setBusy(false);
     clearTimeout(this.pause);
-    if (reply.state && !this.ended && !this.myMove) this.pause = setTimeout(() => this.send("advance"), BOT_PAUSE);
+    if (reply.state && !this.ended && !this.myMove)
+      this.pause = setTimeout(() => this.send("advance"), BOT_PAUSE);
     return reply.answer;
   }
 
@@ -92,7 +86,11 @@ class Player {
 
   take(state) {
     Object.assign(this, { state, chosen: null, hints: null, kept: new Set() });
-    Object.assign(document.body.dataset, { version: state.version, phase: this.ended ? "over" : this.myMove ? state.frame.phase : "waiting" });
+    Object.assign(document.body.dataset, {
+      version: state.version,
+      phase: this.ended ? "over" : this.myMove ? state.frame.phase : "waiting",
+    });
+    if (this.myMove) this.notify(null);
     this.show();
     $("panels").scrollTop = 0;
   }
@@ -106,7 +104,8 @@ class Player {
 
   /** Play an action, or first ask how to pay for it. The server says what is wrong with an illegal one. */
   choose(action, route) {
-    if (route != null && this.board.holder("trains", route) != null) return this.notify("That route is already claimed.");
+    if (route != null && this.board.holder("trains", route) != null)
+      return this.notify("That route is already claimed.");
     if (!this.state.legal[action]?.length) return this.send("act", { action });
     this.chosen = action;
     this.notify(null);
@@ -121,7 +120,13 @@ class Player {
 
   async askHint() {
     if (this.busy) return;
-    fill($("hints"), this.sheet("Hint", "Searching… The first hint on a machine also compiles the bot, which can take a minute."));
+    fill(
+      $("hints"),
+      this.sheet(
+        "Hint",
+        "Searching… The first hint on a machine also compiles the bot, which can take a minute.",
+      ),
+    );
     this.hints = await this.send("hint");
     this.show();
     $("panels").scrollTop = 0;
@@ -129,10 +134,13 @@ class Player {
 
   /** The open routes and the cities that some actions would build on. */
   places(actions) {
-    const open = (index) => actions.includes(setup.routes[index].claim) && this.board.holder("trains", index) == null;
+    const open = (index) =>
+      actions.includes(setup.routes[index].claim) && this.board.holder("trains", index) == null;
     return {
       routes: [...setup.routes.keys()].filter(open),
-      cities: [...setup.cities.keys()].filter((index) => actions.includes(`station ${setup.cities[index].name}`)),
+      cities: [...setup.cities.keys()].filter((index) =>
+        actions.includes(`station ${setup.cities[index].name}`),
+      ),
     };
   }
 
@@ -144,14 +152,23 @@ class Player {
     this.markBoard();
     const { cards } = frame.players[me].secret;
     const trading = (kind) => (this.myMove && frame.phase === "discard" ? this.offer(`discard ${kind}`) : {});
-    fill($("hand"), Object.entries(cards).map(([kind, count]) => card(kind, trading(kind), count)));
-    fill($("market"), marketRow(frame, (action) => this.offer(action)));
+    fill(
+      $("hand"),
+      Object.entries(cards).map(([kind, count]) => card(kind, trading(kind), count)),
+    );
+    fill(
+      $("market"),
+      marketRow(frame, (action) => this.offer(action)),
+    );
     fill($("caption"), !this.ended && badge(frame.seat), el("span", {}, this.prompt()));
     fill($("hints"), this.hints && this.hintSheet());
     fill($("choice"), this.myMove && this.choiceSheet());
     fill($("result"), this.ended && this.endSheet());
     const seats = setup.names.map((_, offset) => (me + offset) % setup.names.length);
-    fill($("players"), seats.map((seat) => playerPanel(board, frame, seat, me, { hand: seat !== me, offer: false })));
+    fill(
+      $("players"),
+      seats.map((seat) => playerPanel(board, frame, seat, me, { hand: seat !== me, offer: false })),
+    );
     showLog(events, events.length, me);
     showBanner(frame);
     $("hint").disabled = !this.myMove;
@@ -163,12 +180,13 @@ class Player {
     const { tickets, offer } = frame.players[this.me].secret;
     const open = this.places(Object.keys(legal));
     const recent = events.slice(events.findLastIndex((event) => event.seat === this.me) + 1);
-    const pointed = this.chosen ?? this.hints?.[0]?.text;
+    const pointed = this.places([this.chosen ?? this.hints?.[0]?.text]);
+    const plenty = open.routes.length > MANY_ROUTES || pointed.routes.length > 0;
     this.board.mark(
       [
         ...recent.map((event) => ({ routes: event.routes, seat: event.seat, kind: "way" })),
-        { routes: this.chosen ? [] : open.routes, kind: "affordable" },
-        { ...(frame.pending ?? this.places([pointed])), kind: "chosen" },
+        { routes: this.chosen ? [] : open.routes, kind: plenty ? "affordable many" : "affordable" },
+        { ...(frame.pending ?? pointed), kind: "chosen" },
       ],
       unfinished([...tickets, ...(this.myMove ? offer : [])], this.me),
     );
@@ -179,14 +197,22 @@ class Player {
         else node.removeAttribute(key);
       }
     };
-    this.board.routes.forEach((node, index) => enable(node, open.routes.includes(index), setup.routes[index].claim));
-    this.board.cities.forEach((node, index) => enable(node, open.cities.includes(index), `station ${setup.cities[index].name}`));
+    this.board.routes.forEach((node, index) =>
+      enable(node, open.routes.includes(index), setup.routes[index].claim),
+    );
+    this.board.cities.forEach((node, index) =>
+      enable(node, open.cities.includes(index), `station ${setup.cities[index].name}`),
+    );
   }
 
   /** The attributes of a button for an action. An illegal one can be clicked too, to learn why it is. */
   offer(action) {
     const hinted = this.hints?.[0]?.text === action ? " hinted" : "";
-    return { "data-action": action, class: (action in this.state.legal ? "legal" : "idle") + hinted, onclick: () => this.choose(action) };
+    return {
+      "data-action": action,
+      class: (action in this.state.legal ? "legal" : "idle") + hinted,
+      onclick: () => this.choose(action),
+    };
   }
 
   prompt() {
@@ -204,7 +230,10 @@ class Player {
     ].filter(Boolean);
     const choosing = say("Choose your tickets", "in the side panel. The dotted lines show where they go.");
     return {
-      turn: say("Your turn:", `${new Intl.ListFormat("en", { type: "disjunction" }).format(options) || "you can only pass"}.`),
+      turn: say(
+        "Your turn:",
+        `${new Intl.ListFormat("en", { type: "disjunction" }).format(options) || "you can only pass"}.`,
+      ),
       second_card: say("Take a second card,", "face up or from the deck."),
       surcharge: say("The tunnel costs more.", "Pay or back out, in the side panel."),
       discard: say(`Trade in ${counted(frame.pending?.owed, "more card")}:`, "click any of your cards."),
@@ -220,16 +249,27 @@ class Player {
   choiceSheet() {
     const { frame, legal } = this.state;
     const direct = Object.keys(legal).filter((action) => action.startsWith("pay "));
-    const plain = (action, text) => el("button", { "data-action": action, onclick: () => this.choose(action) }, text);
+    const plain = (action, text) =>
+      el("button", { "data-action": action, onclick: () => this.choose(action) }, text);
     if (this.chosen) {
       const route = setup.routes.find((route) => route.claim === this.chosen);
-      const note = route ? routeWords(route) + (route.tunnel ? ". It may cost more once you have paid." : "") : "It lends your tickets one rival route from this city.";
-      const payments = this.payments(legal[this.chosen], route, (payment) => this.send("act", { action: this.chosen, payment }));
+      const note = route
+        ? routeWords(route) + (route.tunnel ? ". It may cost more once you have paid." : "")
+        : "It lends your tickets one rival route from this city.";
+      const payments = this.payments(legal[this.chosen], route, (payment) =>
+        this.send("act", { action: this.chosen, payment }),
+      );
       const cancel = el("button", { id: "cancel", onclick: () => this.cancel() }, "Cancel");
-      return this.sheet(route ? `Claim ${pair(route)}` : `Build a ${this.chosen.replace(" ", " in ")}`, note, payments, cancel);
+      return this.sheet(
+        route ? `Claim ${pair(route)}` : `Build a ${this.chosen.replace(" ", " in ")}`,
+        note,
+        payments,
+        cancel,
+      );
     }
     const payments = (route) => this.payments(direct, route, (action) => this.choose(action));
-    if (frame.phase === "pay") return this.sheet("Choose how to pay", "", payments(setup.routes[frame.pending.routes[0]]));
+    if (frame.phase === "pay")
+      return this.sheet("Choose how to pay", "", payments(setup.routes[frame.pending.routes[0]]));
     if (frame.phase === "surcharge") {
       const { routes, revealed, laid, owed } = frame.pending;
       return this.sheet(
@@ -258,7 +298,11 @@ class Player {
         chips(cardsIn(action), true),
         traded(action) > 0 && el("span", { class: "chip unseen" }, `any ${traded(action)} cards`),
       );
-    return el("div", { class: "options" }, [...actions].sort((p, q) => traded(p) - traded(q) || wild(p) - wild(q)).map(button));
+    return el(
+      "div",
+      { class: "options" },
+      [...actions].sort((p, q) => traded(p) - traded(q) || wild(p) - wild(q)).map(button),
+    );
   }
 
   ticketSheet() {
@@ -269,17 +313,27 @@ class Player {
     const keep = el("button", { id: "keep", class: "primary", onclick: () => this.choose(action()) });
     const update = () => {
       keep.disabled = !(action() in legal);
-      keep.textContent = keep.disabled ? `Tick at least ${fewest}` : `Keep ${counted(this.kept.size, "ticket")}`;
+      keep.textContent = keep.disabled
+        ? `Tick at least ${fewest}`
+        : `Keep ${counted(this.kept.size, "ticket")}`;
     };
     const row = (ticket, index) => {
       const onchange = (event) => {
         this.kept[event.target.checked ? "add" : "delete"](index + 1);
         update();
       };
-      return ticketRow(this.board, ticket, this.me, trains, "label", el("input", { type: "checkbox", checked: this.kept.has(index + 1), onchange }));
+      return ticketRow(
+        this.board,
+        ticket,
+        this.me,
+        trains,
+        "label",
+        el("input", { type: "checkbox", checked: this.kept.has(index + 1), onchange }),
+      );
     };
     update();
-    const note = "Join a ticket's cities with your routes to win its points. If you fail, you lose as many. Point at one to see a short way.";
+    const note =
+      "Join a ticket's cities with your routes to win its points. If you fail, you lose as many. Point at one to see a short way.";
     return this.sheet(`Keep at least ${counted(fewest, "ticket")}`, note, secret.offer.map(row), keep);
   }
 
@@ -287,17 +341,30 @@ class Player {
     const { offer } = this.state.frame.players[this.me].secret;
     const words = (text) => {
       const [verb, ...rest] = text.split(" ");
-      if (verb === "keep") return `Keep ${rest.map((place) => pair(setup.tickets[offer[place - 1].id])).join(", ")}`;
+      if (verb === "keep")
+        return `Keep ${rest.map((place) => pair(setup.tickets[offer[place - 1].id])).join(", ")}`;
       if (verb === "draw") return rest[0] === "deck" ? "Draw from the deck" : `Take the face-up ${rest[0]}`;
       if (verb === "tickets") return setup.race ? "Swap your tickets" : "Draw tickets";
+      const route = setup.routes.find((route) => route.claim === text);
+      if (route) return `Claim ${pair(route)} (${route.color})`;
+      if (verb === "station") return `Build a station in ${rest.join(" ")}`;
       return text[0].toUpperCase() + text.slice(1);
     };
-    const error = (value, scale) => (value == null ? "" : ` ± ${Math.round(scale * value)}`);
     const odds = (hint) =>
-      hint.win_chance != null &&
-      `wins ${Math.round(100 * hint.win_chance)}${error(hint.win_error, 100)}% · margin ${signed(Number(hint.margin.toFixed(1)))}`;
-    const button = (hint) => el("button", { onclick: () => this.choose(hint.text) }, el("b", {}, words(hint.text)), el("small", {}, odds(hint)));
-    return this.sheet("Hint, best first", "From simulated games, knowing only what you know.", el("div", { class: "options hints" }, this.hints.map(button)));
+      `wins ${Math.round(100 * hint.win_chance)} ± ${Math.ceil(100 * hint.win_error)}% · ` +
+      `margin ${signed(Number(hint.margin.toFixed(1)))} ± ${hint.margin_error.toFixed(1)}`;
+    const button = (hint) =>
+      el(
+        "button",
+        { onclick: () => this.choose(hint.text) },
+        el("b", {}, words(hint.text)),
+        el("small", {}, odds(hint)),
+      );
+    return this.sheet(
+      "Hint, best first",
+      "From simulated games, knowing only what you know.",
+      el("div", { class: "options hints" }, this.hints.map(button)),
+    );
   }
 
   endSheet() {
@@ -305,7 +372,11 @@ class Player {
     const links = el(
       "div",
       { class: "buttons" },
-      el("a", { id: "watch", class: "button primary", href: "replay.html", target: "_blank" }, "Watch the replay"),
+      el(
+        "a",
+        { id: "watch", class: "button primary", href: "replay.html", target: "_blank" },
+        "Watch the replay",
+      ),
       el("a", { id: "save", class: "button", href: "replay.json", download: "" }, "Save the replay"),
     );
     return failure ? this.sheet("The game has stopped", failure, links) : resultPanel(frame.result, links);

@@ -4,7 +4,14 @@ const CHART = { left: 30, right: 8, top: 15, bottom: 5 };
 
 class Viewer {
   constructor({ frames, events, drawings }) {
-    Object.assign(this, { frames, events, drawings, board: new BoardMap(), viewer: setup.viewer, timer: null });
+    Object.assign(this, {
+      frames,
+      events,
+      drawings,
+      board: new BoardMap(),
+      viewer: setup.viewer,
+      timer: null,
+    });
     this.last = $("scrub").max = events.length;
     this.at = this.linked();
     this.listen();
@@ -26,7 +33,14 @@ class Viewer {
       earlier: () => this.turnEnd(-1),
       later: () => this.turnEnd(1),
     };
-    const keys = { Home: "first", ArrowLeft: "back", ArrowRight: "next", End: "last", ArrowUp: "earlier", ArrowDown: "later" };
+    const keys = {
+      Home: "first",
+      ArrowLeft: "back",
+      ArrowRight: "next",
+      End: "last",
+      ArrowUp: "earlier",
+      ArrowDown: "later",
+    };
     for (const id of ["first", "back", "next", "last"]) $(id).onclick = () => this.jump(targets[id]());
     $("run").onclick = () => this.run(this.timer === null);
     $("scrub").oninput = () => this.jump(Number($("scrub").value));
@@ -36,7 +50,8 @@ class Viewer {
       if (keys[event.key]) this.jump(targets[keys[event.key]]());
       else if (event.key === " ") this.run(this.timer === null);
       else if (setup.viewer === null && event.key === "a") this.look(null);
-      else if (setup.viewer === null && /^\d$/.test(event.key) && event.key < setup.names.length) this.look(Number(event.key));
+      else if (setup.viewer === null && /^\d$/.test(event.key) && event.key < setup.names.length)
+        this.look(Number(event.key));
       else return;
       event.preventDefault();
     };
@@ -96,7 +111,10 @@ class Viewer {
     );
     fill($("market"), marketRow(frame));
     fill($("result"), frame.result && resultPanel(frame.result));
-    fill($("players"), setup.names.map((_, seat) => playerPanel(board, frame, seat, viewer)));
+    fill(
+      $("players"),
+      setup.names.map((_, seat) => playerPanel(board, frame, seat, viewer)),
+    );
     this.reveal(frame.result ? $("result") : $("players").children[viewer ?? event?.seat ?? 0]);
     showLog(this.events, this.at, viewer, (moves) => this.jump(moves));
     showBanner(frame);
@@ -108,7 +126,10 @@ class Viewer {
   /** Scroll the panels, and never the page, as little as shows this one. */
   reveal({ offsetTop, offsetHeight }) {
     const { scrollTop, clientHeight } = $("panels");
-    $("panels").scrollTop = Math.min(offsetTop - 2, Math.max(scrollTop, offsetTop + offsetHeight + 2 - clientHeight));
+    $("panels").scrollTop = Math.min(
+      offsetTop - 2,
+      Math.max(scrollTop, offsetTop + offsetHeight + 2 - clientHeight),
+    );
   }
 
   showCaption(frame, event) {
@@ -117,8 +138,16 @@ class Viewer {
     fill(
       $("caption"),
       event
-        ? [badge(event.seat), el("span", {}, el("b", {}, setup.names[event.seat]), ` ${wordsOf(event, this.viewer)}`)]
-        : el("span", {}, el("b", {}, "The deal. "), "Space plays, ← → step by a move, ↑ ↓ by a turn, and the chart scrubs."),
+        ? [
+            badge(event.seat),
+            el("span", {}, el("b", {}, setup.names[event.seat]), ` ${wordsOf(event, this.viewer)}`),
+          ]
+        : el(
+            "span",
+            {},
+            el("b", {}, "The deal. "),
+            "Space plays, ← → step by a move, ↑ ↓ by a turn, and the chart scrubs.",
+          ),
       unfinishedRecord && el("b", { class: "stopped" }, "The record stops here, before the end."),
       move && el("code", {}, move),
     );
@@ -137,16 +166,29 @@ class Viewer {
     const high = rows.reduce((most, row) => Math.max(most, ...row), 1);
     this.x = (at) => CHART.left + ((width - CHART.left - CHART.right) * at) / Math.max(this.last, 1);
     this.y = (score) => CHART.top + ((height - CHART.top - CHART.bottom) * (high - score)) / (high - low);
-    const levels = [high, 0, low].filter((level, place) => place === 1 || Math.abs(this.y(level) - this.y(0)) > 10);
-    const line = (seat) => rows.map((row, at) => `${at ? `H${this.x(at)}V` : `M${this.x(0)} `}${this.y(row[seat])}`).join("");
-    const what = setup.race ? "Tickets done" : this.viewer === null ? "Score if the game ended then" : "Points for routes";
+    const levels = [high, 0, low].filter(
+      (level, place) => place === 1 || Math.abs(this.y(level) - this.y(0)) > 10,
+    );
+    const line = (seat) =>
+      rows.map((row, at) => `${at ? `H${this.x(at)}V` : `M${this.x(0)} `}${this.y(row[seat])}`).join("");
+    const what = setup.race
+      ? "Tickets done"
+      : this.viewer === null
+        ? "Score if the game ended then"
+        : "Points for routes";
     fill(
       $("chart"),
       levels.map((level) => [
         shape("path", { class: "level", d: `M${this.x(0)} ${this.y(level)}H${this.x(this.last)}` }),
-        shape("text", { x: CHART.left - 6, y: this.y(level) + 3.5, "text-anchor": "end" }, String(level).replace("-", "−")),
+        shape(
+          "text",
+          { x: CHART.left - 6, y: this.y(level) + 3.5, "text-anchor": "end" },
+          String(level).replace("-", "−"),
+        ),
       ]),
-      setup.names.map((_, seat) => shape("path", { class: "series", d: line(seat), stroke: setup.colors[seat] })),
+      setup.names.map((_, seat) =>
+        shape("path", { class: "series", d: line(seat), stroke: setup.colors[seat] }),
+      ),
       shape("g", { id: "cursor" }),
       shape("text", { x: CHART.left + 12, y: 10 }, what),
     );
@@ -158,9 +200,13 @@ class Viewer {
     const taken = [];
     const dot = (score, seat) => {
       let [cx, cy] = [x, this.y(score)];
-      while (taken.some(([u, v]) => Math.hypot(u - cx, v - cy) < 11)) cx += this.at > this.last / 2 ? -13 : 13;
+      while (taken.some(([u, v]) => Math.hypot(u - cx, v - cy) < 11))
+        cx += this.at > this.last / 2 ? -13 : 13;
       taken.push([cx, cy]);
-      return [shape("circle", { cx, cy, r: 6.5, fill: setup.colors[seat] }), shape("text", { x: cx, y: cy + 3.3 }, seat)];
+      return [
+        shape("circle", { cx, cy, r: 6.5, fill: setup.colors[seat] }),
+        shape("text", { x: cx, y: cy + 3.3 }, seat),
+      ];
     };
     fill(
       $("cursor"),
