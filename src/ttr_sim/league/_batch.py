@@ -19,6 +19,17 @@ def outcome_dtype(players: int) -> np.dtype:
     return np.dtype([*by_seat, ("turns", "i4"), ("ended_by", "i1"), ("forfeit", "i1")], align=True)
 
 
+def win_shares(outcomes: np.ndarray, whole: int = 1) -> np.ndarray:
+    """[game, seat]: `whole` shared among each game's winners."""
+    won = outcomes["won"].astype(float)
+    return won * (whole / np.einsum("gs->g", won))[:, None]
+
+
+def end_to_end(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    """Concatenate as bytes, since NumPy copies records field by field."""
+    return np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)
+
+
 @dataclass(frozen=True)
 class Forfeit:
     """A game that an agent lost by failing.
@@ -96,7 +107,7 @@ def join(batches: Sequence[Batch]) -> Batch:
 
     def joined(name: str) -> Any:
         arrays = [getattr(batch, name) for batch in batches]
-        return None if arrays[0] is None else np.concatenate(arrays)
+        return None if arrays[0] is None else end_to_end(arrays)
 
     return Batch(
         batches[0].start,

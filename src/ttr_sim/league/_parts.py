@@ -25,7 +25,8 @@ GAMES, MOVES, FORFEITS = "games", "moves", "forfeits"
 PART_NAME = re.compile(r"(\d{12})-(\d{12})-([0-9a-f]{8})\.(?:parquet|jsonl)")
 UNFINISHED = ".unfinished"  # readers of Parquet folders skip names that start with a dot
 _NOTES = "ttr_sim"
-_COUNTERS = {"game": "DELTA_BINARY_PACKED", "deal": "DELTA_BINARY_PACKED"}
+_COUNTERS = ["game", "deal"]
+_ENCODINGS = dict.fromkeys(_COUNTERS, "DELTA_BINARY_PACKED") | {"actions.list.element": "BYTE_STREAM_SPLIT"}
 _MOVE_GROUP = 1024  # games; one game's moves are found by reading only its group
 
 
@@ -102,17 +103,13 @@ def write_whole(path: Path, content: Any) -> None:
 
 def _parquet(table: Any, notes: dict[str, Any], group: int | None = None) -> Any:
     sink = pa.BufferOutputStream()
-    counters = {name: encoding for name, encoding in _COUNTERS.items() if name in table.column_names}
     with pq.ParquetWriter(
         sink,
         table.schema,
         compression="zstd",
-        use_dictionary=[
-            *(name for name in table.column_names if name not in counters),
-            "actions.list.element",
-        ],
-        column_encoding=counters,
-        write_statistics=list(counters),
+        use_dictionary=[name for name in table.column_names if name not in _ENCODINGS],
+        column_encoding=_ENCODINGS,
+        write_statistics=_COUNTERS,
         store_schema=False,  # so that labels are read as plain text
     ) as writer:
         writer.write_table(table, row_group_size=group)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ttr_sim._core.layout import NONE
-from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Batch, outcome_dtype
+from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Batch, outcome_dtype, win_shares
 from ttr_sim.league._plan import Plan
 
 
@@ -47,7 +47,7 @@ def to_rows(batch: Batch, plan: Plan) -> Any:
             "seat": _column(np.tile(seats, len(batch))),
             "agent": _words(plan.labels, plan.schedule.lineups(batch.start, batch.stop)),
             "score": score,
-            "win": _column(outcomes["won"] / outcomes["won"].sum(axis=1, keepdims=True)),
+            "win": _column(win_shares(outcomes)),
             "ended_by": _words(ENDINGS, np.repeat(outcomes["ended_by"], players)),
             **dict(zip(POINT_COLUMNS[1:], breakdown, strict=True)),
             "turns": _column(np.repeat(outcomes["turns"], players)),
@@ -77,8 +77,10 @@ def to_outcomes(rows: Any, players: int) -> np.ndarray:
 def to_move_rows(batch: Batch) -> Any:
     """A row for each game, with its actions' numbers."""
     assert batch.moves is not None
-    actions = pa.ListArray.from_arrays(_column(_offsets(batch.move_counts)), _column(batch.moves))
-    return pa.table({"game": _column(np.arange(batch.start, batch.stop)), "actions": actions})
+    kind = pa.list_(pa.field("element", pa.int16(), nullable=False))
+    actions = pa.ListArray.from_arrays(_column(_offsets(batch.move_counts)), _column(batch.moves), kind)
+    schema = pa.schema([("game", pa.int64(), False), ("actions", kind, False)])  # nulls make writing slower
+    return pa.table([_column(np.arange(batch.start, batch.stop)), actions], schema=schema)
 
 
 def to_frame(rows: Any) -> Any:

@@ -45,16 +45,15 @@ class Schedule:
         return seated.T @ seated * self.players
 
     @cached_property
-    def _orders(self) -> np.ndarray:
-        """[circle, rotation, seat]: which member of a table sits there. Deals take the circles in turn."""
+    def _cycle(self) -> np.ndarray:
+        """The lineups until they repeat. Deals take in turn each way to seat a table's agents in a circle."""
         circles = [(0, *rest) for rest in permutations(range(1, self.players))]
-        return np.array([[np.roll(circle, -turn) for turn in range(self.players)] for circle in circles])
+        orders = np.array([[np.roll(circle, -turn) for turn in range(self.players)] for circle in circles])
+        return self.members.astype(np.int16)[:, orders].swapaxes(0, 1).reshape(-1, self.players)
 
     def lineups(self, start: int, stop: int) -> np.ndarray:
         """The agent in each seat of each of these games."""
-        sitting, rotation = np.divmod(np.arange(start, stop), self.players)
-        deal, table = np.divmod(sitting, len(self.tables))
-        return self.members[table[:, None], self._orders[deal % len(self._orders), rotation]]
+        return self._cycle.take(np.arange(start, stop) % len(self._cycle), axis=0).astype(np.int64)
 
 
 def make_schedule(agent_count: int, players: int, gauntlet: bool, tables: int | None, seed: int) -> Schedule:

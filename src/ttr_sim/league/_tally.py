@@ -6,7 +6,15 @@ import numpy as np
 
 from ttr_sim._core.layout import NONE
 from ttr_sim.league import _stats
-from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Batch, Forfeit, outcome_dtype
+from ttr_sim.league._batch import (
+    ENDINGS,
+    POINT_COLUMNS,
+    Batch,
+    Forfeit,
+    end_to_end,
+    outcome_dtype,
+    win_shares,
+)
 from ttr_sim.league._schedule import Schedule
 from ttr_sim.league._sprt import SequentialTest, Sprt
 from ttr_sim.league._stats import Estimate
@@ -25,8 +33,8 @@ class Moments:
         self.sums, self.squares = np.zeros(shape), np.zeros(shape)
 
     def add(self, by_deal: np.ndarray) -> None:
-        self.sums += by_deal.sum(axis=0)
-        self.squares += (by_deal**2).sum(axis=0)
+        self.sums += np.einsum("d...->...", by_deal)  # `sum` is slow on narrow arrays
+        self.squares += np.einsum("d...,d...->...", by_deal, by_deal)
 
     def rate(self, unit: int, deals: int, per_deal: np.ndarray) -> Estimate:
         return _stats.rate_interval(self.sums / unit, self.squares / unit**2, deals, per_deal)
@@ -64,7 +72,7 @@ class Tally:
     def add(self, batch: Batch) -> Batch:
         """Count a batch, and return it without any games that came after the sequential test's verdict."""
         per_deal = self.schedule.games_per_deal
-        waiting = np.concatenate([self._waiting, batch.outcomes])
+        waiting = end_to_end([self._waiting, batch.outcomes])
         while len(waiting) >= per_deal and not self.settled:
             size = min(len(waiting) // per_deal, max(1, _SLICE // per_deal)) * per_deal
             self._add_deals(waiting[:size])
@@ -88,16 +96,15 @@ class Tally:
 
         self.deals += deals
         self.pairs.add(pairs)
-        totals = pairs.sum(axis=2)
+        totals = np.einsum("dab->da", pairs)
         self.products += np.einsum("da,db->ab", totals, totals)
-        won, points = outcomes["won"], outcomes["points"]
-        shares = won * (WHOLE_WIN / won.sum(axis=1, keepdims=True))
+        shares, points = win_shares(outcomes, WHOLE_WIN), outcomes["points"]
         for by_agent, by_seat, values in (
             (self.wins, self.seat_wins, shares),
             (self.scores, self.seat_scores, points[:, 0].astype(float)),
         ):
             by_agent.add(np.bincount(cells.ravel(), values.ravel(), deals * agents).reshape(deals, agents))
-            by_seat.add(values.reshape(deals, per_deal, -1).sum(axis=1))
+            by_seat.add(np.einsum("dgs->ds", values.reshape(deals, per_deal, -1)))
         for column, sums in enumerate(self.breakdown):
             sums += np.bincount(lineups.ravel(), points[:, column].ravel(), agents)
         self.endings += np.bincount(outcomes["ended_by"], minlength=len(ENDINGS))
