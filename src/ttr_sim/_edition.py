@@ -198,7 +198,7 @@ def edition(name: str | Edition = "usa", board: BoardSource | None = None, **rul
     if isinstance(name, Edition):
         if board is None and not rules:
             return name
-        name, board, rules = name.name, name.board if board is None else board, name._house_rules | rules
+        return edition(name.name, name.board if board is None else board, **name._house_rules | rules)
     if board is None and not rules and isinstance(name, str):
         return _printed(name)
     printed_rules(name)

@@ -21,7 +21,10 @@ def test_the_shared_suite(spec, name, players):
 
 class InPython:
     def __init__(self, spec):
-        self.act = lambda view, rng, agent=make(spec): agent.act(view, rng)
+        self.agent = make(spec)
+
+    def act(self, view, rng):
+        return self.agent.act(view, rng)
 
 
 @pytest.mark.parametrize(("name", "players"), TABLES)

@@ -5,7 +5,6 @@ from ttr_sim._core.jit import inline, kernel
 from ttr_sim._core.layout import GRAY, LOCOMOTIVE, NONE, ROUTE_WORDS, Rules, State, layout
 from ttr_sim._core.machine import WORD, bit_of, local, lowest, without_lowest, word_of
 from ttr_sim._core.payments import claimable
-from ttr_sim._core.routes import rivals_routes
 from ttr_sim._core.tickets import is_race
 from ttr_sim.agents._planner.budget import NEVER, Budget, best_spare_color, claim_harm
 from ttr_sim.agents._planner.plan import rivals_trains, ticket_worth
@@ -21,10 +20,11 @@ TUNNEL_SUCCESS = 0.8
 def contested_ends(game: State, rules: Rules, route: int) -> int:
     """At how many of a route's two cities a rival has trains."""
     at_a, at_b = 0, 0
-    for word in range(rules.words):
-        rivals = rivals_routes(game, game.seat, word)
-        at_a |= rivals & rules.touching[rules.route_a[route], word]
-        at_b |= rivals & rules.touching[rules.route_b[route], word]
+    for rival in range(game.players):
+        if rival != game.seat:
+            for word in range(ROUTE_WORDS):
+                at_a |= game.owned[rival, word] & rules.touching[rules.route_a[route], word]
+                at_b |= game.owned[rival, word] & rules.touching[rules.route_b[route], word]
     return int(at_a != 0) + int(at_b != 0)
 
 
@@ -76,38 +76,50 @@ def spare_trains(game: State, planner: Planner) -> int:
 
 
 @inline
-def spare_routes(game: State, rules: Rules, planner: Planner, word: int, longest: int) -> int:
-    return game.open[game.seat, word] & rules.fits[word, longest] & ~planner.plan.network.routes[word]
+def spare_routes(game: State, rules: Rules, planner: Planner, word: int, length: int) -> int:
+    """One word of the open routes of a length that are not in the plan."""
+    of_length = rules.fits[word, length] & ~rules.fits[word, length - 1]
+    return game.open[game.seat, word] & of_length & ~planner.plan.network.routes[word]
+
+
+@inline
+def spare_payment(rules: Rules, budget: Budget, route: int, gray: int, wild: int) -> tuple[int, int]:
+    """The locomotives that a route would take from those that the plan leaves, and the cards still missing."""
+    length, color = rules.length[route], rules.color[route]
+    cards = min(gray if color == GRAY else max(0, budget.spare[color]), length - rules.ferry[route])
+    locomotives = min(wild * rules.wild[route], length - cards)
+    return locomotives, length - cards - locomotives
 
 
 @kernel
 def best_spare_route(game: State, rules: Rules, planner: Planner, budget: Budget) -> tuple[int, int, float]:
     """The best use of the trains and cards that the plan leaves: a route, the cards missing, its value."""
-    weights, limit, longest = planner.weights, spare_trains(game, planner), 0
-    for word in range(rules.words):
-        routes = spare_routes(game, rules, planner, word, limit)
-        while routes & ~rules.fits[word, longest]:
-            longest += 1
-    gray = max(0, budget.spare[best_spare_color(budget)])
+    weights, gray = planner.weights, max(0, budget.spare[best_spare_color(budget)])
     wild = max(0, budget.spare[LOCOMOTIVE] - budget.missing * (rules.not_wild[0] == 0))
-    shortest = max(0, min(longest, USUAL_LONGEST) - SPARE_LENGTHS)
     per_missing = weights.spare_missing + weights.spare_late / max(1.0, rivals_trains(game, planner))
-    best, best_missing, most = NONE, 0, -NEVER
-    for word in range(rules.words):
-        routes = spare_routes(game, rules, planner, word, limit) & ~rules.fits[word, shortest]
-        while routes:
-            route = word * WORD + lowest(routes)
-            routes = without_lowest(routes)
-            length, color = rules.length[route], rules.color[route]
-            cards = min(gray if color == GRAY else max(0, budget.spare[color]), length - rules.ferry[route])
-            locomotives = min(wild * rules.wild[route], length - cards)
-            missing = length - cards - locomotives
-            value = rules.points[route] - weights.spare_length * length - per_missing * missing
-            value += weights.spare_extends * extends(planner, route) - weights.spare_locomotive * locomotives
-            value += weights.spare_ends * (game.trains[game.seat] - length <= rules.final_round_trains)
-            value -= weights.pay_bare_tunnel * rules.tunnel[route]
-            if value > most:
-                best, best_missing, most = route, missing, value
+    best, best_missing, most, shortest = NONE, 0, -NEVER, 1
+    for length in range(spare_trains(game, planner), 0, -1):
+        if length < shortest:
+            break
+        ends = weights.spare_ends * (game.trains[game.seat] - length <= rules.final_round_trains)
+        for word in range(rules.words):
+            routes = spare_routes(game, rules, planner, word, length)
+            while routes:
+                route = word * WORD + lowest(routes)
+                routes = without_lowest(routes)
+                value = rules.points[route] - weights.spare_length * length + ends
+                if (
+                    value + max(0.0, weights.spare_extends) <= most
+                ):  # nor can any other of this length do better
+                    break
+                shortest = max(shortest, min(length, USUAL_LONGEST) - SPARE_LENGTHS + 1)
+                locomotives, missing = spare_payment(rules, budget, route, gray, wild)
+                value += weights.spare_extends * extends(planner, route) - per_missing * missing
+                value -= (
+                    weights.spare_locomotive * locomotives + weights.pay_bare_tunnel * rules.tunnel[route]
+                )
+                if value > most:
+                    best, best_missing, most = route, missing, value
     return best, best_missing, most
 
 

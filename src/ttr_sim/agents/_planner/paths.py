@@ -2,6 +2,8 @@
 
 from typing import Annotated, Any, TypeAlias
 
+import numpy as np
+
 from ttr_sim._constants import MAX_CITIES, MAX_ROUTES
 from ttr_sim._core.jit import inline, kernel, record_of
 from ttr_sim._core.layout import Rules, State, layout
@@ -56,13 +58,13 @@ def price_routes(game: State, rules: Rules, seat: int, planner: Planner, prices:
 @inline
 def least_key(search: Search, rules: Rules) -> int:
     """Fixed lengths let this run as a few vector operations, which beats a heap on boards of this size."""
-    least = SETTLED
+    least = np.int32(SETTLED)
     for city in range(FEW_CITIES):
         least = min(least, search.keys[city])
     if rules.city_count > FEW_CITIES:
         for city in range(FEW_CITIES, MAX_CITIES):
             least = min(least, search.keys[city])
-    return least
+    return int(least)
 
 
 @kernel
@@ -80,9 +82,11 @@ def find_path(rules: Rules, prices: Prices, start: int, goal: int, search: Searc
                 rules.exit_city[exit] & (MAX_CITIES - 1),
             )
             further = distance + prices.cost[route]
-            if further < search.distance[target]:
-                search.distance[target], search.via[target] = further, route
-                search.keys[target] = further << CITY_BITS | target
+            known, via, key = search.distance[target], search.via[target], search.keys[target]
+            nearer = -int(further < known)  # all ones or none: a branch here is mispredicted half of the time
+            search.distance[target] = min(further, known)
+            search.via[target] = route & nearer | via & ~nearer
+            search.keys[target] = (further << CITY_BITS | target) & nearer | key & ~nearer
         key = least_key(search, rules)
         if key == SETTLED:
             return False

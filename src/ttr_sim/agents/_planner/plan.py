@@ -2,15 +2,26 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from ttr_sim._constants import MAX_OFFER, MAX_TICKETS, MAX_TRAINS
+from ttr_sim._constants import MAX_CITIES, MAX_OFFER, MAX_TICKETS, MAX_TRAINS
 from ttr_sim._core.chance import derive
 from ttr_sim._core.jit import inline, kernel, record_of, shared
-from ttr_sim._core.layout import NONE, Pile, Rules, State, layout
-from ttr_sim._core.machine import clear_record, copy_record, count_bits, local
+from ttr_sim._core.layout import NONE, ROUTE_WORDS, Pile, Rules, State, layout
+from ttr_sim._core.machine import (
+    WORD,
+    bit_of,
+    clear_record,
+    copy_record,
+    count_bits,
+    local,
+    lowest,
+    without_lowest,
+    word_of,
+)
 from ttr_sim._core.tickets import fewest_to_keep, is_joined, is_race
 from ttr_sim.agents._planner.paths import PRICES, Prices, add_path, price_routes
 from ttr_sim.agents._planner.records import COST_UNIT, NETWORK, Network, Planner
 
+CITY_SET = layout(("words", "i8", MAX_CITIES // WORD))
 ORDER = layout(("places", "i1", MAX_TICKETS))
 SUBSETS = layout(("networks", NETWORK, MAX_OFFER + 1))
 VALUES = layout(("of_subset", "f8", 1 << MAX_OFFER))
@@ -35,7 +46,7 @@ def add_ticket(
     for thrifty in range(2):
         copy_record(trial, network)
         possible = add_path(game, rules, seat, prices, trial, ticket, thrifty == 1)
-        for word in range(rules.words):
+        for word in range(ROUTE_WORDS):
             network.tried[word] = trial.tried[word]
         if not possible or trial.cost - network.cost > planner.weights.give_up * worth * COST_UNIT:
             break
@@ -60,6 +71,28 @@ def order_by_points(rules: Rules, tickets: Pile, count: int, places: Pile) -> No
         places[rank] = place
 
 
+@kernel
+def find_extensions(game: State, rules: Rules, seat: int, planner: Planner) -> None:
+    """Mark the routes at the cities where an odd number of the seat's own and planned routes meet."""
+    plan, odd = planner.plan, local(CITY_SET)
+    clear_record(odd)
+    for word in range(rules.words):
+        routes = game.owned[seat, word] | plan.network.routes[word]
+        while routes:
+            route = word * WORD + lowest(routes)
+            routes = without_lowest(routes)
+            for city in (rules.route_a[route], rules.route_b[route]):
+                odd.words[word_of(city)] ^= bit_of(city)
+    for word in range(ROUTE_WORDS):
+        plan.extending[word] = 0
+    for part in range(len(odd.words)):
+        cities = odd.words[part]
+        while cities:
+            for word in range(ROUTE_WORDS):
+                plan.extending[word] |= rules.touching[part * WORD + lowest(cities), word]
+            cities = without_lowest(cities)
+
+
 @shared
 def make_plan(game: State, rules: Rules, seat: int, planner: Planner) -> None:
     plan, prices, places = planner.plan, local(PRICES), local(ORDER).places
@@ -69,16 +102,10 @@ def make_plan(game: State, rules: Rules, seat: int, planner: Planner) -> None:
     order_by_points(rules, game.tickets[seat], game.ticket_count[seat], places)
     for rank in range(game.ticket_count[seat]):
         add_ticket(game, rules, seat, planner, prices, network, game.tickets[seat, places[rank]])
-    for word in range(rules.words):
-        plan.extending[word] = 0
-        for built in range(game.station_count[seat]):  # a rival's claim there would make a route cheaper
+    for built in range(game.station_count[seat]):  # a rival's claim there would make a route cheaper
+        for word in range(ROUTE_WORDS):
             network.tried[word] |= rules.touching[game.stations[seat, built], word] & game.open[seat, word]
-    for city in range(rules.city_count):
-        degree = 0
-        for word in range(rules.words):
-            degree += count_bits(rules.touching[city, word] & (game.owned[seat, word] | network.routes[word]))
-        for word in range(rules.words):
-            plan.extending[word] |= rules.touching[city, word] * (degree & 1)
+    find_extensions(game, rules, seat, planner)
 
 
 @inline
@@ -99,7 +126,7 @@ def update_plan(game: State, rules: Rules, seat: int, planner: Planner) -> None:
     """Replan if the seat has claimed or drawn, or has lost a route that it was counting on."""
     plan, now = planner.plan, signature(game, rules, seat)
     lost = 0
-    for word in range(rules.words):
+    for word in range(ROUTE_WORDS):
         lost |= plan.network.tried[word] & ~game.open[seat, word]
     if not plan.valid or plan.signature != now or lost:
         make_plan(game, rules, seat, planner)
