@@ -96,12 +96,12 @@ def _setup(edition: Edition, names: Sequence[str], viewer: int | None) -> dict[s
 def _page(kind: str, edition: Edition, data: dict[str, Any]) -> str:
     """The data is compressed, because frames differ little from one to the next."""
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), mtime=0)
-    body = Template(_asset(f"{kind}.html")).substitute(map=_map(edition.board))
     return Template(_asset("page.html")).substitute(
         title=plain(f"{' v '.join(data['setup']['names'])} · {_title(edition)}"),
         kind=kind,
         style="\n".join(_asset(f"{name}.css") for name in STYLES),
-        body=body,
+        map=_map(edition.board),
+        body=_asset(f"{kind}.html"),
         data=base64.b64encode(packed).decode(),
         script="\n".join(_asset(f"{name}.js") for name in ("parts", "map", "panels", *SCRIPTS[kind])),
     )
