@@ -22,34 +22,36 @@ from ttr_sim.league._entrants import Entrant
 from ttr_sim.league._shipping import Parcel
 from ttr_sim.league._workers import PerThread
 
+Task = tuple[int, np.ndarray]  # the place of an edition among the bench's, and the trials to play by it
 Played = tuple[np.ndarray, float]  # the trials, and the seconds that they took
 
 
 class Bench:
     """Plays trials in this thread. Its agents are built by the first call, wherever that is made."""
 
-    def __init__(self, entrants: Sequence[Entrant], edition: Edition) -> None:
-        self._entrants, self._edition, self._closed = entrants, edition, False
+    def __init__(self, entrants: Sequence[Entrant], editions: Sequence[Edition]) -> None:
+        self._entrants, self._editions, self._closed = entrants, editions, False
         self._agents: list[Any] = []
 
-    def __call__(self, task: np.ndarray) -> Played:
+    def __call__(self, task: Task) -> Played:
         self._agents = self._agents or [entrant.build() for entrant in self._entrants]
-        began, trials, states = time.perf_counter(), task.copy(), np.empty(1, STATE)
+        edition, trials, states = self._editions[task[0]], task[1].copy(), np.empty(1, STATE)
+        began = time.perf_counter()
         if all(map(is_compiled, self._agents)):
-            bots = seat_records(self._agents, self._edition)
-            _trials.play_trials(trials, states, self._edition._tables, bots, np.empty(MAX_SEATS, SEAT))
+            bots = seat_records(self._agents, edition)
+            _trials.play_trials(trials, states, edition._tables, bots, np.empty(MAX_SEATS, SEAT))
         else:
             for index in range(len(trials)):
-                self._play_in_python(trials, index, states)
+                self._play_in_python(edition, trials, index, states)
         return trials, time.perf_counter() - began
 
-    def _play_in_python(self, trials: np.ndarray, index: int, states: np.ndarray) -> None:
+    def _play_in_python(self, edition: Edition, trials: np.ndarray, index: int, states: np.ndarray) -> None:
         if self._closed:
             raise InterruptedError("the run has ended")
-        _trials.begin_trial(trials, index, states, self._edition._tables)
-        game = Game._around(states, self._edition)
+        _trials.begin_trial(trials, index, states, edition._tables)
+        game = Game._around(states, edition)
         lineup = trials["lineup"][index, : game.players]
-        table, started = Table([self._agents[agent] for agent in lineup], self._edition), False
+        table, started = Table([self._agents[agent] for agent in lineup], edition), False
         try:
             table.start(game, int(trials["key"][index]))
             started = True
@@ -60,7 +62,7 @@ class Bench:
                 f"{who} failed, and an experiment needs whole games: {describe_failure(error)}; "
                 "`ttr-sim check_agent` helps to find the fault"
             ) from error
-        _trials.end_trial(trials, index, states, self._edition._tables)
+        _trials.end_trial(trials, index, states, edition._tables)
 
     def close(self) -> None:
         self._closed = True
@@ -69,12 +71,14 @@ class Bench:
 class _BenchApart:
     """A bench in a child process, with copies of the agents' files if this is a cluster's worker."""
 
-    def __init__(self, entrants: Sequence[Entrant], edition: Edition, parcel: Parcel | None) -> None:
+    def __init__(
+        self, entrants: Sequence[Entrant], editions: Sequence[Edition], parcel: Parcel | None
+    ) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="ttr-sim-", ignore_cleanup_errors=True)
         entrants, place = parcel.unpack(entrants, Path(self._folder.name)) if parcel else (entrants, {})
-        self._child = Child(Bench(entrants, edition), **place)
+        self._child = Child(Bench(entrants, editions), **place)
 
-    def __call__(self, task: np.ndarray) -> Played:
+    def __call__(self, task: Task) -> Played:
         return self._child.call(task)
 
     def close(self) -> None:
@@ -85,14 +89,16 @@ class _BenchApart:
 class Benches:
     """The function that the workers call. Each thread has its own bench."""
 
-    def __init__(self, entrants: Sequence[Entrant], edition: Edition, parcel: Parcel | None) -> None:
-        self._arguments = entrants, edition, parcel
+    def __init__(
+        self, entrants: Sequence[Entrant], editions: Sequence[Edition], parcel: Parcel | None
+    ) -> None:
+        self._arguments = entrants, editions, parcel
         threads = all(entrant.suits_threads for entrant in entrants)
         self._benches: PerThread[Bench | _BenchApart] = PerThread(
-            lambda: Bench(entrants, edition) if threads else _BenchApart(entrants, edition, parcel)
+            lambda: Bench(entrants, editions) if threads else _BenchApart(entrants, editions, parcel)
         )
 
-    def __call__(self, task: np.ndarray) -> Played:
+    def __call__(self, task: Task) -> Played:
         return self._benches.get()(task)
 
     def close(self) -> None:

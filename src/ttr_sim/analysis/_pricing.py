@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
+import scipy
 
 from ttr_sim._actions import identity
 from ttr_sim._constants import MAX_TICKET_POINTS
@@ -63,7 +63,7 @@ def _slopes(measured: Differences, players: int) -> np.ndarray:
     """
     score_deviation = np.sqrt(max(1.0, measured["squared_margin"].mean() * (players - 1) / players))
     lead = np.linspace(-6, 6, 241)
-    density = (players - 1) * stats.norm.pdf(lead) ** 2 * stats.norm.cdf(lead) ** (players - 2)
+    density = (players - 1) * scipy.stats.norm.pdf(lead) ** 2 * scipy.stats.norm.cdf(lead) ** (players - 2)
     fates = measured["fate"].mean(axis=0)
     usual = 1 if fates.mean() >= 0 else -1
     signs = np.where(usual * fates < -CONTRARY, -usual, usual)
@@ -77,7 +77,7 @@ def _with_total(points: np.ndarray, total: float) -> np.ndarray:
         return np.clip(points + shift, LEAST_POINTS, MAX_TICKET_POINTS)
 
     total, far = max(total, LEAST_POINTS * len(points)), 4 * MAX_TICKET_POINTS
-    return shifted(optimize.brentq(lambda shift: shifted(shift).sum() - total, -far, far))
+    return shifted(scipy.optimize.brentq(lambda shift: shifted(shift).sum() - total, -far, far))
 
 
 def _newton_steps(study: Study, measured: Differences) -> np.ndarray:

@@ -12,9 +12,10 @@ import numpy as np
 from ttr_sim._core.layout import NONE
 from ttr_sim._seeds import deal_seeds, to_word
 from ttr_sim.analysis import _trials
-from ttr_sim.analysis._bench import Benches
+from ttr_sim.analysis._bench import Benches, Task
+from ttr_sim.analysis._relabelling import DEALS_PER_ORDER, MOST_ORDERS, orders_of
 from ttr_sim.analysis._study import Study
-from ttr_sim.analysis._trials import CLOSE, NOTHING, OUTCOMES, TRIAL
+from ttr_sim.analysis._trials import CLOSE, DENY, GIVE, NOTHING, OUTCOMES, TRIAL
 from ttr_sim.league._pacing import CLUSTER_SECONDS, LOCAL_SECONDS
 from ttr_sim.league._progress import progress_bar
 from ttr_sim.league._shipping import pack
@@ -22,7 +23,7 @@ from ttr_sim.league._workers import open_workers
 
 SERIES_SIZE = 1 << 32  # series n starts at deal n * SERIES_SIZE, so no two series share a deal
 MOST_TRIALS = 1 << 14  # in one task
-FIRST_COMPILED_TASK = 100
+FIRST_COMPILED_TASK, GROWTH = 100, 4
 
 
 class _Sheet:
@@ -40,20 +41,35 @@ class _Sheet:
         self._lineups = study._schedule.lineups(0, min(seatings, study.deals))
         self.per_deal, self.total = len(rows), len(rows) * study.deals
         self._target = LOCAL_SECONDS if study._scheduler is None else CLUSTER_SECONDS
+        # Users' bots and trained networks may know a board by its order, so they get it as it is.
+        shuffle = all(entrant.suits_threads for entrant in study._entrants)
+        count = min(MOST_ORDERS, math.ceil(study.deals / DEALS_PER_ORDER)) if shuffle else 1
+        self.orders, self._about_routes = (
+            orders_of(study.edition, count, study.seed),
+            kind in (GIVE, DENY, CLOSE),
+        )
         self._size = FIRST_COMPILED_TASK if all(entrant.compiled for entrant in study._entrants) else 1
 
     def learn(self, trials: int, seconds: float) -> None:
-        self._size = int(np.clip(self._target * trials / max(seconds, 1e-6), 1, min(4 * trials, MOST_TRIALS)))
+        fitting = self._target * trials / max(seconds, 1e-6)
+        self._size = int(np.clip(fitting, 1, min(max(self._size, GROWTH * trials), MOST_TRIALS)))
 
-    def tasks(self) -> Iterator[np.ndarray]:
-        start = 0
+    def tasks(self) -> Iterator[Task]:
+        start, per_block = 0, DEALS_PER_ORDER * self.per_deal
         while start < self.total:
-            deals, rows = np.divmod(np.arange(start, min(start + self._size, self.total)), self.per_deal)
+            block = start // per_block
+            order, stop = (
+                block % len(self.orders),
+                min(start + self._size, (block + 1) * per_block, self.total),
+            )
+            deals, rows = np.divmod(np.arange(start, stop), self.per_deal)
             trials = self._one_deal[rows]
+            if self._about_routes:
+                trials["subject"] = self.orders[order].routes[trials["subject"]]
             trials["seed"] = self._seeds[deals]
             trials["lineup"][:, : self._lineups.shape[1]] = self._lineups[deals % len(self._lineups)]
-            start += len(trials)
-            yield trials
+            start = stop
+            yield order, trials
 
 
 def run_changes(
@@ -64,7 +80,8 @@ def run_changes(
     if local:  # or each process would compile them for itself
         for kernel in (_trials.play_trials, _trials.begin_trial, _trials.end_trial):
             kernel.compile_once()  # type: ignore[union-attr]
-    benches = Benches(study._entrants, study.edition, None if local else pack(study._entrants))
+    editions = [order.edition for order in sheet.orders]
+    benches = Benches(study._entrants, editions, None if local else pack(study._entrants))
     outcomes, done = np.empty((len(OUTCOMES), sheet.total), np.float32), 0
     with (
         open_workers(benches, study._workers, scheduler=study._scheduler) as pool,

@@ -1,7 +1,7 @@
 """Intervals, false-discovery flags and spreads. Deals are independent; the games of one deal are not."""
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from ttr_sim.league._stats import CONFIDENCE, Estimate, mean_interval
 
@@ -23,12 +23,14 @@ def mean_of(samples: np.ndarray) -> Estimate:
 
 def effect_columns(name: str, differences: np.ndarray) -> dict[str, np.ndarray]:
     """Mean differences with intervals, and Benjamini-Hochberg flags over all that are not NaN."""
+    from scipy.stats import false_discovery_control  # slow to import, and no worker needs it
+
     deals, estimate = len(differences), mean_of(differences)
-    error = (estimate.high - estimate.value) / stats.t.ppf(_TAIL, deals - 1)
+    error = (estimate.high - estimate.value) / special.stdtrit(deals - 1, _TAIL)
     tested, flagged = ~np.isnan(estimate.value), np.zeros(len(estimate.value), bool)
     if deals >= FEWEST_DEALS_TO_FLAG and tested.any():
-        chances = 2 * stats.t.sf(np.abs(estimate.value / error)[tested], deals - 1)
-        flagged[tested] = stats.false_discovery_control(chances) <= FALSE_DISCOVERY_RATE
+        chances = 2 * special.stdtr(deals - 1, -np.abs(estimate.value / error)[tested])
+        flagged[tested] = false_discovery_control(chances) <= FALSE_DISCOVERY_RATE
     if name in ("win", "premium"):
         estimate = Estimate(*np.clip(estimate, -1, 1))
     return columns(name, estimate) | {f"{name}_flagged": flagged}
@@ -43,7 +45,7 @@ def spread_of(differences: np.ndarray) -> Estimate:
     squares, noise_squared = means @ means - np.trace(noise), (noise**2).sum()
     # The variance of a quadratic form in nearly normal means.
     error = np.sqrt(4 * max(0, means @ noise @ means - noise_squared) + 2 * noise_squared)
-    reach = stats.t.ppf(_TAIL, deals - 1) * error
+    reach = special.stdtrit(deals - 1, _TAIL) * error
     low = squares - reach if deals >= FEWEST_DEALS_TO_FLAG else 0
     return Estimate(*np.sqrt(np.maximum([squares, low, max(squares, 0) + reach], 0) / (count - 1)))
 
@@ -69,7 +71,7 @@ class Ratio:
         """Student's interval, by the delta method. It is NaN for fewer than two deals."""
         ratio, variance, deals = self._parts()
         freedom = np.where(deals > 1, deals - 1, np.nan)
-        reach = stats.t.ppf(_TAIL, freedom) * np.sqrt(variance * deals / freedom)
+        reach = special.stdtrit(freedom, _TAIL) * np.sqrt(variance * deals / freedom)
         return Estimate(ratio, ratio - reach, ratio + reach)
 
     def share(self) -> Estimate:
@@ -78,7 +80,7 @@ class Ratio:
         of_a_trial = rate * (1 - rate)
         with np.errstate(invalid="ignore", divide="ignore"):
             trials = np.where(of_a_trial > 0, of_a_trial / (variance + of_a_trial / deals**2), deals)
-        pull = stats.norm.ppf(_TAIL) ** 2 / trials
+        pull = special.ndtri(_TAIL) ** 2 / trials
         centre, reach = rate + pull / 2, np.sqrt(pull * of_a_trial + pull**2 / 4)
         low, high = (centre - reach) / (1 + pull), (centre + reach) / (1 + pull)
         return Estimate(rate, np.clip(low, 0, rate), np.clip(high, rate, 1))

@@ -1,0 +1,91 @@
+import re
+
+import pytest
+from analysis.study_helpers import HELPERS
+
+import ttr_sim as ttr
+from ttr_sim import balance
+
+QUICK = ["--edition", "small", "--workers", "1", "--games", "4"]
+ODD_NAME = "=<b>$Ash$ & co"
+
+
+def run(*arguments):
+    return balance.main([*map(str, arguments)])
+
+
+def test_the_report_finds_a_planted_ticket_and_writes_a_fairer_board(tmp_path, capsys):
+    board = ttr.load_board("small").change_ticket("Elmstow", "Ivyford", points=20)
+    board = (
+        board.add_city(ODD_NAME, 0, 0).add_route(ODD_NAME, "Ashport", 1).add_ticket(ODD_NAME, "Ashport", 1)
+    )
+    ttr.Board(board.routes, board.tickets).save(tmp_path / "mine")
+    assert run(*QUICK, "--games", 1000, "--board", tmp_path / "mine", "--out", tmp_path / "out") == 0
+    printed, page = capsys.readouterr(), (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert "Overpriced tickets: Elmstow-Ivyford +" in printed.out
+    assert "The fall is clear" in printed.out and "warning" not in printed.err
+    for topic in (
+        "Route value",
+        "Overpriced tickets",
+        "Underpriced tickets",
+        "Seat advantage",
+        "Dominant style",
+    ):
+        assert topic in page
+    assert page.count("<img") == 10 and not re.search(r'(src|href)="(?!data:)', page)
+    assert "<b>" not in page and "=&lt;b&gt;$Ash$ &amp; co" in page
+    proposed = ttr.load_board(tmp_path / "out" / "board")
+    assert proposed.routes == board.routes
+    assert [ticket[:2] for ticket in proposed.tickets] == [ticket[:2] for ticket in board.tickets]
+    assert next(t.points for t in proposed.tickets if t[:2] == ("Elmstow", "Ivyford")) < 10
+
+
+def test_too_few_games_warn_and_name_nothing(tmp_path, capsys):
+    assert run(*QUICK, "--players", 3, "--out", tmp_path) == 0
+    printed, page = capsys.readouterr(), (tmp_path / "report.html").read_bytes()
+    assert "warning: too few games" in printed.err and b"Too few games" in page
+    assert printed.out.count("none that these games can tell from chance") == 5
+    assert "no style beats" in printed.out
+    assert ttr.load_board(tmp_path / "board") == ttr.load_board("small")
+    assert run(*QUICK, "--players", 3, "--workers", 2, "--out", tmp_path) == 0
+    assert (tmp_path / "report.html").read_bytes() == page
+
+
+def test_a_race_gets_win_chances_and_is_told_that_it_has_no_points(tmp_path, capsys):
+    assert run(*QUICK, "--edition", "first_journey", "--out", tmp_path) == 0
+    assert "New ticket values: this game is a race for tickets, with no points" in capsys.readouterr().out
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Ticket advantage" in page and "Overpriced" not in page
+    assert ttr.load_board(tmp_path / "board") == ttr.load_board("first_journey")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--games", "0"], "games must be"),
+        (["--players", "5"], "takes 2, 3 players"),
+        (["--agents", "planer"], "did you mean 'planner'"),
+        (["--second", "horder"], "did you mean 'hoarder'"),
+        (["--agents", f"{HELPERS}:Broken"], "no such plan"),
+        (["--rule", "train=3"], "did you mean 'trains'"),
+        (["--board", "nowhere"], "nowhere"),
+    ],
+)
+def test_mistakes_exit_2_and_write_nothing(tmp_path, capsys, arguments, words):
+    assert run(*QUICK, *arguments, "--out", tmp_path) == 2
+    assert words in capsys.readouterr().err.splitlines()[-1]
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_users_files_are_never_overwritten(tmp_path, capsys):
+    ttr.load_board("small").save(tmp_path / "a" / "board")
+    (tmp_path / "b").mkdir()
+    (tmp_path / "b" / "report.html").write_text("<title>My league</title>")
+    for arguments, words in [
+        (["--board", tmp_path / "a" / "board", "--out", tmp_path / "a"], "would overwrite"),
+        (["--out", tmp_path / "a"], "would be lost"),
+        (["--out", tmp_path / "b"], "would be lost"),
+        (["--out", tmp_path / "b" / "report.html"], "is a file"),
+    ]:
+        assert run(*QUICK, *arguments) == 2
+        assert words in capsys.readouterr().err
