@@ -127,3 +127,12 @@ def test_a_missing_dask_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(ttr.InputError, match=r"ttr-sim\[cluster\]"):
         league.run(AGENTS, scheduler="tcp://127.0.0.1:1")
+
+
+@pytest.mark.parametrize(
+    "address", ["", "127.0.0.1", "tpc://127.0.0.1:1", "127.0.0.1:99999", "127.0.0.1:x", 8786]
+)
+def test_a_malformed_address_is_refused_before_connecting(address, monkeypatch):
+    monkeypatch.setattr(distributed, "Client", None)
+    with pytest.raises(ttr.InputError, match="address looks like"):
+        league.run(AGENTS, scheduler=address)

@@ -89,28 +89,39 @@ def test_a_settled_test_stores_no_further_games(tmp_path):
     assert snapshot(tmp_path) == before
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_league_finishes_with_the_rows_of_an_unbroken_one(tmp_path, stop):
-    out, pids = tmp_path / "out", tmp_path / "pids"
-    pids.mkdir()
-    spec = f"{BOTS}:Signing:folder={pids},pause=0.001"
-    flags = ["--agents", spec, "greedy", "--workers", 1, "--out", out, "--games", 100_000]
+def stop_midway(agents, out, stop):
+    flags = ["--agents", *agents, "--workers", 1, "--out", out, "--games", 10**8]
     with start_command(*flags, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         try:
             wait_until(lambda: parts(out) or process.poll() is not None)
-            with pytest.raises(ttr.InputError, match="another run is writing"):
-                league.run([spec, "greedy"], out=out)
         finally:
             process.send_signal(stop)
-        errors = process.communicate()[1]
-    assert process.returncode == (130 if stop == signal.SIGINT else -stop)
-    assert "Traceback" not in errors
-    wait_until(lambda: not any(is_running(int(pid.name)) for pid in pids.iterdir()), seconds=20)
-
+        assert "Traceback" not in process.communicate()[1]
     with pytest.warns(UserWarning, match="unfinished"):
-        games = league.load(out).games + 4
-    league.run([spec, "greedy"], games=games, out=out, workers=1)
-    pd.testing.assert_frame_equal(stored_rows(out), league.run([spec, "greedy"], games=games).rows)
+        return process.returncode, league.load(out).deals
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_stopped_league_finishes_with_the_rows_of_an_unbroken_one(tmp_path, stop, status):
+    returned, deals = stop_midway(AGENTS, tmp_path, stop)
+    assert returned == status
+    league.run(AGENTS, games=2 * deals + 100, out=tmp_path)
+    pd.testing.assert_frame_equal(stored_rows(tmp_path), league.run(AGENTS, games=2 * deals + 100).rows)
+
+
+def test_a_killed_league_leaves_no_process_behind(tmp_path):
+    stop_midway([f"{BOTS}:Signing:folder={tmp_path}", "greedy"], tmp_path / "out", signal.SIGKILL)
+    (pid,) = tmp_path.glob("[0-9]*")
+    wait_until(lambda: not is_running(int(pid.name)), seconds=20)
+
+
+def test_a_folder_that_another_run_is_writing_is_refused(tmp_path):
+    plan = league.run(AGENTS, games=2)._plan
+    with _store.claim(tmp_path, plan, 1):
+        before = snapshot(tmp_path)
+        with pytest.raises(ttr.InputError, match="another run is writing"):
+            league.run(AGENTS, games=4, out=tmp_path)
+        assert snapshot(tmp_path) == before
 
 
 def is_running(pid):

@@ -33,19 +33,23 @@ class Child:
     """A process with its own copy of `function`. What it prints goes to standard error."""
 
     def __init__(
-        self, function: Callable[..., Any], cwd: str | None = None, path: Sequence[str] = ()
+        self, function: Callable[..., Any] | None, cwd: str | None = None, path: Sequence[str] = ()
     ) -> None:
-        self._unsent: bytes | None = cloudpickle.dumps(function)
+        self._unsent = None if function is None else cloudpickle.dumps(function)
         self._process = subprocess.Popen(
             [sys.executable, "-c", _START, *path, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=cwd,
             env=_ONE_THREAD | dict(os.environ),  # there is already a process for each core
-            start_new_session=True,  # Ctrl-C is for the parent
+            process_group=0 if hasattr(os, "killpg") else None,  # Ctrl-C is for the parent
         )
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
+
+    def assign(self, function: Callable[..., Any]) -> None:
+        """Give a function to a child that was started early, without one."""
+        self._unsent = cloudpickle.dumps(function)
 
     def call(self, *args: Any, watch: Callable[[], None] = lambda: None) -> Any:
         """Return `function(*args)`, or raise what it raised. `watch` is called meanwhile, and may raise."""

@@ -18,9 +18,10 @@ from ttr_sim._errors import InputError
 from ttr_sim._rules import RULES_VERSION
 from ttr_sim.league._workers import Pool, close_function
 
-CONNECT_SECONDS = 4
+HIGHEST_PORT = 65535
+CONNECT_SECONDS = 3
 RECOUNT_SECONDS = 2  # workers may come and go
-CLOSE_SECONDS = 0.5
+CLOSE_SECONDS = 0.25
 ABANDONED_SECONDS = 600  # after which a worker drops the function of a client that vanished
 
 
@@ -74,7 +75,8 @@ class Cluster(Pool):
         try:
             return future.result()
         except (CancelledError, KilledWorker) as error:
-            raise ConnectionError(f"the Dask cluster at {self._address} gave up: {error}") from None
+            cause = " ".join(str(error).split())
+            raise ConnectionError(f"the Dask cluster at {self._address} gave up: {cause}") from None
 
     def close(self) -> None:
         def leave() -> None:
@@ -89,12 +91,19 @@ class Cluster(Pool):
 
 
 def _connect(address: str) -> Any:
-    if not isinstance(address, str) or not address.strip():
-        raise InputError(f"a scheduler's address is text such as tcp://127.0.0.1:8786, not {address!r}")
     try:
         from distributed import Client
+        from distributed.comm import parse_address
+        from distributed.comm.registry import get_backend
     except ImportError:
         raise InputError("a scheduler needs Dask: pip install 'ttr-sim[cluster]'") from None
+    try:  # a Client takes many seconds to give up on a malformed address
+        scheme, place = parse_address(address)
+        host, port = get_backend(scheme).get_address_host_port(place)
+        if not host or not 0 < port <= HIGHEST_PORT:
+            raise ValueError(address)
+    except (ValueError, TypeError, NotImplementedError):
+        raise InputError(f"a scheduler's address looks like tcp://127.0.0.1:8786, not {address!r}") from None
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

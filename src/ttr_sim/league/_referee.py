@@ -7,6 +7,7 @@ or died. So a forfeit is handled alike on this machine and on a cluster.
 import tempfile
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -35,7 +36,7 @@ class _Hung(Exception):
 class Sandbox:
     """A `Player` in a child process, which is replaced whenever an agent kills or blocks it."""
 
-    def __init__(self, plan: Plan, parcel: Parcel | None) -> None:
+    def __init__(self, plan: Plan, parcel: Parcel | None, spare: Child | None) -> None:
         self._temporary = tempfile.TemporaryDirectory(prefix="ttr-sim-", ignore_cleanup_errors=True)
         self._folder = Path(self._temporary.name)
         self._plan = plan
@@ -43,7 +44,9 @@ class Sandbox:
         if parcel is not None:
             entrants, self._place = parcel.unpack(plan.entrants, self._folder / "files")
             self._plan = replace(plan, entrants=entrants)
-        self._child: Child | None = None
+        self._child = spare
+        if spare is not None:
+            spare.assign(RemotePlayer(plan, self._folder))
         self._lock, self._closed = threading.Lock(), False
         self.desk = Desk(self._folder)
 
@@ -90,14 +93,14 @@ class Sandbox:
 class Referee:
     """Plays one batch at a time."""
 
-    def __init__(self, plan: Plan, parcel: Parcel | None = None) -> None:
+    def __init__(self, plan: Plan, parcel: Parcel | None = None, spare: Child | None = None) -> None:
         self._plan, self._closed = plan, False
         self._player: Player | Sandbox
         if all(entrant.suits_threads for entrant in plan.entrants):
             self._desk = Desk()
             self._player = Player(plan, self._desk)
         else:
-            self._player = Sandbox(plan, parcel)
+            self._player = Sandbox(plan, parcel, spare)
             self._desk = self._player.desk
 
     def play(self, start: int, stop: int) -> Batch:
@@ -173,9 +176,9 @@ class Referee:
 class Referees:
     """The function that a league's workers call, with a range of games. Each thread has its own referee."""
 
-    def __init__(self, plan: Plan, parcel: Parcel | None = None) -> None:
-        self._arguments = plan, parcel
-        self._referees = PerThread(lambda: Referee(plan, parcel))
+    def __init__(self, plan: Plan, parcel: Parcel | None = None, spares: Sequence[Child] = ()) -> None:
+        self._arguments, unused = (plan, parcel), iter(spares)
+        self._referees = PerThread(lambda: Referee(plan, parcel, next(unused, None)))
 
     def __call__(self, games: tuple[int, int]) -> Batch:
         return self._referees.get().play(*games)

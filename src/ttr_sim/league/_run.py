@@ -5,7 +5,7 @@ import os
 import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -15,8 +15,8 @@ from ttr_sim._edition import Edition
 from ttr_sim._edition import edition as find_edition
 from ttr_sim._errors import InputError, whole_number
 from ttr_sim._game import Game
-from ttr_sim.agents._specs import BUILT_IN
 from ttr_sim.league._batch import Batch
+from ttr_sim.league._child import Child
 from ttr_sim.league._entrants import Entrant, enter
 from ttr_sim.league._examining import examine
 from ttr_sim.league._league import MAX_GAMES_HELD, League
@@ -30,7 +30,7 @@ from ttr_sim.league._shipping import pack
 from ttr_sim.league._sprt import Sprt
 from ttr_sim.league._summary import unfinished_warning
 from ttr_sim.league._tally import Tally
-from ttr_sim.league._workers import Pool, open_workers
+from ttr_sim.league._workers import Pool, open_workers, worker_count
 
 if TYPE_CHECKING:
     from ttr_sim.league._store import Store
@@ -80,35 +80,44 @@ def run(
     [['hoarder', 100], ['greedy', 100]]
     """
     began = time.perf_counter()
-    if agents is None:
-        agents = [spec for spec in DEFAULT_AGENTS if spec.partition(":")[0] in BUILT_IN]
-    rules, entrants, test = find_edition(edition), enter(agents), _checked_sprt(sprt)
-    seed = whole_number(seed, "seed", 0, 2**64 - 1)
-    schedule = make_schedule(
-        len(entrants), rules._check_players(players), gauntlet or bool(test), tables, seed
-    )
+    rules, test = find_edition(edition), _checked_sprt(sprt)
+    entrants = enter(DEFAULT_AGENTS if agents is None else agents)
+    players, seed = rules._check_players(players), whole_number(seed, "seed", 0, 2**64 - 1)
+    schedule = make_schedule(len(entrants), players, gauntlet or bool(test), tables, seed)
     if games is None:
         games = DEFAULT_SPRT_GAMES if test else DEFAULT_GAMES
     deals = math.ceil(whole_number(games, "games", 1, MAX_GAMES // len(schedule.tables)) / players)
+    total = deals * schedule.games_per_deal
     plan = Plan(entrants, rules, schedule, seed, _checked_time(move_time), bool(keep_moves), test)
-    plan = replace(plan, entrants=examine(entrants, rules))
+    folder = None if out is None else _folder(out)
 
     with ExitStack() as stack:
-        referees = Referees(plan, None if scheduler is None else pack(plan.entrants))
-        pool = stack.enter_context(open_workers(referees, workers, scheduler=scheduler))
+        plan, pool = _hire(stack, plan, total, workers, scheduler)
         store = None
-        if out is not None:
+        if folder is not None:
             from ttr_sim.league._store import claim
 
-            store = stack.enter_context(claim(_folder(out), plan, deals))
+            store = stack.enter_context(claim(folder, plan, deals))
         if scheduler is None:
             _compile(plan)
         pacer = Pacer(plan, LOCAL_SECONDS if scheduler is None else CLUSTER_SECONDS)
-        tally, held = _play(plan, deals * schedule.games_per_deal, pool, pacer, store, progress)
+        tally, held = _play(plan, total, pool, pacer, store, progress)
     league = League(plan, tally, held if store is None else store.parts, time.perf_counter() - began)
     if warning := unfinished_warning(league):
         warnings.warn(warning, stacklevel=2)
     return league
+
+
+def _hire(
+    stack: ExitStack, plan: Plan, total: int, workers: int | None, scheduler: str | None
+) -> tuple[Plan, Pool]:
+    """Start the workers. Their processes, if they need any, load while the agents are examined."""
+    needs_processes = scheduler is None and not all(entrant.suits_threads for entrant in plan.entrants)
+    count = min(worker_count(workers), total) if needs_processes else 0
+    spares = [stack.enter_context(closing(Child(None))) for _ in range(count)]
+    plan = replace(plan, entrants=examine(plan.entrants, plan.edition))
+    referees = Referees(plan, None if scheduler is None else pack(plan.entrants), spares)
+    return plan, stack.enter_context(open_workers(referees, workers, scheduler=scheduler))
 
 
 def _checked_sprt(sprt: bool | Sprt | None) -> Sprt | None:
@@ -154,8 +163,8 @@ def _play(
             batch = tally.add(batch)
             if store is not None and is_new:
                 store.add(batch)
-            if held is not None:
-                held = held if batch.stop <= MAX_GAMES_HELD else None
+            if batch.stop > MAX_GAMES_HELD:
+                held = None
             if held is not None:
                 held.append(batch)
             for forfeit in batch.forfeits:

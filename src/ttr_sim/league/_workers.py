@@ -27,7 +27,7 @@ from ttr_sim.league._progress import progress_bar
 MAX_WORKERS = 1024
 TASKS_AHEAD = 8  # for each worker, so that one slow task leaves nobody idle
 WAKE_SECONDS = 0.1  # some systems deliver Ctrl-C only between waits
-PARTING_SECONDS = 0.5
+PARTING_SECONDS = 0.25
 
 Resource = TypeVar("Resource")
 
