@@ -3,7 +3,7 @@
 from ttr_sim._constants import MAX_ROUTES
 from ttr_sim._core.jit import inline, kernel
 from ttr_sim._core.layout import KINDS, Rules, State
-from ttr_sim._core.machine import WORD, count_bits, lowest, without_lowest
+from ttr_sim._core.machine import WORD, bit_of, count_bits, lowest, without_lowest
 from ttr_sim._core.payments import within_reach
 from ttr_sim._core.routes import joined
 from ttr_sim._core.trail import longest_path
@@ -23,13 +23,22 @@ def note_city(rules: Rules, memo: Memo, after: int, city: int) -> None:
 
 
 @inline
-def trains_joined(game: State, rules: Rules, owner: int, city: int) -> int:
-    """The trains in the part of a seat's network that holds a city."""
-    network, trains = game.network[owner], 0
+def measure_part(game: State, rules: Rules, owner: int, city: int) -> tuple[int, bool]:
+    """The trains in the part of a seat's network that holds a city, and whether one path takes them all."""
+    network, trains, low, high = (
+        game.network[owner],
+        0,
+        0,
+        0,
+    )  # a bit for each city with an odd count of routes
     for place in range(game.route_count[owner]):
         route = game.routes[owner, place] & MAX_ROUTES - 1
-        trains += rules.length[route] * (network[column(rules.route_a[route])] == network[city])
-    return trains
+        inside = network[column(rules.route_a[route])] == network[city]
+        trains += rules.length[route] * inside
+        for end in (column(rules.route_a[route]), column(rules.route_b[route])):
+            low ^= bit_of(end) * (inside & (end < WORD))
+            high ^= bit_of(end) * (inside & (end >= WORD))
+    return trains, count_bits(low) + count_bits(high) <= 2
 
 
 @kernel
@@ -46,7 +55,11 @@ def write_claims(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, 
                 if after and not memo.seats[city] >> after & 1:
                     memo.seats[city] |= 1 << after
                     note_city(rules, memo, after, city)
-            longer = longer or trains_joined(game, rules, owner, city) > sheet[at.seat_longest_path + after]
+            trains, is_one_path = measure_part(game, rules, owner, city)
+            longer |= trains > sheet[at.seat_longest_path + after] and not is_one_path
+            sheet[at.seat_longest_path + after] = max(
+                sheet[at.seat_longest_path + after], trains * is_one_path
+            )
         memo.route_counts[after] = game.route_count[owner]
         if longer:
             sheet[at.seat_longest_path + after] = longest_path(game, rules, owner)

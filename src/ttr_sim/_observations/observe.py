@@ -144,8 +144,9 @@ def key_of(game: State, rules: Rules, seat: int) -> int:
     return swaps << 32 | pieces << 16 | game.ticket_count[seat] << 8 | game.offer_count[seat]
 
 
-@inline
-def write_slow_features(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+@shared
+def refresh(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    """Bring the slow features up to date. `memo` and `sheet` stay with one seat of one game."""
     if memo.key == NONE:
         clear_record(memo)
         memo.key = NONE
@@ -164,8 +165,7 @@ def write_slow_features(game: State, rules: Rules, seat: int, memo: Memo, at: Of
 def observe(
     game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet, scales: Floats, into: Floats
 ) -> None:
-    """Bring a seat's sheet up to date, and scale it. `memo` and `sheet` stay with one seat of one game."""
-    write_slow_features(game, rules, seat, memo, at, sheet)
+    """After `refresh`, write the features that any decision may change, and scale the whole sheet."""
     write_game(game, rules, seat, at, sheet)
     write_seats(game, seat, at, sheet)
     write_cards(game, rules, seat, at, sheet)
@@ -181,4 +181,5 @@ def observe_first(
 ) -> None:
     memo = local(MEMO)
     forget(memo)
+    refresh(games[0], rules[0], seat, memo, at[0], sheet)
     observe(games[0], rules[0], seat, memo, at[0], sheet, scales, into)

@@ -113,14 +113,15 @@ def render(game: Game, mode: str | None) -> Any:
     return str(game) if mode == "ansi" else None
 
 
-def outcome_of(slots: np.ndarray, players: int) -> dict[str, np.ndarray]:
-    """The `info` of finished games, each entry with a last axis of seats."""
-    score = slots["score"]
-    return {
-        "scores": score["scores"][..., :players].astype(np.int64),
-        "winners": (score["winners"][..., None] >> np.arange(players) & 1).astype(bool),
-        "tickets_done": score["tickets_done"][..., :players].astype(np.int64),
-    }
+def outcome_of(slots: np.ndarray, players: int, ended: Any) -> dict[str, np.ndarray]:
+    """The `info` of the games that have ended: arrays (slots, seats), with zeros in the other slots."""
+    score, outcome = slots["score"], {}
+    for name in ("scores", "tickets_done"):
+        outcome[name] = np.zeros((len(slots), players), np.int64)
+        outcome[name][ended] = score[name][ended, :players]
+    outcome["winners"] = np.zeros((len(slots), players), bool)
+    outcome["winners"][ended] = score["winners"][ended, None] >> np.arange(players) & 1
+    return outcome
 
 
 def is_cut_short(slots: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ from ttr_sim._core.machine import copy_record, count_bits, local
 from ttr_sim._core.scoring import score_game
 from ttr_sim._core.step import step
 from ttr_sim._observations.features import OFFSETS, FloatRows, Floats
-from ttr_sim._observations.observe import observe
+from ttr_sim._observations.observe import observe, refresh
 from ttr_sim._observations.sheet import Memos, forget
 from ttr_sim.agents._play import play_on, take_seats
 from ttr_sim.agents._seat import Seats
@@ -41,6 +41,7 @@ REST, MOVE, DEAL, START, RESUME, SHOW = range(6)
 # What a slot waits for: the caller's action, a bot written in Python, or a new game.
 READY, WAITING, FINISHED = range(3)
 
+BLOCK = 16  # games that go through each stage together, so that its code stays in the processor's cache
 LEARNER_STREAM, FIRST_PICK_STREAM = 4, 8  # children of a deal's seed that neither the deal nor a bot uses
 
 SETUP = layout(
@@ -148,7 +149,7 @@ def clear_news(slot: Slot) -> None:
 @inline
 def settle(game: State, rules: Rules, setup: Setup, slot: Slot, status: int) -> None:
     """Record where play has stopped, and pay the rewards that are due."""
-    slot.status, slot.order = status, RESUME if status == WAITING else REST
+    slot.status, slot.order = status, RESUME if status == WAITING else SHOW
     if status == WAITING:
         return
     slot.seat = game.seat if slot.callers >> game.seat & 1 else slot.learner
@@ -164,6 +165,18 @@ def mark_mask(rules: Rules, legal: Actions, mask: Flags) -> None:
         mask[legal.items[place]] = True
     if legal.count == 0:  # a sampler that finds no True fails, or picks at random
         mask[rules.pass_action] = True
+
+
+@inline
+def play(game: State, rules: Rules, setup: Setup, slot: Slot, seats: Seats, action: int, mask: Flags) -> None:
+    legal = local(ACTIONS)
+    if slot.order != RESUME:
+        clear_news(slot)
+    if slot.order == MOVE:
+        move(game, rules, slot, action, legal)
+    settle(game, rules, setup, slot, advance(game, rules, setup, slot, seats, legal))
+    if slot.status != WAITING:
+        mark_mask(rules, legal, mask)
 
 
 @entry
@@ -187,34 +200,51 @@ def run_slots(
     Such a slot is left with the order RESUME. `masks` must be all False in the rows of slots that will play.
     `seats`, `memos` and `sheets` have a row for each slot and seat.
     """
-    rules, setup, legal, waiting = tables[0], setups[0], local(ACTIONS), 0
-    for index in range(len(games)):
-        game, slot, first = games[index], slots[index], index * setup.players
-        order, table = slot.order, seats[first : first + setup.players]
-        if order == MOVE:
-            if index + 2 < len(games):
+    rules, setup, players, waiting = tables[0], setups[0], setups[0].players, 0
+    for start in range(0, len(games), BLOCK):
+        block = range(start, min(start + BLOCK, len(games)))
+        for index in block:
+            first = index * players
+            if index + 2 < len(games) and slots[index].order == MOVE:
                 prefetch_array(slots[index + 2 : index + 3])
                 prefetch_game(games[index + 1])
-                row = first + setup.players + slots[index + 1].seat
+                row = first + slots[index].seat
                 prefetch_array(memos[row : row + 1])
                 prefetch_array(sheets[row])
+            if slots[index].order in (DEAL, START):
+                table = seats[first : first + players]
+                start_game(games[index], rules, setup, slots[index], entrants, by_caller, table)
+                for seat in range(players):
+                    forget(memos[first + seat])
+            if slots[index].order not in (REST, SHOW):
+                play(
+                    games[index],
+                    rules,
+                    setup,
+                    slots[index],
+                    seats[first : first + players],
+                    actions[index],
+                    masks[index],
+                )
+                waiting += slots[index].status == WAITING
+        for index in block:
+            if slots[index].order == SHOW:
+                seat = slots[index].seat
+                row = index * players + seat
                 prefetch_array(observations[index])
-            clear_news(slot)
-            move(game, rules, slot, actions[index], legal)
-        elif order in (DEAL, START):
-            clear_news(slot)
-            start_game(game, rules, setup, slot, entrants, by_caller, table)
-            for seat in range(setup.players):
-                forget(memos[first + seat])
-        if order not in (REST, SHOW):
-            settle(game, rules, setup, slot, advance(game, rules, setup, slot, table, legal))
-            if slot.status == WAITING:
-                waiting += 1
-                continue
-            mark_mask(rules, legal, masks[index])
-        if order != REST:
-            slot.order, row = REST, first + slot.seat
-            observe(
-                game, rules, slot.seat, memos[row], setup.offsets, sheets[row], scales, observations[index]
-            )
+                refresh(games[index], rules, seat, memos[row], setup.offsets, sheets[row])
+        for index in block:
+            if slots[index].order == SHOW:
+                slots[index].order, seat = REST, slots[index].seat
+                row = index * players + seat
+                observe(
+                    games[index],
+                    rules,
+                    seat,
+                    memos[row],
+                    setup.offsets,
+                    sheets[row],
+                    scales,
+                    observations[index],
+                )
     return waiting

@@ -78,7 +78,8 @@ class TicketToRideEnv(gymnasium.Env[np.ndarray, Any]):
         if slots["status"][0] != FINISHED:
             return observation, reward, False, False, info
         truncated = bool(common.is_cut_short(slots)[0])
-        return observation, reward, not truncated, truncated, info | common.outcome_of(slots[0], self.players)
+        info |= {key: rows[0] for key, rows in common.outcome_of(slots, self.players, [0]).items()}
+        return observation, reward, not truncated, truncated, info
 
     def _show(self) -> tuple[np.ndarray, dict[str, Any]]:
         arena, slots = self._arena, self._arena.slots

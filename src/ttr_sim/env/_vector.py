@@ -70,7 +70,7 @@ class TicketToRideVectorEnv(VectorEnv):
         self._self_play = bool(arguments.get("self_play"))
         self._referee = common.Referee(arena, strict)
         self._everyone = np.ones(arena.count, bool)
-        self._keyed = False
+        self._indices, self._keyed = np.arange(arena.count), False
 
     def game(self, index: int) -> Game:
         """A copy of one game in progress, hidden cards included."""
@@ -122,14 +122,12 @@ class TicketToRideVectorEnv(VectorEnv):
         actions = self._checked_actions(actions)
         seats = slots["seat"].copy()
         arena.step(actions)
-        rewards, ended = slots["rewards"][np.arange(self.num_envs), seats], arena.finished
+        rewards, ended = slots["rewards"][self._indices, seats], arena.finished
         info, truncated = self._info(self._everyone), ended & common.is_cut_short(slots)
         if info["illegal_action"].any():
             self._referee.note_illegal()
         if ended.any():
-            outcome = common.outcome_of(slots, self.players)
-            for values in outcome.values():
-                values[~ended] = 0
+            outcome = common.outcome_of(slots, self.players, np.flatnonzero(ended))
             if self._mode is AutoresetMode.SAME_STEP:
                 info = self._start_again(ended, info, outcome)
             else:
