@@ -70,7 +70,8 @@ def _points(points: pd.DataFrame) -> str:
 
 
 def _proposal(report: "Report") -> str:
-    assert report.proposal is not None
+    if report.proposal is None:
+        return "none, as these agents cannot play with other values."
     tickets, spread = report.proposal.tickets, report.proposal.spread
     changed, own = int((tickets["points"] != tickets["proposed"]).sum()), spread.iloc[0]
     if not changed:

@@ -31,7 +31,7 @@ def page(report: Report) -> str:
         f"played by {', '.join(study.agents)}. {study.games:,} games for each change, seed {study.seed}.",
         warnings=[_sentence(caution) for caution in report.cautions],
         findings=[(topic, _sentence(text)) for topic, text in findings(report).items()],
-        has_points=report.proposal is not None,
+        has_points=report.points is not None,
         styles=STYLES,
         figures=_figures(report),
         routes=_routes_grid(report),
@@ -84,6 +84,7 @@ def _figures(report: Report) -> dict[str, str]:
     }
     if report.proposal is not None:
         figures["proposal"] = as_rows(report.proposal.tickets)
+    if report.points is not None:
         figures["points"] = drawn(WIDTH, HEIGHT, plot, report.points)
         figures["lengths"] = drawn(
             WIDTH, HEIGHT, plot, report.observed.lengths, ["points_per_turn", "points_per_card"]

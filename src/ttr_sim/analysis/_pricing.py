@@ -10,10 +10,11 @@ from ttr_sim._actions import identity
 from ttr_sim._constants import MAX_TICKET_POINTS
 from ttr_sim._edition import Edition
 from ttr_sim._edition import edition as find_edition
+from ttr_sim._errors import AgentError
 from ttr_sim.analysis._effects import Differences, offer_each_ticket
 from ttr_sim.analysis._frames import ticket_rows
 from ttr_sim.analysis._stats import columns, effect_columns, spread_of
-from ttr_sim.analysis._study import Agents, Study, checked_study, require_points
+from ttr_sim.analysis._study import Agents, Study, checked_study, require_points, require_whole_games
 from ttr_sim.boards import Board
 from ttr_sim.boards._board import edited
 
@@ -136,9 +137,25 @@ def propose_from(study: Study, measured: Differences, others: list[Study]) -> Pr
     return Proposal(proposed.board, tickets, pd.DataFrame(spreads, pd.Index(list(checks), name="agents")))
 
 
+def rehearse(study: Study) -> None:
+    """Play a deal with other ticket values, so that an agent that cannot is refused before the long work."""
+    points = np.array([ticket.points for ticket in study.edition.board.tickets])
+    other = study._with(_priced(study.edition, points % MAX_TICKET_POINTS + 1))
+    try:
+        require_whole_games(other._league(other._table, 1))
+    except AgentError as error:
+        raise AgentError(
+            f"{', '.join(study.agents)} cannot play with other ticket values: {error}"
+        ) from error
+
+
 def second_opinions(study: Study, second: Agents | str | None) -> list[Study]:
+    """The study under the second agents, if they differ."""
     other = study if second is None else study._with(agents=second)
-    return [] if other.agents == study.agents else [other]
+    if other.agents == study.agents:
+        return []
+    rehearse(other)
+    return [other]
 
 
 def propose_tickets(study: Study, second: Agents | str | None = "hoarder") -> Proposal:
@@ -152,7 +169,9 @@ def propose_tickets(study: Study, second: Agents | str | None = "hoarder") -> Pr
 
     Raises:
         InputError: In a race, where tickets have no values.
+        AgentError: If an agent fails, or is tied to the old values, as a trained `policy` is.
     """
     require_points(checked_study(study).edition, "ticket value to propose")
+    rehearse(study)
     others = second_opinions(study, second)
     return propose_from(study, offer_each_ticket(study), others)

@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,8 +18,8 @@ from ttr_sim.analysis._effects import (
     routes_given,
 )
 from ttr_sim.analysis._observed import Observed, count_league, study_league
-from ttr_sim.analysis._pricing import Proposal, propose_from, second_opinions
-from ttr_sim.analysis._study import Agents, Study, checked_study, too_few_games
+from ttr_sim.analysis._pricing import Proposal, propose_from, rehearse, second_opinions
+from ttr_sim.analysis._study import Agents, Study, checked_study, require_whole_games, too_few_games
 from ttr_sim.analysis._sweeps import styles, sweep_points
 from ttr_sim.league._summary import unfinished_warning
 
@@ -34,7 +35,8 @@ class Report:
     Attributes:
         given, denied, closed: From `routes_given`, `routes_denied` and `routes_closed`.
         tickets: From `ticket_advantage`.
-        points: From `sweep_points`. It and `proposal` are None in a race, which has no points.
+        points: From `sweep_points`. None in a race, which has no points.
+        proposal: From `propose_tickets`. None in a race, or if the agents cannot play with other values.
         cautions: Reasons to doubt the figures.
     """
 
@@ -95,6 +97,15 @@ def _is_ours(page: Path) -> bool:
         return f"<title>{TITLE}</title>".encode() in file.read(_HEAD_BYTES)
 
 
+def _obstacle_to_proposal(study: Study) -> str | None:
+    try:
+        rehearse(study)
+    except AgentError as error:
+        warnings.warn(caution := f"no ticket values are proposed, because {error}", stacklevel=3)
+        return caution
+    return None
+
+
 def report(study: Study, second: Agents | str | None = "hoarder") -> Report:
     """Run every study that the edition can answer. `print` the result for its findings, or `save` it.
 
@@ -109,21 +120,22 @@ def report(study: Study, second: Agents | str | None = "hoarder") -> Report:
         if study._progress:
             print(f"{stage} ...", file=sys.stderr, flush=True)
 
-    others = second_opinions(checked_study(study), second)
-    has_points = not study.edition._is_race
+    has_points = not checked_study(study).edition._is_race
+    others = second_opinions(study, second) if has_points else []
     announce("Watching games")
     league = study_league(study)  # first, because a league catches an agent that hangs
-    for forfeit in league.forfeits:
-        raise AgentError(f"{forfeit.agent!r} failed, and an experiment needs whole games: {forfeit.message}")
+    require_whole_games(league)
+    obstacle = _obstacle_to_proposal(study) if has_points else None
     announce("Giving, denying and closing each route")
     routes = routes_given(study), routes_denied(study), routes_closed(study)
     announce("Offering each ticket")
     offered = offer_each_ticket(study)
     announce("Setting styles against each other")
     contests, points = styles(study), sweep_points(study) if has_points else None
-    if has_points:
+    proposal = None
+    if has_points and obstacle is None:
         announce("Proposing ticket values, and checking them")
-    proposal = propose_from(study, offered, others) if has_points else None
-    cautions = tuple(filter(None, [too_few_games(study.games), unfinished_warning(league)]))
+        proposal = propose_from(study, offered, others)
+    cautions = tuple(filter(None, [too_few_games(study.games), unfinished_warning(league), obstacle]))
     tickets = advantage_table(study, offered)
     return Report(study, count_league(league), *routes, tickets, contests, points, proposal, cautions)

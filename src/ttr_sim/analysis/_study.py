@@ -130,6 +130,13 @@ def checked_study(study: Study) -> Study:
     return study
 
 
+def require_whole_games(played: league.League) -> None:
+    """Refuse an agent that forfeits, as its failures would pass for effects."""
+    if played.forfeits:
+        first = played.forfeits[0]
+        raise AgentError(f"{first.agent!r} failed, and an experiment needs whole games: {first.message}")
+
+
 def require_points(edition: Edition, question: str) -> None:
     if edition._is_race:
         raise InputError(

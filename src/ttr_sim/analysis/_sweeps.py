@@ -12,7 +12,15 @@ from ttr_sim._constants import MAX_LENGTH
 from ttr_sim._edition import edition as find_edition
 from ttr_sim._errors import InputError
 from ttr_sim.analysis._stats import Ratio, columns, mean_of
-from ttr_sim.analysis._study import Agents, Study, checked_study, labelled, require_points, seated
+from ttr_sim.analysis._study import (
+    Agents,
+    Study,
+    checked_study,
+    labelled,
+    require_points,
+    require_whole_games,
+    seated,
+)
 
 STYLES = {"planner": "ticket play", "hoarder": "hoarding for long routes", "greedy": "claiming at once"}
 HOARDING_AND_TICKETS = ("hoarder", "planner")
@@ -28,7 +36,9 @@ def _contest(study: Study, first: Contestant, second: Contestant) -> dict[str, f
     parts = []
     for place, order in enumerate(orders):
         table = seated(order, study.players)
-        rows = study._league(table, -(-study.games // len(orders))).rows
+        played = study._league(table, -(-study.games // len(orders)))
+        require_whole_games(played)
+        rows = played.rows
         parts.append(rows.assign(first=rows["agent"].isin(list(table)[place::2])))
     rows = pd.concat(parts)
     ours, theirs = (rows[rows["first"] == side].groupby("deal") for side in (True, False))
