@@ -60,7 +60,8 @@ def test_a_bot_reaches_workers_that_cannot_read_its_files(cluster, tmp_path, mon
     )
     np.save("weights.npy", 40)
     np.save("extra.npy", 50)
-    agents = [f"{tmp_path}/bot.py:Bot:extra={tmp_path}/extra.npy", "bot:Bot:extra=extra.npy"]
+    Path("link").symlink_to(tmp_path)
+    agents = [f"{tmp_path}/link/bot.py:Bot:extra={tmp_path}/extra.npy", "bot:Bot:extra=extra.npy"]
     local = league.run(agents, games=4, workers=1)
 
     def pack_and_remove(entrants, pack=_run.pack):

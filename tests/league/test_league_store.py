@@ -97,14 +97,14 @@ def stop_midway(agents, out, stop):
         finally:
             process.send_signal(stop)
         assert "Traceback" not in process.communicate()[1]
-    with pytest.warns(UserWarning, match="unfinished"):
-        return process.returncode, league.load(out).deals
+    return process.returncode
 
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_stopped_league_finishes_with_the_rows_of_an_unbroken_one(tmp_path, stop, status):
-    returned, deals = stop_midway(AGENTS, tmp_path, stop)
-    assert returned == status
+    assert stop_midway(AGENTS, tmp_path, stop) == status
+    with pytest.warns(UserWarning, match="unfinished"):
+        deals = league.load(tmp_path).deals
     league.run(AGENTS, games=2 * deals + 100, out=tmp_path)
     pd.testing.assert_frame_equal(stored_rows(tmp_path), league.run(AGENTS, games=2 * deals + 100).rows)
 

@@ -55,7 +55,7 @@ class Forfeit:
         """The agent's generator as it was at that call."""
         *words, has_half, half = self.rng_state
         source = np.random.SFC64(0)
-        state = {"state": np.array(words, np.uint64)}
+        state: Any = {"state": np.array(words, np.uint64)}
         source.state = {"bit_generator": "SFC64", "state": state, "has_uint32": has_half, "uinteger": half}
         return np.random.Generator(source)
 

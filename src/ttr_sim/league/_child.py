@@ -120,6 +120,7 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows sends Ctrl-C to children too
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     function: Any = None

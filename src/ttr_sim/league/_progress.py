@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 LOG_SECONDS = 30  # between lines, where standard error is a file
 
@@ -15,7 +16,7 @@ def progress_bar(
     """Yield a function that moves the bar on by some amount. A log gets an occasional line instead."""
     if not show:
         yield lambda amount: None
-    elif sys.stderr.isatty() or "ipykernel" in sys.modules:
+    elif sys.stderr.isatty() or ("ipykernel" in sys.modules and find_spec("ipywidgets")):
         from rich import progress
         from rich.console import Console
 

@@ -166,7 +166,7 @@ def _play(
             if batch.stop > MAX_GAMES_HELD:
                 held = None
             if held is not None:
-                held.append(batch)
+                held.append(replace(batch, forfeits=[]))  # they are large, and the tally has the first ones
             for forfeit in batch.forfeits:
                 if forfeit.agent not in failing:
                     failing.add(forfeit.agent)

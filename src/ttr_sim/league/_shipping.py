@@ -18,6 +18,7 @@ class Parcel:
     """Files by their paths here, with the folders that relative paths and imports start from."""
 
     files: dict[str, bytes]
+    real_paths: dict[str, str]  # a bot's neighbours are found from its real path, not from a link to it
     cwd: str
     home: str
     import_path: tuple[str, ...]
@@ -35,7 +36,7 @@ class Parcel:
     def _moved(self, entrant: Entrant, root: Path) -> Entrant:
         def copy_of(text: str) -> str:
             path = str(Path(self.cwd, self.home + text[1:] if text.startswith("~/") else text))
-            return str(_mirror(root, path)) if path in self.files else text
+            return str(_mirror(root, self.real_paths.get(path, path))) if path in self.files else text
 
         spec = entrant.spec
         if spec is not None and entrant.files:
@@ -60,6 +61,6 @@ def pack(entrants: Sequence[Entrant]) -> Parcel:
         for folder in folders
         if folder.name not in ("site-packages", "dist-packages") and any(folder in p.parents for p in paths)
     ]
-    return Parcel(
-        {str(path): path.read_bytes() for path in paths}, str(Path.cwd()), str(Path.home()), tuple(used)
-    )
+    real_paths = {str(path): str(path.resolve()) for path in paths if path.resolve() in paths}
+    files = {str(path): path.read_bytes() for path in paths}
+    return Parcel(files, real_paths, str(Path.cwd()), str(Path.home()), tuple(used))

@@ -16,7 +16,7 @@ from ttr_sim.league._parts import FORFEITS, GAMES, MOVES, UNFINISHED, Part, part
 from ttr_sim.league._plan import Plan
 
 LOCK = ".lock"
-PART_GAMES, PART_MOVES = 1 << 17, 1 << 23
+PART_GAMES, PART_MOVES, PART_FORFEITS = 1 << 17, 1 << 23, 1 << 10
 # A part is also written once play has gone on for this share of the run so far, within these limits.
 PART_SHARE, SOONEST_SECONDS, LATEST_SECONDS = 0.05, 0.5, 60.0
 _HARMLESS = {LOCK, UNFINISHED, ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", "lost+found"}
@@ -37,13 +37,15 @@ class Store:
         self._pending.append(batch)
         now = time.monotonic()
         patience = min(max(SOONEST_SECONDS, PART_SHARE * (now - self._began)), LATEST_SECONDS)
-        moves = sum(len(each.moves) for each in self._pending if each.moves is not None)
-        if (
-            now - self._written > patience
-            or batch.stop - self._pending[0].start >= PART_GAMES
-            or moves >= PART_MOVES
-        ):
+        if now - self._written > patience or self._is_full():
             self.flush()
+
+    def _is_full(self) -> bool:
+        return (
+            sum(map(len, self._pending)) >= PART_GAMES
+            or sum(len(batch.moves) for batch in self._pending if batch.moves is not None) >= PART_MOVES
+            or sum(len(batch.forfeits) for batch in self._pending) >= PART_FORFEITS
+        )
 
     def flush(self) -> None:
         pending, self._pending, self._written = self._pending, [], time.monotonic()

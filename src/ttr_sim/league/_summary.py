@@ -10,8 +10,7 @@ if TYPE_CHECKING:
     from ttr_sim.league._league import League
 
 UNFINISHED_SHARE = 0.05
-# The printed boards have about seven spaces for each train of a player, and seat up to five.
-SPACES_PER_TRAIN_AND_PLAYER = 2.5
+SPACES_PER_TRAIN = 2.5  # about what the printed boards offer two players
 WIDEST_HEAD_TO_HEAD = 10
 _UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
 _ROOMY = 1000  # columns: a narrow terminal wraps a line, where Rich would cut the figures short
@@ -137,7 +136,7 @@ def unfinished_warning(league: "League") -> str | None:
     lengths = {
         n if shared else frozenset(route[:2]): route.length for n, route in enumerate(edition.board.routes)
     }
-    fitting = int(sum(lengths.values()) / league.players / SPACES_PER_TRAIN_AND_PLAYER)
+    fitting = int(sum(lengths.values()) / league.players / SPACES_PER_TRAIN)
     fewer = max(1, min(trains * 2 // 3, max(fitting, edition.rules["final_round_trains"] + 2)))
     longer = ", or a higher turn_limit" if "turn_limit" in league.endings else ""
     return (
