@@ -20,6 +20,7 @@ import ttr_sim as ttr
 from ttr_sim.agents import belief, make
 from ttr_sim.agents._beliefs import records
 from ttr_sim.agents._beliefs.belief import WEIGHTS_FILE
+from ttr_sim.agents._beliefs.clues import MOST_TRAINS
 
 FIT_SEED = 1_000_000
 RIDGE = 1.0
@@ -43,11 +44,16 @@ def choices(game: ttr.Game, plans: bool) -> Iterator[tuple[int, np.ndarray, int]
     own, held = (state["tickets"][seat, : state["ticket_count"][seat]].tolist() for seat in (0, 1))
     done, done_by = (state[key][: state["done_total"]] for key in ("done", "done_by"))
     clues, fit = record["clues"][1].copy(), record["fit"][1]
+    tables = game.edition._tables[0]
+    a, b = tables["ticket_a"], tables["ticket_b"]
+    whole = np.minimum(tables["distance"][a, b], MOST_TRAINS)
     for place, ticket in enumerate(held):
         others, opening = [other for other in held if other != ticket], place < state["opening_tickets"][1]
         clues[:, records.EXPLAINED] = np.maximum(
             fit - fit[[*others, *done[done_by == 1]]].max(0, initial=0), 0
         ).sum(1)
+        aside = record["aside"][others].min(0, initial=MOST_TRAINS)
+        clues[:, records.SHARED] = np.maximum(0, whole - aside[a] - aside[b])
         possible = [
             other
             for other in range(len(game.edition.board.tickets))

@@ -12,12 +12,11 @@ from ttr_sim._game import Game, View, view_of
 from ttr_sim._seeds import checked_seed
 from ttr_sim.agents._beliefs.belief import belief
 from ttr_sim.agents._compiled import require_move
-from ttr_sim.agents._mcts.records import MAX_WIDTH
 from ttr_sim.agents._mcts.search import MAX_ROLLOUTS, Searcher, Settings
 from ttr_sim.boards import Ticket
 
-DEFAULT_ROLLOUTS, LEAST_ROLLOUTS = 8000, 2 * MAX_WIDTH
-MOVES = 8
+DEFAULT_ROLLOUTS, LEAST_ROLLOUTS = 12_000, 100
+MOVES = 12
 Z = 1.96
 
 

@@ -3,11 +3,13 @@
 import math
 from typing import Annotated, Any, TypeAlias
 
+from ttr_sim._constants import MAX_CITIES
 from ttr_sim._core.jit import inline, kernel, record_of
 from ttr_sim._core.layout import COLOR_COUNT, GRAY, Rules, State, layout
 from ttr_sim._core.machine import WORD, clear_record, count_bits, local, lowest, without_lowest
 from ttr_sim._core.tickets import is_joined
 from ttr_sim.agents._beliefs.records import (
+    COST,
     EXPLAINED,
     HOLDINGS,
     IS_LONG,
@@ -24,12 +26,13 @@ from ttr_sim.agents._beliefs.records import (
     Belief,
 )
 from ttr_sim.agents._planner.paths import PRICES, Prices, add_path, price_routes
-from ttr_sim.agents._planner.records import NETWORK, Network
+from ttr_sim.agents._planner.records import COST_UNIT, NETWORK, Network
 
 DETOUR_SCALE = 2.5  # trains of detour that make a route fit a ticket e times worse
 MOST_TRAINS = 30  # a clue counts no further, so that a huge board cannot make it certain
 
-COVER = layout(("fit", "f4", ROUTES_READ))  # how well some tickets explain each of a rival's routes
+# For some of a rival's tickets together: how well they explain each of its routes, and how near each city they pass.
+COVER = layout(("fit", "f4", ROUTES_READ), ("aside", "i2", MAX_CITIES))
 Cover: TypeAlias = Annotated[Any, record_of(COVER)]
 NEEDS = layout(("cards", "i2", GRAY + 1))
 
@@ -74,6 +77,7 @@ def read_ticket(rules: Rules, rival: int, prices: Prices, ticket: int, belief: B
         to_go,
     )
     clues[TO_GO_LATE] = to_go * max(0.0, 1.0 - game.trains[rival] / rules.trains)
+    clues[COST] = min(path.cost / COST_UNIT, 2 * MOST_TRAINS) if possible else 0
     clues[JOINED] = is_joined(game, rules, rival, ticket)
     clues[OUT_OF_REACH] = not possible or path.trains > game.trains[rival]
     clues[REACHED], clues[LOOSE] = int(at_a > 0) + int(at_b > 0), int(at_a == 1) + int(at_b == 1)
@@ -91,6 +95,18 @@ def fit_routes(rules: Rules, rival: int, ticket: int, belief: Belief) -> None:
         here, there = rules.route_a[route], rules.route_b[route]
         by_route = rules.length[route] + min(from_a[here] + from_b[there], from_a[there] + from_b[here])
         fit[place] = math.exp((from_a[rules.ticket_b[ticket]] - by_route) / DETOUR_SCALE)
+
+
+@kernel
+def measure_aside(rules: Rules, ticket: int, belief: Belief) -> None:
+    from_a, from_b = rules.distance[rules.ticket_a[ticket]], rules.distance[rules.ticket_b[ticket]]
+    aside = belief.aside[ticket]
+    for city in range(MAX_CITIES):
+        aside[city] = from_a[city]
+    for passed in range(rules.city_count):
+        if from_a[passed] + from_b[passed] == from_a[rules.ticket_b[ticket]]:
+            for city in range(MAX_CITIES):
+                aside[city] = min(aside[city], rules.distance[passed, city])
 
 
 @kernel
@@ -117,9 +133,14 @@ def add_cover(belief: Belief, rival: int, ticket: int, cover: Cover) -> None:
 def cover_by_others(game: State, belief: Belief, rival: int, left_out: int, cover: Cover) -> None:
     """How well a rival's routes are explained without the ticket in one place of its hand."""
     clear_record(cover)
+    for city in range(MAX_CITIES):
+        cover.aside[city] = MOST_TRAINS
     for place in range(game.ticket_count[rival]):
         if place != left_out:
-            add_cover(belief, rival, game.tickets[rival, place], cover)
+            ticket = game.tickets[rival, place]
+            add_cover(belief, rival, ticket, cover)
+            for city in range(MAX_CITIES):
+                cover.aside[city] = min(cover.aside[city], belief.aside[ticket, city])
     for place in range(game.done_total):
         if game.done_by[place] == rival:
             add_cover(belief, rival, game.done[place], cover)
@@ -131,3 +152,10 @@ def newly_explained(belief: Belief, rival: int, ticket: int, cover: Cover) -> fl
     for place in range(min(belief.seen.route_count[rival], ROUTES_READ)):
         total += max(0.0, belief.fit[rival, ticket, place] - cover.fit[place])
     return total
+
+
+@inline
+def track_shared(rules: Rules, ticket: int, cover: Cover) -> int:
+    """The trains that a ticket saves by joining the paths of the others."""
+    a, b = rules.ticket_a[ticket], rules.ticket_b[ticket]
+    return max(0, min(rules.distance[a, b], MOST_TRAINS) - cover.aside[a] - cover.aside[b])

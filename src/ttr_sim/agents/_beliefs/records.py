@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from ttr_sim._constants import MAX_SEATS, MAX_TICKETS
+from ttr_sim._constants import MAX_CITIES, MAX_SEATS, MAX_TICKETS
 from ttr_sim._core.jit import array_of, record_of
 from ttr_sim._core.layout import STATE, layout
 from ttr_sim.agents._planner.records import PLANNER
@@ -10,14 +10,13 @@ from ttr_sim.agents._planner.records import PLANNER
 STYLES = ("planner", "hoarder", "greedy")
 PLANS, HOARDS, GRABS = range(len(STYLES))
 
-# Signs that a rival holds a ticket. The last depends on its other tickets too.
+# Signs that a rival holds a ticket. The last two depend on its other tickets too.
 CLUES = (
-    *("points", "trains_saved", "trains_to_go", "to_go_late", "joined", "out_of_reach"),
-    *("ends_reached", "loose_ends", "colors_picked", "long", "routes_explained"),
+    *("points", "trains_saved", "trains_to_go", "to_go_late", "cost_to_go", "joined", "out_of_reach"),
+    *("ends_reached", "loose_ends", "colors_picked", "long", "routes_explained", "track_shared"),
 )
-POINTS, SAVED, TO_GO, TO_GO_LATE, JOINED, OUT_OF_REACH, REACHED, LOOSE, PICKED, IS_LONG, EXPLAINED = range(
-    len(CLUES)
-)
+POINTS, SAVED, TO_GO, TO_GO_LATE, COST, JOINED, OUT_OF_REACH = range(7)
+REACHED, LOOSE, PICKED, IS_LONG, EXPLAINED, SHARED = range(7, len(CLUES))
 
 # The clues weigh differently for each kind of ticket.
 HOLDINGS = ("planned_opening", "planned_later", "ignored")
@@ -32,8 +31,9 @@ BELIEF = layout(
     ("weights", "f8", (len(HOLDINGS), len(CLUES))),
     ("styles", "f8", (MAX_SEATS, len(STYLES))),  # probabilities
     ("clues", "f4", (MAX_SEATS, MAX_TICKETS, len(CLUES))),
-    ("log_odds", "f8", (MAX_SEATS, len(HOLDINGS), MAX_TICKETS)),  # from all the clues but the last
+    ("log_odds", "f8", (MAX_SEATS, len(HOLDINGS), MAX_TICKETS)),  # from all the clues but the last two
     ("fit", "f4", (MAX_SEATS, MAX_TICKETS, ROUTES_READ)),  # 1 where a route lies on a shortest path
+    ("aside", "i2", (MAX_TICKETS, MAX_CITIES)),  # trains from a city to a ticket's shortest paths
 )
 Belief: TypeAlias = Annotated[Any, record_of(BELIEF)]
 Beliefs: TypeAlias = Annotated[Any, array_of(BELIEF)]

@@ -21,7 +21,14 @@ from ttr_sim._core.jit import array_of, entry, inline, kernel, record_of, shared
 from ttr_sim._core.layout import STATE, TICKET_STREAM, Rules, RulesArray, State, States, layout
 from ttr_sim._core.machine import copy_record, local
 from ttr_sim._core.tickets import is_race
-from ttr_sim.agents._beliefs.clues import COVER, cover_by_others, newly_explained, read_clues
+from ttr_sim.agents._beliefs.clues import (
+    COVER,
+    cover_by_others,
+    measure_aside,
+    newly_explained,
+    read_clues,
+    track_shared,
+)
 from ttr_sim.agents._beliefs.records import (
     EXPLAINED,
     IGNORED,
@@ -29,6 +36,7 @@ from ttr_sim.agents._beliefs.records import (
     PLANNED_LATER,
     PLANNED_OPENING,
     PLANS,
+    SHARED,
     STYLES,
     Belief,
     Beliefs,
@@ -47,6 +55,8 @@ CountRows: TypeAlias = Annotated[Any, array_of(np.int64, 2)]
 @shared
 def form_belief(rules: Rules, belief: Belief) -> None:
     """Work out the rest of a belief from its `seen`, `seat`, `planner` and `weights`."""
+    for ticket in range(rules.ticket_count):
+        measure_aside(rules, ticket, belief)
     for rival in range(belief.seen.players):
         if rival != belief.seat:
             infer_style(rules, rival, belief)
@@ -97,6 +107,7 @@ def redraw_ticket(
         ticket = unseen.tickets[unseen_at(unseen, index)]
         log_odds = belief.log_odds[rival, holding, ticket]
         log_odds += belief.weights[holding, EXPLAINED] * newly_explained(belief, rival, ticket, cover)
+        log_odds += belief.weights[holding, SHARED] * track_shared(rules, ticket, cover)
         if is_race(rules) and belief.clues[rival, ticket, JOINED]:  # it would have been shown
             log_odds = -LOG_ODDS_LIMIT
         total += math.exp(max(-LOG_ODDS_LIMIT, min(log_odds, LOG_ODDS_LIMIT)))

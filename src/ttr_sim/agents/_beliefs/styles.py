@@ -5,18 +5,24 @@ import math
 import numpy as np
 
 from ttr_sim._constants import MAX_LENGTH
+from ttr_sim._core.hidden import fill_hand, gather_unseen_cards
 from ttr_sim._core.jit import inline, kernel
-from ttr_sim._core.layout import Rules, State
+from ttr_sim._core.layout import KINDS, STATE, TURN, Rules, State
+from ttr_sim._core.machine import copy_record, local
+from ttr_sim._core.payments import claimable
 from ttr_sim._core.tickets import is_race
-from ttr_sim.agents._beliefs.records import STYLES, Belief
+from ttr_sim.agents._beliefs.records import GRABS, HOARDS, STYLES, Belief
+from ttr_sim.agents._simple import longest_in_reach
 
 # By style: planner, hoarder, greedy. The chances are blunter than the bots' own, so that a rival who is
 # none of them is taken for the nearest, and is never ruled out of every style.
 PRIOR = np.array([0.7, 0.25, 0.05])
-PICKS_FACE_UP = np.array([0.25, 0.01, 0.01])
+PICKS_FACE_UP = np.array([0.08, 0.003, 0.003])
 CLAIMS_LONGEST = np.array([0.35, 0.97, 0.15])
 TURN_IS_CLAIM = np.array([0.25, 0.22, 0.55])
 TAKES_MORE_TICKETS = np.array([0.04, 0.001, 0.001])  # in any one turn, or at the opening
+HANDS_TRIED, CARDS_A_DRAW = 16, 2
+HOLDS_BACK = 0.01  # the least chance that a rival of any style sits on a hand that pays for what it wants
 
 
 @inline
@@ -41,6 +47,31 @@ def longest_claims(game: State, rules: Rules, rival: int) -> int:
 
 
 @kernel
+def idle_hands(rules: Rules, rival: int, belief: Belief) -> tuple[int, int]:
+    """Of random hands the size of a rival's before its last draw: how many pay for no longest route, and for none."""
+    game, seen = local(STATE), belief.seen
+    copy_record(game, seen)
+    game.seat, game.phase = rival, TURN
+    longest, no_longest, none = longest_in_reach(game, rules), 0, 0
+    known = 0
+    for kind in range(KINDS):
+        known += seen.known[rival, kind]
+    game.hand_size[rival] = max(known, seen.hand_size[rival] - CARDS_A_DRAW)
+    for _ in range(HANDS_TRIED):
+        gather_unseen_cards(game, rules, belief.seat)
+        fill_hand(game, rival)
+        payable, payable_longest = 0, 0
+        for word in range(rules.words):
+            routes = claimable(game, rules, rival, word)
+            payable, payable_longest = (
+                payable | routes,
+                payable_longest | routes & ~rules.fits[word, longest - 1],
+            )
+        no_longest, none = no_longest + (payable_longest == 0), none + (payable == 0)
+    return no_longest, none
+
+
+@kernel
 def infer_style(rules: Rules, rival: int, belief: Belief) -> None:
     game, chances = belief.seen, belief.styles[rival]
     face_up, claims = game.face_up_picks[rival], game.route_count[rival]
@@ -52,9 +83,11 @@ def infer_style(rules: Rules, rival: int, belief: Belief) -> None:
             0, game.turn // game.players - acts - 1
         )  # the other turns were swaps
     longest, best = longest_claims(game, rules, rival), -math.inf
+    no_longest, none = idle_hands(rules, rival, belief) if acts else (HANDS_TRIED, HANDS_TRIED)
     for style in range(len(STYLES)):
+        idle = no_longest if style == HOARDS else none if style == GRABS else HANDS_TRIED
         chances[style] = (
-            math.log(PRIOR[style])
+            math.log(PRIOR[style] * max(idle / HANDS_TRIED, HOLDS_BACK))
             + log_chance(PICKS_FACE_UP[style], face_up, picks)
             + log_chance(CLAIMS_LONGEST[style], longest, claims)
             + log_chance(TURN_IS_CLAIM[style], claims, acts)

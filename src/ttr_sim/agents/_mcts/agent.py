@@ -17,8 +17,9 @@ from ttr_sim.agents._protocol import Agent
 DEFAULT_ROLLOUTS = 800
 LEAST_SECONDS, MOST_SECONDS = 0.001, 3600.0
 
-# A turn's budget is shared among its decisions. The rest are left to the planner.
-SHARES = {core.OPENING: 1.0, core.TURN: 0.7, core.SECOND_CARD: 0.3, core.PAYING: 0.3, core.KEEPING: 0.3}
+# A turn's budget goes mostly to its first decision. A choice of tickets has a budget of its own, and the planner
+# settles surcharges and trades.
+SHARES = {core.TURN: 0.88, core.SECOND_CARD: 0.12, core.PAYING: 0.12, core.OPENING: 1.0, core.KEEPING: 1.0}
 
 
 class Mcts(Agent):

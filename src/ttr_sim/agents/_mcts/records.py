@@ -9,7 +9,7 @@ from ttr_sim._core.jit import array_of, record_of
 from ttr_sim._core.layout import layout
 from ttr_sim.agents._seat import SEAT
 
-MAX_WIDTH = 16
+MAX_WIDTH = 32
 MAX_DEPTH = 6
 
 # What speaks for trying an action. The prior is a weighted sum of these.
@@ -46,7 +46,7 @@ TALLY = layout(
 SETTINGS = layout(
     *[(name, "i8") for name in ("width", "depth", "inner_width", "widen_after")],
     *[(name, "f8") for name in ("margin_unit", "saturation", "win_bonus", "prior_weight", "exploration")],
-    *[(name, "?") for name in ("shared_worlds", "aligned_draws", "blocking")],
+    *[(name, "?") for name in ("shared_worlds", "blocking")],
 )
 
 SEARCH = layout(

@@ -6,7 +6,6 @@ from ttr_sim._constants import MAX_SEATS
 from ttr_sim._core.chance import derive
 from ttr_sim._core.jit import Ints, entry, inline, kernel
 from ttr_sim._core.layout import (
-    FIRST_CLAIM,
     NONE,
     OVER,
     SCORE,
@@ -23,7 +22,6 @@ from ttr_sim._core.step import step
 from ttr_sim.agents._beliefs.records import HOARDS, PLANS, Belief, Beliefs
 from ttr_sim.agents._beliefs.sampling import DRAWN_STYLES, sample_world
 from ttr_sim.agents._mcts.candidates import estimate_damage, propose
-from ttr_sim.agents._mcts.draws import LUCK, align_draw
 from ttr_sim.agents._mcts.records import MAX_WIDTH, Nodes, Search, Searches, TraitRows
 from ttr_sim.agents._mcts.traits import OUTLOOK, find_traits, look_ahead
 from ttr_sim.agents._mcts.tree import PATHS, Path, back_up, descend, new_node
@@ -37,15 +35,11 @@ PLANS_AT_START = layout(("of_seat", PLAN, MAX_SEATS))
 
 
 @kernel
-def play_to_end(game: State, rules: Rules, search: Search, nodes: Nodes, path: Path, seed: int) -> None:
+def play_to_end(game: State, rules: Rules, search: Search, nodes: Nodes, path: Path) -> None:
     """Play a candidate, then the tree's moves while it has any, then each seat's bot."""
-    seat, last_turn, luck = game.seat, game.turn + LONGEST_ROLLOUT, local(LUCK)
-    clear_record(luck)
-    luck.seed, luck.counted = seed, NONE
+    seat, last_turn = game.seat, game.turn + LONGEST_ROLLOUT
     action = nodes[path.nodes[0]].action
     while True:
-        if action < FIRST_CLAIM and search.settings.aligned_draws:
-            align_draw(game, rules, luck, action)
         step(game, rules, action)
         if game.phase == OVER or game.turn >= last_turn:
             return
@@ -99,7 +93,7 @@ def search_world(rules: Rules, belief: Belief, search: Search, nodes: Nodes) -> 
         local(PLANS_AT_START).of_seat,
         local(PATHS).of_candidate,
     )
-    seed, played, total = 0, 0, 0.0
+    played, total = 0, 0.0
     for candidate in range(search.root.count):
         if not search.alive[candidate]:
             continue
@@ -113,7 +107,7 @@ def search_world(rules: Rules, belief: Belief, search: Search, nodes: Nodes) -> 
             copy_record(search.seats[seat].planner.plan, plans[seat])
         path = paths[candidate]
         path.nodes[0], path.length, path.growing = candidate, 1, True
-        play_to_end(game, rules, search, nodes, path, derive(seed, MAX_WIDTH))
+        play_to_end(game, rules, search, nodes, path)
         path.value = tally_game(game, rules, belief.seat, search, candidate)
         played, total = played + 1, total + path.value
     for candidate in range(search.root.count):

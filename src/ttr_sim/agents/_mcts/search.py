@@ -21,6 +21,7 @@ from ttr_sim.agents._seat import PLANNING
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # written by experiments/fit_priors.py
 MAX_ROLLOUTS = 10_000_000
 MAX_NODES = 1 << 20  # 24 MiB
+ROLLOUTS_PER_CANDIDATE, FEW_CANDIDATES = 7, 3  # a small budget narrows the search
 SLICE_SECONDS = 0.02
 RACE_MARGIN_UNIT = 12.0  # in a race, a ticket's lead counts as so many points
 
@@ -29,16 +30,15 @@ RACE_MARGIN_UNIT = 12.0  # in a race, a ticket's lead counts as so many points
 class Settings:
     """How a search goes about it. experiments/search_ideas.py changes one at a time."""
 
-    width: int = 6  # candidates at the root
+    width: int = 16  # candidates at the root
     depth: int = 2  # of the seat's own turns
     inner_width: int = 3
     widen_after: int = 32  # visits, before a node has children
     saturation: float = 50.0  # a margin counts for at most this
     win_bonus: float = 10.0
-    prior_weight: float = 40.0  # in summed value, for each unit of log odds
+    prior_weight: float = 30.0  # in summed value, for each unit of log odds
     exploration: float = 5.0
     shared_worlds: bool = True
-    aligned_draws: bool = True
     blocking: bool = True
     halving: bool = True
     infer_tickets: bool = True
@@ -94,7 +94,13 @@ class Searcher:
     def best_action(self, view: View, seed: int, rollouts: int | None, seconds: float | None) -> int:
         """Sequential halving: each round has an equal share of the budget, and drops the worse half."""
         end = math.inf if seconds is None else time.monotonic() + seconds
-        actions = self.begin(view, seed, MAX_WIDTH if rollouts is None else max(1, rollouts // 2))
+        actions = self.begin(
+            view,
+            seed,
+            MAX_WIDTH
+            if rollouts is None
+            else max(1, rollouts // ROLLOUTS_PER_CANDIDATE, min(rollouts // 2, FEW_CANDIDATES)),
+        )
         living, rounds = len(actions), math.ceil(math.log2(len(actions)))
         for rounds_left in range(rounds if self.settings.halving else min(rounds, 1), 0, -1):
             if rollouts is None:
