@@ -28,7 +28,7 @@ def _parser() -> _cli.Parser:
         nargs="+",
         default=Settings.opponents,
         metavar="SPEC",
-        help=f"drawn evenly for each game: agent specs, `{SELF}` and `{PAST}` ({' '.join(Settings.opponents)})",
+        help=f"drawn for each game: agent specs, `{SELF}` and `{PAST}` ({' '.join(Settings.opponents)})",
     )
     parser.add_argument(
         "--init", type=Path, metavar="FILE", help="start a new run from a checkpoint's weights"

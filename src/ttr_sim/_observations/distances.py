@@ -1,4 +1,4 @@
-"""The cost between every two cities for one seat, in half turns: one for each card, and two for each claim.
+"""The cost between every two cities for one seat.
 
 A cost is one byte, so a row of the table is a vector or two, and the whole table takes less time than a few
 searches would.
@@ -18,7 +18,6 @@ from ttr_sim._core.machine import local
 from ttr_sim._observations.features import FAR
 
 LANES = 32
-CLAIM_COST = 2
 SPARE_ROW = MAX_CITIES
 ROWS_AT_ONCE = 4
 
@@ -41,11 +40,15 @@ def _lanewise(builder: Any, operation: str, first: Any, second: Any) -> Any:
     return builder.call(function, [first, second])
 
 
+def _in_all_lanes(builder: Any, cost: Any) -> Any:
+    one = builder.insert_element(_VECTOR(None), builder.trunc(cost, _VECTOR.element), cgutils.int32_t(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, LANES)(None))
+
+
 def _row_operation(target: Any, source: Any, keep_lower: bool) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         target, row, lane, source, via, via_lane, cost = args
-        one = builder.insert_element(_VECTOR(None), builder.trunc(cost, _VECTOR.element), cgutils.int32_t(0))
-        costs = builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, LANES)(None))
+        costs = _in_all_lanes(builder, cost)
         known = builder.load(_lanes_at(builder, source, via, via_lane), align=1)
         place, result = _lanes_at(builder, target, row, lane), _lanewise(builder, "uadd.sat", known, costs)
         if keep_lower:
@@ -66,6 +69,21 @@ def assign(_: Any, target: Any, row: Any, lane: Any, source: Any, via: Any, via_
 def relax(_: Any, target: Any, row: Any, lane: Any, source: Any, via: Any, via_lane: Any, cost: Any) -> Any:
     """Like `assign`, but only where that lowers the cost."""
     return _row_operation(target, source, keep_lower=True)
+
+
+@intrinsic
+def summing_to(_: Any, atlas: Any, row: Any, other: Any, lane: Any, cost: Any) -> Any:
+    """A bit for each of the `LANES` columns from `lane` in which two rows add up to a cost."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        atlas, row, other, lane, cost = args
+        rows = (builder.load(_lanes_at(builder, atlas, each, lane), align=1) for each in (row, other))
+        equal = builder.icmp_unsigned(
+            "==", _lanewise(builder, "uadd.sat", *rows), _in_all_lanes(builder, cost)
+        )
+        return builder.zext(builder.bitcast(equal, ir.IntType(LANES)), cost.type)
+
+    return types.int64(atlas, *[types.int64] * 4), generate
 
 
 @inline

@@ -16,9 +16,11 @@ from ttr_sim._observations.features import GROUPS, OBSERVATION_VERSION, OFFSETS,
 from ttr_sim._observations.observe import observe_first
 
 
-def features_of(group: str, players: int) -> Iterator[tuple[str, Feature]]:
+def features_of(group: str, players: int, extended: bool) -> Iterator[tuple[str, Feature]]:
     """A group's features in order, each with its name in the observation."""
     for feature in GROUPS[group]:
+        if feature.extended and not extended:
+            continue
         for seat in range(players if feature.per_seat else 1):
             yield (f"{feature.name}_{seat}" if feature.per_seat else feature.name), feature
 
@@ -36,8 +38,8 @@ class ObservationLayout:
 
     version = OBSERVATION_VERSION
 
-    def __init__(self, edition: Edition, players: int) -> None:
-        self._edition, self._players = edition, players
+    def __init__(self, edition: Edition, players: int, extended: bool) -> None:
+        self._edition, self._players, self._extended = edition, players, extended
         self.actions: Mapping[str, range] = MappingProxyType(
             {"route": self._of_kind(CLAIM), "station": self._of_kind(STATION), "keep": self._of_kind(KEEP)}
         )
@@ -47,7 +49,7 @@ class ObservationLayout:
             len(self.items["keep"]),
             len(self.items["station"]),
         )
-        self._offsets["first_keep"] = self.actions["keep"].start
+        self._offsets["first_keep"], self._offsets["extended"] = self.actions["keep"].start, extended
         ranked = np.argsort([-ticket.points for ticket in edition.board.tickets], kind="stable")
         self._offsets["ranked"][0, : len(ranked)] = ranked
         self._offsets["rank"][0, ranked] = np.arange(len(ranked))
@@ -56,7 +58,7 @@ class ObservationLayout:
         entries: list[Feature] = []
         for group in GROUPS:
             first = len(entries)
-            for name, feature in features_of(group, players):
+            for name, feature in features_of(group, players, extended):
                 if name in (feature.name, f"{feature.name}_0"):
                     self._offsets[f"{group}_{feature.name}"] = len(entries)
                 parts[f"{group}.{name}"] = slice(len(entries), len(entries) + len(self.items[group]))
@@ -96,7 +98,7 @@ class ObservationLayout:
             )
         if tuple(observations.shape[-1:]) != (self.size,):
             raise InputError(f"{self!r} takes arrays of shape (..., {self.size}), not {observations.shape}")
-        features = sum(1 for _ in features_of(name, self._players))
+        features = sum(1 for _ in features_of(name, self._players, self._extended))
         shape = (*observations.shape[:-1], features, len(self.items[name]))
         return observations[..., self._groups[name]].reshape(shape).swapaxes(-1, -2)
 
@@ -114,7 +116,7 @@ class ObservationLayout:
         return observation
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return observation_layout, (self._edition, self._players)
+        return observation_layout, (self._edition, self._players, self._extended)
 
     def __repr__(self) -> str:
         return f"<ObservationLayout of {self._edition.name}, {self._players} players, {self.size} entries>"
@@ -123,12 +125,14 @@ class ObservationLayout:
 layout_of = lru_cache(maxsize=64)(ObservationLayout)
 
 
-def observation_layout(edition: str | Edition = "usa", players: int = 2) -> ObservationLayout:
-    """The named parts of the observations of an edition.
+def observation_layout(
+    edition: str | Edition = "usa", players: int = 2, extended: bool = False
+) -> ObservationLayout:
+    """The named parts of the observations of an edition, or of its extended ones.
 
     >>> layout = observation_layout("usa", players=2)
     >>> layout.describe(layout.parts["card.hand"].start)
     'card.hand[red]'
     """
     edition = find_edition(edition)
-    return layout_of(edition, edition._check_players(players))
+    return layout_of(edition, edition._check_players(players), bool(extended))

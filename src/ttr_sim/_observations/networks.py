@@ -1,4 +1,4 @@
-"""The features of the routes that the seats have claimed, and of those that are still open."""
+"""The extended features of the routes that the seats have claimed, and of those that are still open."""
 
 from ttr_sim._constants import MAX_ROUTES
 from ttr_sim._core.jit import inline, kernel
@@ -8,7 +8,7 @@ from ttr_sim._core.payments import within_reach
 from ttr_sim._core.routes import joined
 from ttr_sim._core.trail import longest_path
 from ttr_sim._observations.distances import column
-from ttr_sim._observations.features import OWNED, Offsets, Sheet
+from ttr_sim._observations.features import Offsets, Sheet
 from ttr_sim._observations.sheet import Memo, blank, seat_at
 
 LONG_ROUTE = 5
@@ -42,13 +42,12 @@ def measure_part(game: State, rules: Rules, owner: int, city: int) -> tuple[int,
 
 
 @kernel
-def write_claims(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+def write_networks(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
     """Add the routes that were claimed since the last time."""
     for after in range(game.players):
         owner, longer = seat_at(game, seat, after), False
-        for place in range(memo.route_counts[after], game.route_count[owner]):
+        for place in range(memo.routes_traced[after], game.route_count[owner]):
             route = game.routes[owner, place] & MAX_ROUTES - 1
-            sheet[at.route_owner + after * rules.route_count + route] = OWNED + place
             for city in (column(rules.route_a[route]), column(rules.route_b[route])):
                 sheet[(at.city_rivals_reach if after else at.city_reached) + city] = 1
                 memo.degree[city] += after == 0
@@ -60,7 +59,7 @@ def write_claims(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, 
             sheet[at.seat_longest_path + after] = max(
                 sheet[at.seat_longest_path + after], trains * is_one_path
             )
-        memo.route_counts[after] = game.route_count[owner]
+        memo.routes_traced[after] = game.route_count[owner]
         if longer:
             sheet[at.seat_longest_path + after] = longest_path(game, rules, owner)
 
@@ -79,12 +78,10 @@ def write_longest(rules: Rules, word: int, routes: int, start: int, sheet: Sheet
 def write_open_routes(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
     """It comes after the plan, whose loose ends it reads."""
     blank(sheet, at.card_longest_open, at.card_longest_extending + KINDS)
-    is_open, loose_end, long_routes = at.route_open, at.city_loose_end, 0
+    loose_end, long_routes = at.city_loose_end, 0
     for word in range(rules.words):
         reach, extending = within_reach(game, rules, seat, word), 0
         long_routes += count_bits(reach & ~rules.fits[word, LONG_ROUTE - 1])
-        for bit in range(min(WORD, rules.route_count - word * WORD)):
-            sheet[is_open + word * WORD + bit] = reach >> bit & 1
         for city in range(rules.city_count):
             extending |= rules.touching[city, word] & -sheet[loose_end + city]
         write_longest(rules, word, reach, at.card_longest_open, sheet)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ttr_sim._constants import MAX_FACE_UP, MAX_LENGTH, MAX_TRAINS
+from ttr_sim._constants import MAX_FACE_UP, MAX_LENGTH, MAX_ROUTES, MAX_TRAINS
 from ttr_sim._core.jit import entry, inline, shared
 from ttr_sim._core.layout import (
     COLOR_COUNT,
@@ -13,22 +13,25 @@ from ttr_sim._core.layout import (
     OPENING,
     OVER,
     PHASES,
+    ROUTE_WORDS,
     Rules,
     RulesArray,
     State,
     States,
     layout,
 )
-from ttr_sim._core.machine import clear_record, local
+from ttr_sim._core.machine import WORD, clear_record, local
 from ttr_sim._core.payments import most_of_a_color
 from ttr_sim._core.tickets import is_race, tickets_left
 from ttr_sim._observations.features import LARGEST, Floats, Offsets, OffsetsArray, Sheet
-from ttr_sim._observations.networks import write_claims, write_open_routes
-from ttr_sim._observations.paths import write_paths, write_rejects
+from ttr_sim._observations.networks import write_networks, write_open_routes
+from ttr_sim._observations.paths import write_paths
+from ttr_sim._observations.pieces import best_paths_stand, write_best_paths, write_pieces, write_rejects
 from ttr_sim._observations.sheet import MEMO, Memo, blank, forget, seat_at
 
 LAST_TRAINS = 12
 PHASE_COUNT = len(PHASES)
+BYTES = layout(("counts", "i1", MAX_ROUTES))
 BY_KIND = layout(("counts", "i4", KINDS))
 
 
@@ -122,43 +125,63 @@ def write_needs(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, s
 
 @inline
 def write_prices(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
-    """What the hand lacks for each route. The hand is packed into a word, so that the loop vectorises."""
-    counts, most = 0, min(most_of_a_color(game, seat), MAX_LENGTH)
+    """What the hand lacks for each route. It is worked out in bytes, so that the loop takes few vectors."""
+    held, lacking = local(BYTES).counts, local(BYTES).counts
     for color in range(COLOR_COUNT):
-        counts |= min(game.hand[seat, color], MAX_LENGTH) << 4 * color
-    is_open, missing, packed = at.route_open, at.route_cards_missing, np.uint32(counts)
+        held[color] = min(game.hand[seat, color], MAX_LENGTH)
+    most, is_open, missing = (
+        np.int8(min(most_of_a_color(game, seat), MAX_LENGTH)),
+        at.route_open,
+        at.route_cards_missing,
+    )
+    for word in range(rules.words):
+        for bit in range(WORD):
+            route, cards = (word & ROUTE_WORDS - 1) * WORD + bit, most
+            for color in range(COLOR_COUNT):
+                cards = held[color] if rules.color[route] == color else cards
+            lacking[route] = max(rules.ferry[route], np.int8(rules.length[route] - cards))
     for route in range(rules.route_count):
-        color = rules.color[route]
-        cards = np.int8(most) if color == GRAY else np.int8(packed >> 4 * (color & 7) & 15)
-        short = max(rules.ferry[route], np.int8(rules.length[route] - cards))
-        sheet[missing + route] = short * sheet[is_open + route]
+        sheet[missing + route] = lacking[route] * sheet[is_open + route]
 
 
 @inline
-def key_of(game: State, rules: Rules, seat: int) -> int:
-    """A number that changes, within one game, when a piece is placed or the seat's own tickets move."""
-    pieces = 0
-    for player in range(game.players):
-        pieces += game.route_count[player] + game.station_count[player]
-    swaps = game.ticket_top if is_race(rules) else 0
+def own_key(game: State, rules: Rules, seat: int) -> int:
+    """A number that changes, within one game, when a seat places a piece or its tickets move."""
+    swaps, pieces = (
+        game.ticket_top if is_race(rules) else 0,
+        game.route_count[seat] + game.station_count[seat],
+    )
     return swaps << 32 | pieces << 16 | game.ticket_count[seat] << 8 | game.offer_count[seat]
+
+
+@shared
+def write_extended(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    write_networks(game, rules, seat, memo, at, sheet)
+    write_paths(game, rules, seat, memo, at, sheet)
+    write_open_routes(game, rules, seat, memo, at, sheet)
 
 
 @shared
 def refresh(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
     """Bring the slow features up to date. `memo` and `sheet` stay with one seat of one game."""
-    if memo.key == NONE:
+    key, pieces = own_key(game, rules, seat), 0
+    for player in range(game.players):
+        pieces += game.route_count[player] + game.station_count[player]
+    own_change = key != memo.own_key
+    if memo.own_key == NONE:
         clear_record(memo)
-        memo.key = NONE
+        memo.tickets_key = NONE
         blank(sheet, 0, len(sheet))
-    key = key_of(game, rules, seat)
-    if key != memo.key or game.ticket_top != memo.ticket_top:
+    tickets_key = game.ticket_top << 16 | game.done_total << 8 | game.offer_count[seat]
+    if tickets_key != memo.tickets_key:
         write_rejects(game, rules, seat, at, sheet)
-    if key != memo.key:
-        write_claims(game, rules, seat, memo, at, sheet)
-        write_paths(game, rules, seat, memo, at, sheet)
-        write_open_routes(game, rules, seat, memo, at, sheet)
-    memo.key, memo.ticket_top = key, game.ticket_top
+    if own_change or pieces != memo.pieces:
+        write_pieces(game, rules, seat, memo, at, sheet)
+        if own_change or not best_paths_stand(game, rules, seat, memo):
+            write_best_paths(game, rules, seat, memo, at, sheet)
+        if at.extended:
+            write_extended(game, rules, seat, memo, at, sheet)
+    memo.own_key, memo.pieces, memo.tickets_key = key, pieces, tickets_key
 
 
 @shared
@@ -169,7 +192,8 @@ def observe(
     write_game(game, rules, seat, at, sheet)
     write_seats(game, seat, at, sheet)
     write_cards(game, rules, seat, at, sheet)
-    write_needs(game, rules, seat, memo, at, sheet)
+    if at.extended:
+        write_needs(game, rules, seat, memo, at, sheet)
     write_prices(game, rules, seat, at, sheet)
     for place in range(len(sheet)):
         into[place] = np.float32(sheet[place]) * scales[place]

@@ -1,8 +1,8 @@
-"""The features of the viewer's tickets and its plan for them."""
+"""The extended features of the viewer's plan for its tickets."""
 
 from ttr_sim._constants import MAX_CITIES
 from ttr_sim._core.jit import inline, kernel
-from ttr_sim._core.layout import OPENING, OUT_OF_GAME, Rules, State, layout
+from ttr_sim._core.layout import OPENING, Rules, State, layout
 from ttr_sim._core.machine import WORD, local, lowest, without_lowest
 from ttr_sim._core.payments import within_reach
 from ttr_sim._observations.distances import (
@@ -19,45 +19,23 @@ from ttr_sim._observations.distances import (
 )
 from ttr_sim._observations.features import LARGEST, Offsets, Sheet
 from ttr_sim._observations.plan import (
+    CLAIM_COST,
     ORDER,
     PLAN,
     Plan,
     add_in_order,
     adopt_path,
-    best_loan,
     clear_order,
     find_path,
     list_dearest_first,
-    survey,
-    ticket_cost,
 )
-from ttr_sim._observations.sheet import Memo, blank, seat_at
+from ttr_sim._observations.sheet import Memo, blank
+from ttr_sim._observations.survey import best_loan, survey, ticket_cost
 
 NEAR, FURTHER = 8, 16  # half turns from the plan
 DEAREST_PATH = 127  # half turns; what a route saves is worked out for paths up to this cost
 JOINED, PLANNED, LOST = range(3)  # in the order of their features
 DEGREES = layout(("by_city", "u1", MAX_CITIES))
-
-
-@kernel
-def write_rejects(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
-    gone, depth, top = at.ticket_gone, at.ticket_depth, game.ticket_top
-    for ticket in range(rules.ticket_count):
-        sheet[gone + ticket] = game.rejected[seat, ticket] == OUT_OF_GAME
-    for ticket in range(rules.ticket_count):
-        sheet[depth + ticket] = max(0, game.rejected[seat, ticket] - top)
-    for place in range(game.done_total):
-        sheet[gone + game.done[place]] = (game.done_by[place] - seat) % game.players + 1
-
-
-@kernel
-def write_stations(game: State, rules: Rules, seat: int, atlas: Atlas, at: Offsets, sheet: Sheet) -> None:
-    for after in range(game.players):
-        builder = seat_at(game, seat, after)
-        for station in range(game.station_count[builder]):
-            sheet[at.station_owner + after * at.stations + game.stations[builder, station]] = 1
-    for city in range(at.stations):
-        sheet[at.station_half_turns_saved + city] = best_loan(game, rules, seat, atlas, city)[1]
 
 
 @inline
@@ -101,9 +79,8 @@ def write_plan(
         if fits and path.count:
             note_savings(rules, atlas, ticket, gaps)
             adopt_path(rules, atlas, path, plan)
-            sheet[at.ticket_trains_needed + ticket] = path.trains
+            sheet[at.ticket_plan_trains + ticket] = path.trains
         standing = JOINED if sheet[at.ticket_half_turns + ticket] == 0 else PLANNED if fits else LOST
-        sheet[at.ticket_held + ticket] = 1
         sheet[at.game_tickets_joined + standing] += 1
         points = at.game_points_joined + standing
         sheet[points] = min(LARGEST, sheet[points] + rules.ticket_points[ticket])
@@ -185,18 +162,17 @@ def write_keeps(
 
 @kernel
 def write_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
-    """It comes after the claims and the rejects, which it reads."""
+    """It comes after the plain features and the networks, which it reads."""
     blank(sheet, at.game_tickets_joined, at.game_plan_routes)
-    blank(sheet, at.keep_points, at.ticket_half_turns)
+    blank(sheet, at.keep_points, at.ticket_held)
+    blank(sheet, at.ticket_plan_trains, at.ticket_half_turns)
     blank(sheet, at.route_planned, at.route_owner)
     atlas, half_turns = local(ATLAS), at.ticket_half_turns
-    survey(game, rules, seat, atlas)
+    survey(game, rules, seat, CLAIM_COST, atlas)
     for ticket in range(rules.ticket_count):
         sheet[half_turns + ticket] = ticket_cost(atlas, rules, ticket)
-    for place in range(game.offer_count[seat]):
-        sheet[at.ticket_offered + game.offer[seat, place]] = place + 1
-    if at.stations:
-        write_stations(game, rules, seat, atlas, at, sheet)
+    for city in range(at.stations):
+        sheet[at.station_half_turns_saved + city] = best_loan(game, rules, seat, atlas, city)[1]
     write_plan(game, rules, seat, atlas, memo.plan, at, sheet)
     write_planned(game, rules, seat, memo, at, sheet)
     write_prospects(rules, atlas, at, sheet)

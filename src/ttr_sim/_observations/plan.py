@@ -1,15 +1,12 @@
-"""The plan: a network for a seat's tickets, dearest first, each by its best path while the trains last."""
+"""The plan: a network for a seat's tickets, dearest first, each by its quickest path while the trains last."""
 
 from typing import Annotated, Any, TypeAlias
 
 from ttr_sim._constants import MAX_CITIES, MAX_TICKETS
 from ttr_sim._core.jit import inline, kernel, record_of
-from ttr_sim._core.layout import NONE, Rules, State, layout
+from ttr_sim._core.layout import NONE, Rules, layout
 from ttr_sim._core.machine import WORD, bit_of, local, lowest, without_lowest, word_of
-from ttr_sim._core.payments import within_reach
-from ttr_sim._core.routes import far_end, rivals_routes
 from ttr_sim._observations.distances import (
-    CLAIM_COST,
     LANES,
     REGISTER,
     SPARE_ROW,
@@ -18,13 +15,13 @@ from ttr_sim._observations.distances import (
     column,
     cost_between,
     exit_of,
-    fill_atlas,
     relax,
     route_through,
 )
 from ttr_sim._observations.features import FAR, Offsets
+from ttr_sim._observations.survey import ticket_cost
 
-LONGEST_SAVING = 30  # what rescuing a blocked ticket counts for, in half turns
+CLAIM_COST = 2  # the plan counts half turns: one for each card, and two for each claim
 
 # Its routes never close a loop, so they are fewer than the cities.
 PLAN = layout(("count", "i2"), ("trains", "i2"), ("points", "i4"), ("routes", "u1", MAX_CITIES))
@@ -34,55 +31,9 @@ ORDER = layout(("ranks", "i8", MAX_TICKETS // WORD), ("tickets", "u1", MAX_TICKE
 Order: TypeAlias = Annotated[Any, record_of(ORDER)]
 
 
-@inline
-def ticket_cost(atlas: Atlas, rules: Rules, ticket: int) -> int:
-    return cost_between(atlas, rules.ticket_a[ticket], rules.ticket_b[ticket])
-
-
-@kernel
-def best_loan(game: State, rules: Rules, seat: int, atlas: Atlas, city: int) -> tuple[int, int]:
-    """The rival's route at a city that takes most off the seat's tickets, or NONE, and how much."""
-    best, most = NONE, 0
-    for word in range(rules.words):
-        routes = rivals_routes(game, seat, word) & rules.touching[city, word]
-        while routes:
-            route = word * WORD + lowest(routes)
-            routes = without_lowest(routes)
-            other, saving = far_end(rules, route, city), 0
-            for place in range(game.ticket_count[seat]):
-                a, b = rules.ticket_a[game.tickets[seat, place]], rules.ticket_b[game.tickets[seat, place]]
-                by_loan = min(
-                    cost_between(atlas, a, city) + cost_between(atlas, b, other),
-                    cost_between(atlas, b, city) + cost_between(atlas, a, other),
-                )
-                saving += min(LONGEST_SAVING, max(0, cost_between(atlas, a, b) - by_loan))
-            if saving > most:
-                best, most = route, saving
-    return best, most
-
-
-@kernel
-def survey(game: State, rules: Rules, seat: int, atlas: Atlas) -> None:
-    """Fill the atlas for a seat. Each of its stations, in turn, borrows the route that saves most."""
-    for word in range(rules.words):
-        reach, owned = within_reach(game, rules, seat, word), game.owned[seat, word]
-        for bit in range(WORD):
-            route = word * WORD + bit
-            atlas.cost[route] = (rules.length[route] + CLAIM_COST) | FAR * (~reach >> bit & 1)
-        while owned:
-            atlas.cost[word * WORD + lowest(owned)] = 0
-            owned = without_lowest(owned)
-    fill_atlas(atlas, rules)
-    for station in range(game.station_count[seat]):
-        route, _ = best_loan(game, rules, seat, atlas, game.stations[seat, station])
-        if route != NONE:
-            atlas.cost[route] = 0
-            fill_atlas(atlas, rules)
-
-
 @kernel
 def trace_path(rules: Rules, atlas: Atlas, ticket: int, path: Plan) -> None:
-    """List the routes still to claim on one best path of a ticket that is not blocked."""
+    """List the routes still to claim on one quickest path of a ticket that is not blocked."""
     walk, goal = local(WALK), rules.ticket_b[ticket]
     for city in range(MAX_CITIES):
         walk.seen[city] = 0
@@ -132,7 +83,7 @@ def adopt_path(rules: Rules, atlas: Atlas, path: Plan, plan: Plan) -> None:
 
 @inline
 def find_path(rules: Rules, atlas: Atlas, ticket: int, trains: int, path: Plan) -> bool:
-    """Trace a ticket's best path, if so many trains can build it in no more turns than that and one."""
+    """Trace a ticket's quickest path, if so many trains can build it in no more turns than that and one."""
     cost = ticket_cost(atlas, rules, ticket)
     path.count = path.trains = path.points = 0
     if cost == 0 or cost > min(2 * trains + CLAIM_COST, FAR - 1):

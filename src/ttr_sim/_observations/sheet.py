@@ -10,9 +10,11 @@ from ttr_sim._observations.plan import PLAN
 
 # It is only a cache: `forget` changes no observation. Seats are counted from the viewer.
 MEMO = layout(
-    ("key", "i8"),
-    ("ticket_top", "i4"),
+    *[(name, "i8") for name in ("own_key", "tickets_key", "pieces")],
     ("route_counts", "i2", MAX_SEATS),  # how many of each seat's routes are on the sheet
+    ("best", "i8", ROUTE_WORDS),  # the routes on best paths
+    # The rest serves the extended features.
+    ("routes_traced", "i2", MAX_SEATS),
     ("at_one_end", "i8", (MAX_SEATS, ROUTE_WORDS)),  # the routes that a rival's network touches
     ("at_both_ends", "i8", (MAX_SEATS, ROUTE_WORDS)),
     ("degree", "u1", MAX_CITIES),  # how many of the viewer's routes end at each city
@@ -26,7 +28,7 @@ Memos: TypeAlias = Annotated[Any, array_of(MEMO)]
 
 @inline
 def forget(memo: Memo) -> None:
-    memo.key = NONE
+    memo.own_key = NONE
 
 
 @inline

@@ -14,7 +14,7 @@ BASELINES = ("greedy", "hoarder", "planner")
 def evaluate(network: Network, edition: Edition, players: int, opponent: str, games: int) -> dict[str, float]:
     """Means over games in which the network takes its likeliest action. The deals are always the same."""
     arena, encoder = (
-        Arena(edition, games, [[opponent]] * (players - 1), skip_forced=True),
+        Arena(edition, games, [[opponent]] * (players - 1), skip_forced=True, extended=True),
         encoder_for(edition, players),
     )
     arena.seed(-1 - np.arange(games))  # a training game's key is never negative

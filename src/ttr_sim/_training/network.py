@@ -60,7 +60,7 @@ def _log_softmax(logits: Tensor, decisions: Tensor, count: int) -> Tensor:
 
 @torch.no_grad()
 def choose(network: Network, inputs: Inputs, rng: np.random.Generator | None) -> tuple[np.ndarray, ...]:
-    """Each decision's chosen pair, its log-probability and the value. Without `rng` it takes the likeliest."""
+    """Each decision's chosen pair, its log-probability and the value. Without `rng`, the likeliest."""
     log_probabilities, values = (tensor.numpy() for tensor in network(inputs))
     firsts = np.searchsorted(inputs.decisions, np.arange(len(values) + 1))
     if rng is None:

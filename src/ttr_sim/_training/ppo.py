@@ -45,7 +45,9 @@ class Trainer:
         # The trainer itself plays `self` and `past`. The arena plays every other opponent.
         pool = [None if opponent in (SELF, PAST) else opponent for opponent in settings.opponents]
         rivals = settings.players - 1
-        self.arena = Arena(edition, settings.envs, [pool] * rivals, reward="win", skip_forced=True)
+        self.arena = Arena(
+            edition, settings.envs, [pool] * rivals, reward="win", skip_forced=True, extended=True
+        )
         self._is_past = np.array([False, *[opponent == PAST for opponent in settings.opponents] * rivals])
         self.encoder = encoder_for(edition, settings.players)
         with torch.random.fork_rng():  # building a layer draws from the global generator

@@ -43,7 +43,7 @@ def shipped_checkpoint(edition: Edition) -> Checkpoint:
 
 
 class Policy(Agent):
-    """Plays a network trained by `python -m ttr_sim.train`. It sees `view.observation()` and nothing else.
+    """Plays a network trained by `python -m ttr_sim.train`. It sees `view.observation(extended=True)` and nothing else.
 
     Args:
         path: A checkpoint. Without one it plays the weights shipped for the edition.
@@ -71,7 +71,7 @@ class Policy(Agent):
         if np.count_nonzero(mask) == 1:
             return int(mask.argmax())
         encoder = encoder_for(view.edition, view.players)
-        inputs = encoder(view.observation()[None], mask[None], _ONLY_ROW)
+        inputs = encoder(view.observation(extended=True)[None], mask[None], _ONLY_ROW)
         logits = score_actions(self._weights, encoder.traits, inputs)
         if self._temperature:
             logits = logits + self._temperature * rng.gumbel(size=len(logits))

@@ -73,14 +73,14 @@ def _gather(
 
 
 class Encoder:
-    """Turns observations into `Inputs`. Their widths are the same at any player count.
+    """Turns extended observations into `Inputs`. Their widths are the same at any player count.
 
     Attributes:
         traits: What never changes about each action, such as its kind and its route's length.
     """
 
     def __init__(self, edition: Edition, players: int) -> None:
-        parts, rules = layout_of(edition, players).parts, edition._tables[0]
+        parts, rules = layout_of(edition, players, True).parts, edition._tables[0]
         summary = [part.start for name, part in parts.items() if name.startswith("game.")]
         summary += [
             parts[f"seat.{feature.name}"].start + seat for feature in GROUPS["seat"] for seat in (0, 1)
@@ -94,7 +94,7 @@ class Encoder:
         self.traits = np.zeros((edition.action_count, KIND_COUNT + len(TRAITS)), np.float32)
         for number, action in enumerate(edition._actions.actions):
             items = {"game": 0} | _items_of(
-                action, number, layout_of(edition, players).actions["keep"], rules
+                action, number, layout_of(edition, players, True).actions["keep"], rules
             )
             for place, name in enumerate(COLUMNS):
                 if (item := items.get(name.partition(".")[0])) is not None:

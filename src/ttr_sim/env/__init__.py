@@ -23,7 +23,7 @@ __all__ = [
 def pettingzoo_env(edition: str | Edition = "usa", players: int | None = None, **arguments: Any) -> Any:
     """A PettingZoo `AECEnv`, with the agents `player_0`, `player_1` and so on.
 
-    It takes `board`, `rules`, `reward`, `skip_forced`, `strict` and `render_mode`, as `TicketToRideEnv` does.
+    It takes the arguments of `TicketToRideEnv`, but for those that choose opponents and a seat.
     """
     wrappers = require("pettingzoo.utils.wrappers", "pettingzoo", "pettingzoo_env")
     from ttr_sim.env._pettingzoo import TicketToRideAEC
@@ -32,7 +32,7 @@ def pettingzoo_env(edition: str | Edition = "usa", players: int | None = None, *
 
 
 def sb3_vec_env(num_envs: int, edition: str | Edition = "usa", **arguments: Any) -> Any:
-    """A Stable-Baselines3 `VecEnv` that `MaskablePPO` takes as it is, with the arguments of `TicketToRideEnv`."""
+    """A `VecEnv` that SB3's `MaskablePPO` takes as it is. The arguments are those of `TicketToRideEnv`."""
     require("stable_baselines3", "sb3", "sb3_vec_env")
     from ttr_sim.env._sb3 import TicketToRideVecEnv
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ttr_sim._core import calls
-from ttr_sim._core.layout import NONE, STATE
+from ttr_sim._core.layout import NONE, OVER, STATE
 from ttr_sim._edition import Edition
 from ttr_sim._errors import (
     AgentError,
@@ -57,11 +57,12 @@ class Arena:
         seat: int | None = None,
         reward: str = "win",
         skip_forced: bool = False,
+        extended: bool = False,
     ) -> None:
         self.edition, self.players = edition, edition._check_players(len(rivals) + 1)
         self.count = whole_number(count, "the number of environments", 1, MAX_SLOTS)
         self.seat = None if seat is None else whole_number(seat, "seat", 0, self.players - 1)
-        self.layout = layout_of(edition, self.players)
+        self.layout = layout_of(edition, self.players, bool(extended))
         self.entrants = [None, *(entrant for place in rivals for entrant in place)]
         whole_number(len(self.entrants) - 1, "the number of opponents", 1, MAX_ENTRANTS)
         self._setup = self._make_setup([1, *map(len, rivals)], reward, skip_forced)
@@ -122,7 +123,6 @@ class Arena:
                     position.get("viewer", game.seat) if seat is None else seat
                 )
             self.slots["order"][which] = kernels.START
-        self.masks[which] = False
         self._run(self._no_actions)
         self.slots["next_learner"] = NONE if self.seat is None else self.seat
 
@@ -147,13 +147,24 @@ class Arena:
 
     def step(self, actions: np.ndarray) -> None:
         """Play an int64 action in each slot. A finished slot ignores it, and starts its next game."""
-        self.slots["order"] = np.where(self.finished, kernels.DEAL, kernels.MOVE)
-        self.observations = np.empty(self.observations.shape, np.float32)
-        self.masks = np.zeros(self.masks.shape, bool)
+        self.slots["order"] = kernels.MOVE
+        self.renew_outputs()
         self._run(actions)
 
+    def renew_outputs(self) -> None:
+        """Leave the present `observations` and `masks` to whoever was handed them."""
+        self.observations, self.masks = np.empty_like(self.observations), np.empty_like(self.masks)
+
+    def legal(self) -> np.ndarray:
+        """What `masks` held before it was handed out, as a new array."""
+        masks = np.zeros(self.masks.shape, bool)
+        calls.mark_legal(self.states, self.edition._tables, masks)
+        masks[self.states["phase"] == OVER, self.edition._tables["pass_action"]] = True
+        return masks
+
     def observe_again(self) -> None:
-        """Fill every row of `observations`, and change no game."""
+        """Fill every row of `observations` and `masks`, and change no game."""
+        self.masks = self.legal()
         self.slots["order"] = kernels.SHOW
         self._run(self._no_actions)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ttr_sim._core.layout import BY_TURN_LIMIT, OVER
+from ttr_sim._core.layout import OVER
 from ttr_sim._edition import BoardSource, Edition
 from ttr_sim._edition import edition as find_edition
 from ttr_sim._errors import IllegalActionError, InputError, RuleError, suggestion
@@ -37,6 +37,7 @@ def make_arena(
     seat: int | None = None,
     reward: str = "win",
     skip_forced: bool = False,
+    extended: bool = False,
     **unknown: Any,
 ) -> Arena:
     """An arena for the arguments that docs/environments.md describes."""
@@ -62,10 +63,10 @@ def make_arena(
     rivals = edition._check_players(players) - 1
     if len(places) not in (1, rivals):
         raise InputError(
-            f"{players} players take one opponent for all the other seats, or one for each, not {len(places)}; "
+            f"{players} players take one opponent for every other seat, or just one, not {len(places)}; "
             "to draw among several for each game, give them as pool"
         )
-    return Arena(edition, count, places * (rivals // len(places)), seat, reward, skip_forced)
+    return Arena(edition, count, places * (rivals // len(places)), seat, reward, skip_forced, extended)
 
 
 def _listed(given: Any, name: str) -> list[Any]:
@@ -124,11 +125,6 @@ def outcome_of(slots: np.ndarray, players: int, ended: Any) -> dict[str, np.ndar
     return outcome
 
 
-def is_cut_short(slots: np.ndarray) -> np.ndarray:
-    """Of finished games, which were stopped by the turn limit."""
-    return slots["score"]["ended_by"] == BY_TURN_LIMIT
-
-
 class Referee:
     """Refuses illegal actions if it is strict, and otherwise warns of the first."""
 
@@ -141,7 +137,7 @@ class Referee:
         if not self._strict:
             return
         known = (actions >= 0) & (actions < arena.edition.action_count)
-        legal = known & arena.masks[np.arange(arena.count), actions * known]
+        legal = known & arena.legal()[np.arange(arena.count), actions * known]
         for index in np.flatnonzero(~legal & (arena.states["phase"] != OVER)):
             where = f"environment {index}: " if arena.count > 1 else ""
             if not known[index]:

@@ -11,6 +11,7 @@ from ttr_sim._core.deal import deal
 from ttr_sim._core.jit import FlagRows, Flags, Ints, array_of, entry, inline, kernel, record_of
 from ttr_sim._core.layout import (
     ACTIONS,
+    BY_TURN_LIMIT,
     NONE,
     OVER,
     SCORE,
@@ -31,7 +32,7 @@ from ttr_sim._observations.observe import observe, refresh
 from ttr_sim._observations.sheet import Memos, forget
 from ttr_sim.agents._play import play_on, take_seats
 from ttr_sim.agents._seat import Seats
-from ttr_sim.env._prefetch import prefetch_array, prefetch_game
+from ttr_sim.env._prefetch import prefetch_array, prefetch_game, prefetch_start
 
 REWARDS = ("win", "score", "margin", "step_score")
 WIN, FINAL_SCORE, MARGIN, STEP_SCORE = range(len(REWARDS))
@@ -52,11 +53,13 @@ SETUP = layout(
 )
 SLOT = layout(
     *[(name, "i8") for name in ("key", "deals", "seat")],  # `seat` is the one that the observation is for
-    ("rewards", "f8", MAX_SEATS),
+    ("reward", "f8"),  # of the seat that acted
     *[(name, "i1") for name in ("order", "status", "learner", "callers")],  # `callers` has a bit for each
     ("next_learner", "i1"),  # NONE draws it at random
     *[(name, "?") for name in ("illegal", "begun")],  # `begun`: the caller has acted in this game
     ("fresh", "?"),  # the bots written in Python are yet to be reset for this game
+    *[(name, "?") for name in ("terminated", "truncated")],
+    ("rewards", "f8", MAX_SEATS),
     ("entrants", "i2", MAX_SEATS),
     ("paid", "i4", MAX_SEATS),  # the sum of the step_score rewards
     ("score", SCORE),
@@ -141,7 +144,8 @@ def pay_rewards(game: State, rules: Rules, setup: Setup, slot: Slot) -> None:
 
 @inline
 def clear_news(slot: Slot) -> None:
-    slot.illegal = False
+    slot.illegal = slot.terminated = slot.truncated = False
+    slot.reward = 0.0
     for seat in range(MAX_SEATS):
         slot.rewards[seat] = 0.0
 
@@ -152,15 +156,19 @@ def settle(game: State, rules: Rules, setup: Setup, slot: Slot, status: int) -> 
     slot.status, slot.order = status, RESUME if status == WAITING else SHOW
     if status == WAITING:
         return
-    slot.seat = game.seat if slot.callers >> game.seat & 1 else slot.learner
     if not slot.begun:
         slot.status = READY  # an episode takes at least one step
     elif status == FINISHED or setup.reward == STEP_SCORE:
         pay_rewards(game, rules, setup, slot)
+        slot.reward, slot.truncated = slot.rewards[slot.seat], game.ended_by == BY_TURN_LIMIT
+        slot.terminated = status == FINISHED and not slot.truncated
+    slot.seat = game.seat if slot.callers >> game.seat & 1 else slot.learner
 
 
 @inline
 def mark_mask(rules: Rules, legal: Actions, mask: Flags) -> None:
+    for action in range(len(mask)):
+        mask[action] = False
     for place in range(legal.count):
         mask[legal.items[place]] = True
     if legal.count == 0:  # a sampler that finds no True fails, or picks at random
@@ -197,7 +205,7 @@ def run_slots(
 ) -> int:
     """Carry out each slot's order, and return how many now wait for a bot written in Python.
 
-    Such a slot is left with the order RESUME. `masks` must be all False in the rows of slots that will play.
+    Such a slot is left with the order RESUME.
     `seats`, `memos` and `sheets` have a row for each slot and seat.
     """
     rules, setup, players, waiting = tables[0], setups[0], setups[0].players, 0
@@ -205,12 +213,15 @@ def run_slots(
         block = range(start, min(start + BLOCK, len(games)))
         for index in block:
             first = index * players
+            if slots[index].order == MOVE and slots[index].status == FINISHED:
+                slots[index].order = DEAL
             if index + 2 < len(games) and slots[index].order == MOVE:
                 prefetch_array(slots[index + 2 : index + 3])
                 prefetch_game(games[index + 1])
                 row = first + slots[index].seat
-                prefetch_array(memos[row : row + 1])
+                prefetch_start(memos[row])
                 prefetch_array(sheets[row])
+                prefetch_array(masks[index + 1])
             if slots[index].order in (DEAL, START):
                 table = seats[first : first + players]
                 start_game(games[index], rules, setup, slots[index], entrants, by_caller, table)

@@ -67,7 +67,10 @@ class TicketToRideAEC(AECEnv):
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         """What an agent may know. Its mask is all 0 unless it is to move."""
         view = self.game.view(self.possible_agents.index(agent))
-        return {"observation": view.observation(), "action_mask": view.action_mask().astype(np.int8)}
+        return {
+            "observation": view.observation(self.observation_layout._extended),
+            "action_mask": view.action_mask().astype(np.int8),
+        }
 
     def step(self, action: Any) -> None:
         agent = self.agent_selection

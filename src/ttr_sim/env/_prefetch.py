@@ -40,16 +40,24 @@ _BUSY_LINES = [
 ]
 
 
-@intrinsic
-def prefetch_game(typing_context: Any, game: Any) -> Any:
-    """The parts of a game that most steps touch."""
-
+def _prefetching(record: Any, offsets: list[int]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        for offset in _BUSY_LINES:
+        for offset in offsets:
             _prefetch(builder, args[0], cgutils.intp_t(offset))
         return context.get_dummy_value()
 
-    return types.none(game), generate
+    return types.none(record), generate
+
+
+@intrinsic
+def prefetch_game(typing_context: Any, game: Any) -> Any:
+    """The parts of a game that most steps touch."""
+    return _prefetching(game, _BUSY_LINES)
+
+
+@intrinsic
+def prefetch_start(typing_context: Any, record: Any) -> Any:
+    return _prefetching(record, [0, LINE])
 
 
 @intrinsic

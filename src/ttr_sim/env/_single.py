@@ -20,8 +20,8 @@ class TicketToRideEnv(gymnasium.Env[np.ndarray, Any]):
         strict: Raise `IllegalActionError` for an illegal action. Otherwise the lowest legal action is played
             in its place, `info["illegal_action"]` is True, and there is one warning.
         render_mode: "ansi", "human" or "rgb_array".
-        arguments: `board`, `rules`, `players`, `opponents`, `pool`, `self_play`, `seat`, `reward` and
-            `skip_forced`.
+        arguments: `board`, `rules`, `players`, `opponents`, `pool`, `self_play`, `seat`, `reward`,
+            `skip_forced` and `extended`.
 
     >>> env = gymnasium.make("ttr_sim:TicketToRide-v0", edition="usa", opponents=["planner"])
     >>> observation, info = env.reset(seed=7)
@@ -64,20 +64,20 @@ class TicketToRideEnv(gymnasium.Env[np.ndarray, Any]):
         return self._show()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        """Play an action, given as its number or its text. The opponents then play up to the next decision."""
+        """Play an action, given as its number or its text. The opponents then reply."""
         arena, slots = self._arena, self._arena.slots
         if not arena.started or slots["status"][0] == FINISHED:
             raise ResetNeeded("there is no game in progress; call reset()")
-        actions, seat = np.array([self.edition._actions.number(action)]), slots["seat"][0]
+        actions = np.array([self.edition._actions.number(action)])
         self._referee.check(actions)
         arena.step(actions)
         observation, info = self._show()
         if info["illegal_action"]:
             self._referee.note_illegal()
-        reward = float(slots["rewards"][0, seat])
+        reward = float(slots["reward"][0])
         if slots["status"][0] != FINISHED:
             return observation, reward, False, False, info
-        truncated = bool(common.is_cut_short(slots)[0])
+        truncated = bool(slots["truncated"][0])
         info |= {key: rows[0] for key, rows in common.outcome_of(slots, self.players, [0]).items()}
         return observation, reward, not truncated, truncated, info
 

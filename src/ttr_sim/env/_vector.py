@@ -70,7 +70,7 @@ class TicketToRideVectorEnv(VectorEnv):
         self._self_play = bool(arguments.get("self_play"))
         self._referee = common.Referee(arena, strict)
         self._everyone = np.ones(arena.count, bool)
-        self._indices, self._keyed = np.arange(arena.count), False
+        self._keyed = False
 
     def game(self, index: int) -> Game:
         """A copy of one game in progress, hidden cards included."""
@@ -87,7 +87,7 @@ class TicketToRideVectorEnv(VectorEnv):
         arena, start = self._arena, common.checked_options(options, "reset_mask")
         which = self._slots_to_reset(options or {})
         self._seed(seed, which)
-        arena.observations = np.empty_like(arena.observations)  # the caller has the last ones
+        arena.renew_outputs()
         arena.deal(which, **start)
         if not which.all():
             arena.observe_again()
@@ -120,10 +120,13 @@ class TicketToRideVectorEnv(VectorEnv):
         """Play one action number in each game."""
         arena, slots = self._arena, self._arena.slots
         actions = self._checked_actions(actions)
-        seats = slots["seat"].copy()
         arena.step(actions)
-        rewards, ended = slots["rewards"][self._indices, seats], arena.finished
-        info, truncated = self._info(self._everyone), ended & common.is_cut_short(slots)
+        rewards, terminated, truncated = (
+            slots["reward"].copy(),
+            slots["terminated"].copy(),
+            slots["truncated"].copy(),
+        )
+        info, ended = self._info(self._everyone), terminated | truncated
         if info["illegal_action"].any():
             self._referee.note_illegal()
         if ended.any():
@@ -132,7 +135,7 @@ class TicketToRideVectorEnv(VectorEnv):
                 info = self._start_again(ended, info, outcome)
             else:
                 info |= _with_flags(outcome, ended)
-        return arena.observations, rewards, ended & ~truncated, truncated, info
+        return arena.observations, rewards, terminated, truncated, info
 
     def _checked_actions(self, given: Any) -> np.ndarray:
         if not self._arena.started:
@@ -145,7 +148,7 @@ class TicketToRideVectorEnv(VectorEnv):
                 f"step takes one whole number for each of the {self.num_envs} games, "
                 f"not {actions.dtype} of shape {actions.shape}"
             )
-        actions = actions.astype(np.int64)
+        actions = np.array(actions, np.int64)
         self._referee.check(actions)
         return actions
 
@@ -154,7 +157,7 @@ class TicketToRideVectorEnv(VectorEnv):
         final = np.full(self.num_envs, None, object)
         for index in np.flatnonzero(ended):
             final[index] = self._arena.observations[index].copy()
-        last = {key: values for key, values in last.items() if not key.startswith("_")}
+        last = {key: values.copy() for key, values in last.items() if not key.startswith("_")}
         self._arena.deal(ended)
         kept = {key: last[key].copy() for key in ("rewards", "illegal_action") if key in last}
         finals = {"final_obs": final, "final_info": _with_flags(last | outcome, ended)}
@@ -163,7 +166,7 @@ class TicketToRideVectorEnv(VectorEnv):
     def _info(self, present: np.ndarray) -> Info:
         slots = self._arena.slots
         info = {
-            "action_mask": self._arena.masks.view(np.int8).copy(),
+            "action_mask": self._arena.masks.view(np.int8),
             "seat": slots["seat"].copy(),
             "illegal_action": slots["illegal"].copy(),
         }
@@ -173,7 +176,7 @@ class TicketToRideVectorEnv(VectorEnv):
 
     def action_masks(self) -> np.ndarray:
         """A new bool array (games, actions), True where legal. In an ended game only `pass` is True."""
-        return self._arena.masks.copy()
+        return self._arena.legal()
 
     def render(self) -> tuple[Any, ...] | None:
         frames = tuple(common.render(self.game(index), self.render_mode) for index in range(self.num_envs))
