@@ -96,4 +96,4 @@ def propose(game: State, rules: Rules, search: Search, width: int, candidates: C
         rank_candidate(
             candidates, width, action, prior_of(search, traits) + ALWAYS * (action == outlook.choice)
         )
-    candidates.priors[0] -= ALWAYS
+    candidates.priors[0] += search.settings.loyalty - ALWAYS

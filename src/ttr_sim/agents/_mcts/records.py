@@ -45,7 +45,10 @@ TALLY = layout(
 
 SETTINGS = layout(
     *[(name, "i8") for name in ("width", "depth", "inner_width", "widen_after")],
-    *[(name, "f8") for name in ("margin_unit", "saturation", "win_bonus", "prior_weight", "exploration")],
+    *[
+        (name, "f8")
+        for name in ("margin_unit", "saturation", "win_bonus", "prior_weight", "loyalty", "exploration")
+    ],
     *[(name, "?") for name in ("shared_worlds", "blocking")],
 )
 

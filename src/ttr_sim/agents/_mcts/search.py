@@ -33,10 +33,11 @@ class Settings:
     width: int = 16  # candidates at the root
     depth: int = 2  # of the seat's own turns
     inner_width: int = 3
-    widen_after: int = 32  # visits, before a node has children
+    widen_after: int = 16  # visits, before a node has children
     saturation: float = 50.0  # a margin counts for at most this
     win_bonus: float = 10.0
     prior_weight: float = 30.0  # in summed value, for each unit of log odds
+    loyalty: float = 4.0  # log odds added for the planner's move: errors from noise add up over a game
     exploration: float = 5.0
     shared_worlds: bool = True
     blocking: bool = True
@@ -49,6 +50,10 @@ class Settings:
 def _trait_weights(race: bool) -> list[float]:
     stored = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))["race" if race else "points"]
     return [stored[trait] for trait in TRAITS]
+
+
+def _affordable_width(rollouts: int) -> int:
+    return max(1, rollouts // ROLLOUTS_PER_CANDIDATE, min(rollouts // 2, FEW_CANDIDATES))
 
 
 class Searcher:
@@ -94,13 +99,7 @@ class Searcher:
     def best_action(self, view: View, seed: int, rollouts: int | None, seconds: float | None) -> int:
         """Sequential halving: each round has an equal share of the budget, and drops the worse half."""
         end = math.inf if seconds is None else time.monotonic() + seconds
-        actions = self.begin(
-            view,
-            seed,
-            MAX_WIDTH
-            if rollouts is None
-            else max(1, rollouts // ROLLOUTS_PER_CANDIDATE, min(rollouts // 2, FEW_CANDIDATES)),
-        )
+        actions = self.begin(view, seed, MAX_WIDTH if rollouts is None else _affordable_width(rollouts))
         living, rounds = len(actions), math.ceil(math.log2(len(actions)))
         for rounds_left in range(rounds if self.settings.halving else min(rounds, 1), 0, -1):
             if rollouts is None:
