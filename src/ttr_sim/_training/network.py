@@ -19,7 +19,8 @@ class Network(nn.Module):
     def __init__(self, encoder: Encoder, width: int, rank: int) -> None:
         super().__init__()
         self.first, self.second = nn.Linear(len(encoder.summary), width), nn.Linear(width, width)
-        self.value, self.query = nn.Linear(width, 1), nn.Linear(width, rank)
+        self.critic, self.value = nn.Linear(width + len(encoder.summary), width), nn.Linear(width, 1)
+        self.query = nn.Linear(width, rank)
         self.columns = nn.Linear(len(COLUMNS), rank, bias=False)
         self.traits = nn.Linear(encoder.traits.shape[1], rank)
         self.habits = nn.Parameter(torch.zeros(len(encoder.traits), rank))
@@ -27,7 +28,15 @@ class Network(nn.Module):
 
     def initialise(self, generator: torch.Generator) -> None:
         """Orthogonal weights, with a small query so that the first policy is nearly uniform."""
-        gains = {"first": 1.4, "second": 1.4, "value": 0.3, "query": 0.01, "columns": 2.0, "traits": 2.0}
+        gains = {
+            "first": 1.4,
+            "second": 1.4,
+            "critic": 1.4,
+            "value": 0.3,
+            "query": 0.01,
+            "columns": 2,
+            "traits": 2,
+        }
         for name, gain in gains.items():
             layer = getattr(self, name)
             nn.init.orthogonal_(layer.weight, gain, generator)  # type: ignore[arg-type]
@@ -35,13 +44,21 @@ class Network(nn.Module):
                 nn.init.zeros_(layer.bias)
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """The log-probability of each pair's action, and the value of each decision."""
+        """The log-probability of each pair's action, and each decision's context."""
         summaries, columns, decisions, actions = map(torch.from_numpy, inputs)
         context = self.second(self.first(summaries).relu_()).relu_()
         keys = (self.traits(self._action_traits) + self.habits).index_select(0, actions)
         keys = keys.addmm_(columns, self.columns.weight.T).relu_()
         logits = torch.linalg.vecdot(self.query(context).index_select(0, decisions), keys)
-        return _log_softmax(logits, decisions, len(summaries)), self.value(context)[:, 0]
+        return _log_softmax(logits, decisions, len(summaries)), context
+
+    def values(self, context: Tensor, secrets: np.ndarray) -> Tensor:
+        """The value of each decision. `secrets` are the next seat's own summaries.
+
+        Only training needs a value, so it may use what the policy cannot see. It then shows at once when a
+        claim has spoilt a rival's ticket.
+        """
+        return self.value(self.critic(torch.cat([context, torch.from_numpy(secrets)], dim=1)).relu_())[:, 0]
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: tensor.numpy().copy() for name, tensor in self.state_dict().items()}
@@ -59,10 +76,13 @@ def _log_softmax(logits: Tensor, decisions: Tensor, count: int) -> Tensor:
 
 
 @torch.no_grad()
-def choose(network: Network, inputs: Inputs, rng: np.random.Generator | None) -> tuple[np.ndarray, ...]:
-    """Each decision's chosen pair, its log-probability and the value. Without `rng`, the likeliest."""
-    log_probabilities, values = (tensor.numpy() for tensor in network(inputs))
-    firsts = np.searchsorted(inputs.decisions, np.arange(len(values) + 1))
+def choose(
+    network: Network, inputs: Inputs, rng: np.random.Generator | None
+) -> tuple[np.ndarray, np.ndarray, Tensor]:
+    """Each decision's chosen pair, its log-probability and the context. Without `rng`, the likeliest."""
+    scored, context = network(inputs)
+    log_probabilities = scored.numpy()
+    firsts = np.searchsorted(inputs.decisions, np.arange(len(context) + 1))
     if rng is None:
         is_best = log_probabilities == np.maximum.reduceat(log_probabilities, firsts[:-1])[inputs.decisions]
         best = np.flatnonzero(is_best)
@@ -71,4 +91,4 @@ def choose(network: Network, inputs: Inputs, rng: np.random.Generator | None) ->
         sums = np.concatenate([[0], np.exp(log_probabilities).cumsum(dtype=np.float64)])
         chosen = np.searchsorted(sums, rng.uniform(sums[firsts[:-1]], sums[firsts[1:]]), side="right") - 1
         chosen = chosen.clip(firsts[:-1], firsts[1:] - 1)
-    return chosen, log_probabilities[chosen], values
+    return chosen, log_probabilities[chosen], context

@@ -19,7 +19,7 @@ from ttr_sim.env._arena import Arena
 MARGIN_UNIT, RACE_MARGIN_UNIT = 50, 3  # margins that count as much as a win: points, and tickets in a race
 VALUE_WEIGHT = 1.0
 MAX_GRADIENT = 1.0
-LAST_FRACTION = 0.05  # of the first learning rate and entropy bonus
+LAST_FRACTION = 0.05  # of the first learning rate and bonuses
 PAST_VERSIONS = 8
 
 
@@ -28,8 +28,9 @@ class Step:
     """One step of all the games. `rows` are those in which the learner decided."""
 
     rows: np.ndarray
-    seats: np.ndarray  # this and the next four are by row
+    seats: np.ndarray  # this and the next five are by row
     inputs: Inputs
+    secrets: np.ndarray
     chosen: np.ndarray  # a pair of `inputs`
     log_probabilities: np.ndarray
     values: np.ndarray
@@ -82,7 +83,7 @@ class Trainer:
         known = [place for place, advantage in enumerate(advantages) if not np.isnan(advantage).all()]
         spread = float(np.nanstd(np.concatenate(advantages))) + 1e-6 if known else 1.0
         measures = [
-            self.learn(steps[place], advantages[place], spread, settings.entropy * fraction)
+            self.learn(steps[place], advantages[place], spread, fraction)
             for _ in range(settings.epochs)
             for place in self._rng.permutation(known)
         ]
@@ -90,6 +91,7 @@ class Trainer:
         means = np.mean(measures, axis=0).tolist() if measures else [0.0] * 3
         return dict(zip(("entropy", "value_loss", "kl"), means, strict=True))
 
+    @torch.no_grad()
     def play_step(self) -> Step:
         """Make one decision in each game, and start again those that end."""
         arena, actions = self.arena, np.zeros(self.settings.envs, np.int64)
@@ -100,13 +102,15 @@ class Trainer:
             actions[by_past] = inputs.actions[choose(self._rival, inputs, self._rng)[0]]
         rows = np.flatnonzero(~by_past)
         inputs = self.encoder(arena.observations, arena.masks, rows)
-        chosen, log_probabilities, values = choose(self.network, inputs, self._rng)
+        chosen, log_probabilities, context = choose(self.network, inputs, self._rng)
+        secrets = self.encoder.summarise(arena.next_seats_observations(), rows)
+        values = self.network.values(context, secrets).numpy()
         actions[rows] = inputs.actions[chosen]
         arena.step(actions)
         ended = np.flatnonzero(arena.finished)
         rewards = self._rewards(arena.slots[ended])
         arena.deal(ended)
-        return Step(rows, seats[rows], inputs, chosen, log_probabilities, values, ended, rewards)
+        return Step(rows, seats[rows], inputs, secrets, chosen, log_probabilities, values, ended, rewards)
 
     def _rewards(self, slots: np.ndarray) -> np.ndarray:
         """A blend of winning and the margin over the best rival, which is far less noisy."""
@@ -115,11 +119,12 @@ class Trainer:
         margins = margins_of(slots["score"]["scores"][:, :players])
         return win_weight * slots["rewards"][:, :players] + (1 - win_weight) * margins / unit
 
-    def learn(self, step: Step, advantages: np.ndarray, spread: float, bonus: float) -> list[float]:
-        """One gradient step on the clipped objective, the value's error and the entropy bonus."""
+    def learn(self, step: Step, advantages: np.ndarray, spread: float, fraction: float) -> list[float]:
+        """One gradient step on the clipped objective, the value's error and the bonuses for exploring."""
         known = torch.from_numpy(~np.isnan(advantages))
         advantage = torch.from_numpy(advantages)[known]
-        log_probabilities, values = self.network(step.inputs)
+        log_probabilities, context = self.network(step.inputs)
+        values = self.network.values(context, step.secrets)
 
         change = (log_probabilities[step.chosen] - torch.from_numpy(step.log_probabilities))[known]
         ratio, gain = change.exp(), advantage / spread
@@ -127,9 +132,13 @@ class Trainer:
         policy_loss = -torch.minimum(ratio * gain, clipped * gain).sum()
         value_loss = ((values - torch.from_numpy(step.values))[known] - advantage).square().sum()
         entropy = -(log_probabilities.exp() * log_probabilities).sum() * len(advantage) / len(values)
+        # Unlike the entropy's, the mean log-probability's pull on an action does not fade as it grows rare.
+        shares = 1 / np.bincount(step.inputs.decisions).astype(np.float32)[step.inputs.decisions]
+        barrier = log_probabilities @ torch.from_numpy(shares) * len(advantage) / len(values)
+        bonus = fraction * (self.settings.entropy * entropy + self.settings.barrier * barrier)
 
         self.optimiser.zero_grad()
-        ((policy_loss + VALUE_WEIGHT * value_loss / spread - bonus * entropy) / self.settings.envs).backward()
+        ((policy_loss + VALUE_WEIGHT * value_loss / spread - bonus) / self.settings.envs).backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT, foreach=True)
         self.optimiser.step()
         return [total.item() / len(advantage) for total in (entropy, value_loss, (ratio - 1 - change).sum())]

@@ -51,6 +51,7 @@ def weight_shapes(edition: Edition, width: int, rank: int) -> dict[str, tuple[in
     layers = {
         "first": (width, len(encoder.summary)),
         "second": (width, width),
+        "critic": (width, width + len(encoder.summary)),
         "value": (1, width),
         "query": (rank, width),
         "traits": (rank, encoder.traits.shape[1]),

@@ -112,7 +112,10 @@ class Encoder:
         columns = np.empty((pairs, len(COLUMNS)), np.float32)
         decisions, actions = np.empty(pairs, np.int64), np.empty(pairs, np.int64)
         _gather(observations, masks, rows, self._sources, self._present, columns, decisions, actions)
-        return Inputs(observations.take(self.summary, axis=1)[rows], columns, decisions, actions)
+        return Inputs(self.summarise(observations, rows), columns, decisions, actions)
+
+    def summarise(self, observations: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return observations.take(self.summary, axis=1)[rows]
 
 
 encoder_for = lru_cache(maxsize=64)(Encoder)

@@ -19,6 +19,7 @@ BUILT_IN = {
     "hoarder": "ttr_sim.agents._compiled:Hoarder",
     "planner": "ttr_sim.agents._compiled:Planner",
     "mcts": "ttr_sim.agents._mcts.agent:Mcts",
+    "policy": "ttr_sim.agents._policy:Policy",
 }
 _FORMS = f"use one of {', '.join(BUILT_IN)}, or FILE.py:Class or package.module:Class for your own"
 _OWN = re.compile(r"(?P<source>.+?\.py|[\w.]+):(?P<name>[\w.]+)(?::(?P<options>.*))?", re.DOTALL)

@@ -168,6 +168,15 @@ class Arena:
         self.slots["order"] = kernels.SHOW
         self._run(self._no_actions)
 
+    def next_seats_observations(self) -> np.ndarray:
+        """In each slot, what the seat after the one shown would see. It holds that seat's secrets."""
+        seats, shown = self.slots["seat"].copy(), self.observations
+        self.slots["seat"], self.slots["order"] = (seats + 1) % self.players, kernels.SHOW
+        self.observations = theirs = np.empty_like(shown)
+        self._run(self._no_actions)
+        self.slots["seat"], self.observations = seats, shown
+        return theirs
+
     def _run(self, actions: np.ndarray) -> None:
         self.started = False  # and so it stays, if an opponent raises
         while kernels.run_slots(
