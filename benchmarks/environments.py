@@ -9,22 +9,15 @@ observations and masks, against `random` on the USA board. Its actions are recor
 """
 
 import argparse
-import subprocess
-import tempfile
 import time
 from pathlib import Path
 
 import gymnasium
 import numpy as np
+from yardstick import built, yardstick_rates
 
 ID = "ttr_sim:TicketToRide-v0"
 GAMES, VECTOR_STEPS, SINGLE_STEPS, YARDSTICK_GAMES = 1024, 400, 10_000, 20_000
-
-
-def yardstick_rate(program: Path, board: Path) -> float:
-    words = subprocess.check_output([program, board, str(YARDSTICK_GAMES)], text=True).split()
-    figures = dict(zip(words[::2], map(float, words[1::2]), strict=True))
-    return figures["decisions"] * figures["games_per_second"]
 
 
 def record_vector(envs: gymnasium.vector.VectorEnv) -> list[np.ndarray]:
@@ -83,14 +76,10 @@ def main() -> None:
     vectors = [gymnasium.make_vec(ID, GAMES, opponents=["random"], extended=more) for more in (False, True)]
     singles = [gymnasium.make(ID, opponents=["random"]), gymnasium.make("CartPole-v1")]
     batches, recordings = record_vector(vectors[0]), list(map(record_single, singles))
-    with tempfile.TemporaryDirectory() as folder:
-        program = args.yardstick.resolve()
-        if program.suffix == ".c":
-            program = Path(folder, "yardstick")
-            subprocess.run(["cc", "-O3", "-march=native", args.yardstick, "-o", program], check=True)
+    with built(args.yardstick) as program:
         rounds = [
             (
-                yardstick_rate(program, args.board),
+                yardstick_rates(program, args.board, YARDSTICK_GAMES)[1],
                 *(vector_rate(envs, batches) for envs in vectors),
                 *map(single_rate, singles, recordings),
             )
