@@ -37,6 +37,7 @@ class Sizes(NamedTuple):
     long: int
     longest: int
     tasks: int
+    rounds: int
 
 
 def measure(*arguments: object) -> Cost:
@@ -74,14 +75,16 @@ def workers(sizes: Sizes) -> Lines:
 
 
 def storing(sizes: Sizes) -> Lines:
-    games = sizes.long // 2
-    plain = league(games, "--workers", 1)
-    for name, flags in (("`--out`", []), ("`--out --keep-moves`", ["--keep-moves"])):
-        cost, size = stored_league(games, "--workers", 1, *flags)
-        yield (
-            f"{name} against neither",
-            f"{plain.cpu / cost.cpu:.2f} of the rate by CPU time; {size:.0f} bytes a game",
-        )
+    """The best of some alternating rounds, since a machine's speed drifts by more than storing costs."""
+    games, plain = sizes.long // 5, []
+    stored: dict[str, list[tuple[Cost, float]]] = {"": [], " --keep-moves": []}
+    for _ in range(sizes.rounds):
+        plain.append(league(games, "--workers", 1).cpu)
+        for flag, runs in stored.items():
+            runs.append(stored_league(games, "--workers", 1, *flag.split()))
+    for flag, runs in stored.items():
+        share = min(plain) / min(cost.cpu for cost, _ in runs)
+        yield f"With `--out{flag}`", f"{share:.2f} of the rate by CPU time; {runs[0][1]:.0f} bytes a game"
 
 
 def memory(sizes: Sizes) -> Lines:
@@ -124,7 +127,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="shorter leagues, in under two minutes")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS), metavar="PART")
     args = parser.parse_args()
-    sizes = Sizes(800_000, 1_000_000, 1000) if args.quick else Sizes(2_000_000, 10_000_000, 3000)
+    sizes = Sizes(800_000, 1_000_000, 1000, 2) if args.quick else Sizes(2_000_000, 10_000_000, 3000, 3)
     league(2)
     print("| What | Measured |\n|---|---|")
     for name in args.only:

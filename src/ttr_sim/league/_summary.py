@@ -103,6 +103,8 @@ def notes(league: "League") -> list[str]:
             f"{', '.join(groups[0])} always finished ahead of {', '.join(groups[1])}, "
             "so the true gap may be any amount larger than the ratings show."
         )
+    if forfeited := league.endings.get("forfeit"):
+        lines.append(f"Forfeits ended {forfeited:,} of the games, and count in all of these figures.")
     if test := league.sprt:
         lines.append(
             f"Sequential test of {test['elo0']:g} against {test['elo1']:g} Elo: {test['agent']} is "
