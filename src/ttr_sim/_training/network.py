@@ -39,7 +39,7 @@ class Network(nn.Module):
         }
         for name, gain in gains.items():
             layer = getattr(self, name)
-            nn.init.orthogonal_(layer.weight, gain, generator)  # type: ignore[arg-type]
+            nn.init.orthogonal_(layer.weight, gain, generator)
             if layer.bias is not None:
                 nn.init.zeros_(layer.bias)
 

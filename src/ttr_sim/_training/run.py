@@ -16,7 +16,7 @@ from ttr_sim._errors import InputError
 from ttr_sim._training.curve import plot_curve
 from ttr_sim._training.evaluation import BASELINES, evaluate
 from ttr_sim._training.ppo import Trainer
-from ttr_sim._training.settings import Settings, flag_of
+from ttr_sim._training.settings import NUMBERS, Settings, flag_of
 from ttr_sim.agents._policy_file import Checkpoint, damaged, read_checkpoint, write_checkpoint
 
 MAY_CHANGE = ("steps", "checkpoints")  # when a run resumes
@@ -133,10 +133,11 @@ class Run:
         trainer = self.trainer
         try:
             run = checkpoint.header["run"]
+            stored = {setting.name: setting.default for setting in NUMBERS} | run["settings"]
             for name, value in self._described().items():
-                if name not in MAY_CHANGE and run["settings"][name] != value:
+                if name not in MAY_CHANGE and stored[name] != value:
                     raise InputError(
-                        f"the run in {self.folder} has {flag_of(name)} {run['settings'][name]}, not {value}; "
+                        f"the run in {self.folder} has {flag_of(name)} {stored[name]}, not {value}; "
                         "give the same to resume it, or choose another --out"
                     )
             self._load_weights(checkpoint)

@@ -205,57 +205,38 @@ def run_slots(
 ) -> int:
     """Carry out each slot's order, and return how many now wait for a bot written in Python.
 
-    Such a slot is left with the order RESUME.
-    `seats`, `memos` and `sheets` have a row for each slot and seat.
+    Such a slot is left with the order RESUME. MOVE in a finished slot deals its next game. `seats`, `memos`
+    and `sheets` have a row for each slot and seat.
     """
-    rules, setup, players, waiting = tables[0], setups[0], setups[0].players, 0
+    rules, setup, waiting = tables[0], setups[0], 0
+    players, at = setup.players, setup.offsets
     for start in range(0, len(games), BLOCK):
         block = range(start, min(start + BLOCK, len(games)))
         for index in block:
-            first = index * players
-            if slots[index].order == MOVE and slots[index].status == FINISHED:
-                slots[index].order = DEAL
-            if index + 2 < len(games) and slots[index].order == MOVE:
+            game, slot, first = games[index], slots[index], index * players
+            if slot.order == MOVE and slot.status == FINISHED:
+                slot.order = DEAL
+            if slot.order == MOVE and index + 2 < len(games):
                 prefetch_array(slots[index + 2 : index + 3])
                 prefetch_game(games[index + 1])
-                row = first + slots[index].seat
-                prefetch_start(memos[row])
-                prefetch_array(sheets[row])
                 prefetch_array(masks[index + 1])
-            if slots[index].order in (DEAL, START):
-                table = seats[first : first + players]
-                start_game(games[index], rules, setup, slots[index], entrants, by_caller, table)
+                prefetch_start(memos[first + slot.seat])
+                prefetch_array(sheets[first + slot.seat])
+            if slot.order in (DEAL, START):
+                start_game(game, rules, setup, slot, entrants, by_caller, seats[first : first + players])
                 for seat in range(players):
                     forget(memos[first + seat])
-            if slots[index].order not in (REST, SHOW):
-                play(
-                    games[index],
-                    rules,
-                    setup,
-                    slots[index],
-                    seats[first : first + players],
-                    actions[index],
-                    masks[index],
-                )
-                waiting += slots[index].status == WAITING
+            if slot.order not in (REST, SHOW):
+                play(game, rules, setup, slot, seats[first : first + players], actions[index], masks[index])
+                waiting += slot.status == WAITING
         for index in block:
+            seat, row = slots[index].seat, index * players + slots[index].seat
             if slots[index].order == SHOW:
-                seat = slots[index].seat
-                row = index * players + seat
                 prefetch_array(observations[index])
-                refresh(games[index], rules, seat, memos[row], setup.offsets, sheets[row])
+                refresh(games[index], rules, seat, memos[row], at, sheets[row])
         for index in block:
+            seat, row = slots[index].seat, index * players + slots[index].seat
             if slots[index].order == SHOW:
-                slots[index].order, seat = REST, slots[index].seat
-                row = index * players + seat
-                observe(
-                    games[index],
-                    rules,
-                    seat,
-                    memos[row],
-                    setup.offsets,
-                    sheets[row],
-                    scales,
-                    observations[index],
-                )
+                observe(games[index], rules, seat, memos[row], at, sheets[row], scales, observations[index])
+                slots[index].order = REST
     return waiting

@@ -76,7 +76,7 @@ class TicketToRideVectorEnv(VectorEnv):
         """A copy of one game in progress, hidden cards included."""
         return self._arena.game(whole_number(index, "index", 0, self.num_envs - 1))
 
-    def reset(  # type: ignore[override]
+    def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[np.ndarray, Info]:
         """Start new games: everywhere, or where the option `reset_mask` is True.
