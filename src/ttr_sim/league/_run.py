@@ -14,18 +14,18 @@ from typing import TYPE_CHECKING, Any
 from ttr_sim._edition import Edition
 from ttr_sim._edition import edition as find_edition
 from ttr_sim._errors import InputError, whole_number
-from ttr_sim._game import Game
 from ttr_sim.league._batch import Batch
 from ttr_sim.league._child import Child
-from ttr_sim.league._entrants import Entrant, enter
+from ttr_sim.league._compiling import compile_for
+from ttr_sim.league._entrants import enter
 from ttr_sim.league._examining import examine
 from ttr_sim.league._league import MAX_GAMES_HELD, League
 from ttr_sim.league._manifest import MAX_GAMES, read_manifest
 from ttr_sim.league._pacing import CLUSTER_SECONDS, LOCAL_SECONDS, Pacer
 from ttr_sim.league._plan import Plan
 from ttr_sim.league._progress import progress_bar
-from ttr_sim.league._referee import Referee, Referees
-from ttr_sim.league._schedule import Schedule, make_schedule
+from ttr_sim.league._referee import Referees
+from ttr_sim.league._schedule import make_schedule
 from ttr_sim.league._shipping import pack
 from ttr_sim.league._sprt import Sprt
 from ttr_sim.league._summary import unfinished_warning
@@ -35,7 +35,7 @@ from ttr_sim.league._workers import Pool, open_workers, worker_count
 if TYPE_CHECKING:
     from ttr_sim.league._store import Store
 
-DEFAULT_AGENTS = ("random", "greedy", "hoarder", "planner", "mcts:rollouts=100")
+DEFAULT_AGENTS = ("random", "greedy", "hoarder", "planner", "mcts:rollouts=25")
 DEFAULT_GAMES, DEFAULT_SPRT_GAMES = 200, 100_000
 
 
@@ -99,7 +99,7 @@ def run(
 
             store = stack.enter_context(claim(folder, plan, deals))
         if scheduler is None:
-            _compile(plan)
+            compile_for(plan, pool.size)
         pacer = Pacer(plan, LOCAL_SECONDS if scheduler is None else CLUSTER_SECONDS)
         tally, held = _play(plan, total, pool, pacer, store, progress)
     league = League(plan, tally, held if store is None else store.parts, time.perf_counter() - began)
@@ -140,15 +140,6 @@ def _folder(given: object) -> Path:
     if not isinstance(given, str | os.PathLike) or not str(given).strip():
         raise InputError(f"a league's folder must be a path, not {given!r}")
     return Path(given).expanduser().absolute()
-
-
-def _compile(plan: Plan) -> None:
-    """Compile here what every worker would otherwise compile for itself."""
-    entrants = (Entrant("random", "random", built_in=True, compiled=True),) * plan.players
-    Referee(Plan(entrants, plan.edition, Schedule(plan.players, (tuple(range(plan.players)),)), 0)).play(0, 1)
-    if not all(entrant.suits_threads for entrant in plan.entrants):
-        game = Game(plan.edition, plan.players, 0)
-        game.step(game.view(game.seat).legal_actions()[0])
 
 
 def _play(

@@ -52,7 +52,10 @@ def add_damage(world: State, rules: Rules, rival: int, search: Search) -> None:
 def estimate_damage(rules: Rules, belief: Belief, search: Search) -> None:
     for route in range(rules.route_count):
         search.damage[route] = 0.0
-    if belief.seen.phase != TURN or not search.settings.blocking:
+    payable = 0
+    for word in range(rules.words):
+        payable |= claimable(belief.seen, rules, belief.seat, word)
+    if belief.seen.phase != TURN or not payable or not search.settings.blocking:
         return
     world, styles = local(STATE), local(DRAWN_STYLES)
     for number in range(DAMAGE_WORLDS):

@@ -92,9 +92,9 @@ class Searcher:
 
     def ranking(self) -> np.ndarray:
         """The living candidates, best first. They have had the same worlds, so their sums compare."""
-        alive = np.flatnonzero(self.record["alive"])
+        alive = self.record["alive"].nonzero()[0]
         merit = self.record["tallies"]["value"] + self.settings.prior_weight * self.record["root"]["priors"]
-        return alive[np.argsort(-merit[alive], kind="stable")]
+        return alive[(-merit[alive]).argsort(kind="stable")]
 
     def best_action(self, view: View, seed: int, rollouts: int | None, seconds: float | None) -> int:
         """Sequential halving: each round has an equal share of the budget, and drops the worse half."""
