@@ -43,7 +43,7 @@ def test_a_planted_bottleneck_is_found():
 
 def test_a_planted_overpriced_ticket_is_found_and_cut():
     board = ttr.load_board("small").change_ticket("Elmstow", "Ivyford", points=20)
-    proposal = analysis.propose_tickets(study(ttr.edition("small", board), 1500))
+    proposal = analysis.propose_tickets(study(ttr.edition("small", board)))
     planted, others = proposal.tickets.loc["Elmstow-Ivyford"], proposal.tickets.drop("Elmstow-Ivyford")
     assert planted["before_flagged"] and planted["before_low"] > others["before_high"].max()
     assert planted["proposed"] < 10
@@ -70,10 +70,13 @@ def test_the_check_is_played_on_other_deals_than_the_fit():
 
 @pytest.mark.filterwarnings(ROUGH)
 def test_long_and_regular_tickets_keep_their_own_totals():
-    tickets = analysis.propose_tickets(study("europe", 100), None).tickets
+    small = ttr.load_board("small")
+    marked = [t._replace(points=5 * n + 5, long=True) if n < 4 else t for n, t in enumerate(small.tickets)]
+    edition = ttr.edition("small", ttr.Board(small.routes, marked), long_tickets=True)
+    tickets = analysis.propose_tickets(study(edition, 200), None).tickets
     assert (tickets["proposed"] != tickets["points"]).any()
     totals = tickets.groupby("long")[["points", "proposed"]].sum()
-    assert ((totals["proposed"] - totals["points"]).abs() <= 5).all()
+    assert ((totals["proposed"] - totals["points"]).abs() <= 2).all()
 
 
 def test_too_few_games_give_a_warning_wide_intervals_and_no_findings():
@@ -131,6 +134,12 @@ def test_a_searching_bot_plays_from_a_changed_start(experiment):
 def test_a_failing_agent_is_named():
     with pytest.raises(ttr.AgentError, match=r"Broken' failed.*KeyError: 'no such plan'"):
         analysis.ticket_advantage(study(games=2, agents=["planner", f"{HELPERS}:Broken"]))
+
+
+@pytest.mark.filterwarnings(ROUGH)
+def test_a_policy_is_refused_at_once_when_ticket_values_must_change():
+    with pytest.raises(ttr.AgentError, match="policy cannot play with other ticket values"):
+        analysis.propose_tickets(study(games=2, agents="policy"))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A plot for any of the package's tables, and a map for those of routes."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -100,7 +101,7 @@ def _rows(ax: "Axes", table: pd.DataFrame, names: list[str]) -> None:
 
 def _curves(ax: "Axes", table: pd.DataFrame, names: list[str], against: str | None) -> None:
     parts: list[Any] = list(table.groupby(level=0, sort=False)) if table.index.nlevels > 1 else [("", table)]
-    for series, (label, part, name) in enumerate((*pair, name) for pair in parts for name in names):
+    for series, ((label, part), name) in enumerate(product(parts, names)):
         x = _values(part, against)[0] if against else part.index.get_level_values(-1).to_numpy(float)
         (value, low, high), color = _values(part, name), COLORS[series % len(COLORS)]
         ax.vlines(x, low, high, color=color, linewidth=1.0, alpha=0.6)
@@ -188,4 +189,10 @@ def plot_map(
     by_route = dict(zip(map(edition.action_for, edition._actions.routes), shown.reindex(names), strict=True))
     values = [by_route[edition.action_for(route)] for route in edition.board.routes]
     two_sided = is_effect and not (shown.min() > 0 and column != "premium")
-    return heat_map(edition.board, values, ax=ax, label=_caption(column), diverging=two_sided)
+    blank = bool(shown.isna().all())
+    ax = heat_map(
+        edition.board, values, ax=ax, label=_caption(column), diverging=two_sided, colorbar=not blank
+    )
+    if blank and is_effect:
+        ax.set_title("No route can be told from chance", color=MUTED)
+    return ax
