@@ -112,9 +112,7 @@ def test_workers_and_the_python_path_change_no_figure():
 def test_a_cluster_gives_the_same_table(tmp_path):
     distributed = pytest.importorskip("distributed")
     place = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(tmp_path)}
-    with distributed.LocalCluster(
-        n_workers=1, threads_per_worker=1, protocol="tcp", processes=False, **place
-    ) as cluster:
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=True, **place) as cluster:
         there = {"workers": None, "scheduler": cluster.scheduler_address}
         for agents in ("planner", f"{HELPERS}:PlannerInPython"):
             remote = analysis.ticket_advantage(study(games=4, agents=agents, **there))
