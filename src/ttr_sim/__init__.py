@@ -38,6 +38,9 @@ gymnasium.register(
     "TicketToRide-v0",
     entry_point="ttr_sim.env:TicketToRideEnv",
     vector_entry_point="ttr_sim.env:TicketToRideVectorEnv",
+    # Either wrapper would hide `action_masks`, and the environment makes both checks unnecessary.
+    order_enforce=False,
+    disable_env_checker=True,
 )
 
 _PACKAGES = ("agents", "analysis", "env", "league", "render")

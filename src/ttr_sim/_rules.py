@@ -39,7 +39,7 @@ def _flag(name: str, value: Any) -> bool:
 
 def _items(name: str, value: Any) -> list[Any]:
     if isinstance(value, str):
-        return value.strip("[]() ").replace(",", " ").split()
+        return value.strip("[]() ").removeprefix("none").replace(",", " ").split()
     if not isinstance(value, Sequence | np.ndarray):
         raise RuleError(f"{name} must be a list, not {value!r}")
     return list(value)
@@ -221,7 +221,7 @@ def apply_house_rules(name: str, changes: Mapping[str, Any]) -> dict[str, Any]:
         rules[key] = RULES[key].check(key, value)
     race = rules["ticket_target"] > 0
     for key in _POINTS_ONLY if race else _RACE_ONLY:
-        if rules[key] != printed[key]:
+        if rules[key] and rules[key] != printed[key]:
             kind = "a race for tickets, which has no points" if race else "a game for points"
             raise RuleError(
                 f"{key} means nothing in {kind} (ticket_target={rules['ticket_target']}); leave it out"

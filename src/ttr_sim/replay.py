@@ -42,12 +42,22 @@ def _read(path: Path, game: int | None) -> tuple[Replay, str]:
     return Replay.load(path), path.stem
 
 
+def _is_page_or_replay(path: Path) -> bool:
+    if path.suffix.lower() in (".html", ".htm"):
+        return True
+    try:
+        Replay.load(path)
+    except InputError:
+        return False
+    return True
+
+
 def _write(args: argparse.Namespace) -> None:
     path = args.path.expanduser()
     replay, name = _read(path, args.game)
     out = (args.out or Path(f"{name}.html")).expanduser()
-    if out.exists() and out.samefile(path):
-        raise InputError(f"that would overwrite {path}; give another name with --out")
+    if out.is_file() and (out.samefile(path) or not _is_page_or_replay(out)):
+        raise InputError(f"that would overwrite {out}; give another name with --out")
     if out.suffix.lower() != ".json":
         replay.save_page(out, args.seat)
     elif args.seat is None:

@@ -20,6 +20,9 @@ class Camper:
 
 class Mute:
     pass
+
+class Hasty:
+    def act(self, view): ...
 """
 
 
@@ -55,6 +58,7 @@ def test_an_edited_file_is_read_again(bots):
         ("mcts:rollouts", "key=value"),
         ("my_bots.py", "my_bots.py:Class"),
         ("my_bots.py:Kamper", "its agents are: Camper"),
+        ("my_bots.py:Hasty", r"needs a method act\(self, view, rng\)"),
         ("my_bots.py:Mute", "needs a method act"),
         ("my_bots.py:Camper:patience=long", "patience must be a whole number"),
         ("my_bots.py:Camper:bold=ture", "bold must be true or false"),

@@ -65,3 +65,13 @@ def test_random_play_matches_an_independent_c_engine():
 def test_bounds_checking_is_really_on():
     code = "import ttr_sim as ttr; game = ttr.Game(); game._states['seat'] = 99; game.legal_actions()"
     assert "IndexError" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+
+
+@pytest.mark.parametrize(("hubs", "spokes", "longest"), [(3, 16, 34), (3, 17, 36), (3, 40, 82), (5, 14, 58)])
+def test_spokes_round_a_few_hubs_are_scored(hubs, spokes, longest):
+    """Each spoke has an odd number of routes, so all but the trail's two ends lose one."""
+    routes = [ttr.Route(f"hub{hub}", f"c{city}", 1) for hub in range(hubs) for city in range(spokes)]
+    board = ttr.Board(routes, [ttr.Ticket("c0", f"c{city}", 1) for city in range(1, 7)])
+    held = [[route.a, route.b, "gray"] for route in routes]
+    sketch = {"edition": ttr.edition("usa", board, trains=250), "players": [{"routes": held}, {}]}
+    assert ttr.Game.from_position(sketch).result().longest_path[0] == longest

@@ -245,3 +245,9 @@ def test_it_renders_text_and_pictures(capsys):
         env.reset(seed=1)
     assert text.render() == str(text.game) == capsys.readouterr().out.rstrip("\n")
     assert picture.render().shape[2] == 3 and picture.render().std() > 0
+
+
+def test_the_mask_is_reachable_on_the_environment_that_make_returns():
+    env = gymnasium.make("ttr_sim:TicketToRide-v0", edition="usa", opponents=["planner"])
+    _, info = env.reset(seed=0)
+    assert np.array_equal(env.action_masks(), info["action_mask"])

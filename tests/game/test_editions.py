@@ -99,3 +99,8 @@ def test_the_table_of_house_rules_is_current():
         page.decode().splitlines()
         == (ROOT / "docs" / "house-rules.md").read_text(encoding="utf-8").splitlines()
     )
+
+
+def test_a_rule_can_always_be_switched_off():
+    rules = ttr.edition("first_journey", ticket_target=0, coast_to_coast=False, tie_breaks="none").rules
+    assert (rules["coast_to_coast"], rules["tie_breaks"]) == (False, ())

@@ -70,6 +70,7 @@ def test_one_seats_knowledge_is_enough():
         ({"offer": [["Denver", "El Paso"]]}, {}, "has no `offer`"),
         ({}, {"phase": "pay"}, "must name one route or station"),
         ({}, {"phase": "pay", "pending": {"route": ["Denver", "Omaha", "pink"]}}, "must be able to pay"),
+        ({}, {"edition": ttr.edition("usa"), "rules": {"trains": 9}}, "has its own rules"),
         ({}, {"seat": 2}, "seat must be a whole number from 0 to 1"),
         ({}, {"turns_left": 0}, "turns_left must be"),
         ({}, {"version": 2}, "version 1, not 2"),

@@ -104,6 +104,7 @@ def test_the_command_takes_a_game_of_a_league(tmp_path):
         (["game.json", "--game", "1"], "is a file"),
         (["game.json", "--seat", "2"], "seat must be a whole number from 0 to 1"),
         (["game.json", "--out", "game.json"], "would overwrite"),
+        (["game.json", "--out", "cut.json"], "would overwrite cut.json"),
         (["game.json", "--out", "copy.json", "--seat", "0"], "--seat needs a page"),
         (["game.json", "--out", "."], "is a folder"),
     ],

@@ -15,7 +15,7 @@ from ttr_sim._core.machine import local
 from ttr_sim._errors import PositionError
 
 WALK_STEPS = 20_000  # beyond this the second search is quicker
-MAX_TRIM_STEPS = 300_000_000  # about a second; the problem is NP-hard, so some limit is needed
+MAX_TRIM_STEPS = 100_000_000  # about a second; the problem is NP-hard, so some limit is needed
 TOO_TANGLED = "a seat's network is too tangled to find its longest path exactly; play with fewer trains"
 
 # Route number `n` of the seat has the exits `2n` and `2n + 1`, one from each of its cities.
@@ -27,6 +27,8 @@ NETWORK = layout(
     ("component", "i2", MAX_CITIES),  # the trains under a label, and whether it has an odd city
     ("component_odd", "i1", MAX_CITIES),
     ("queue", "i2", MAX_CITIES),
+    ("by_degree", "i2", MAX_CITIES),
+    ("share", "i2", MAX_CITIES),
     ("next_exit", "i2", 2 * MAX_ROUTES),
     ("target", "i2", 2 * MAX_ROUTES),
     ("length", "i2", MAX_ROUTES),
@@ -115,26 +117,57 @@ def heaviest_piece(network: Network, cities: int) -> int:
 
 
 @inline
-def doubled_cost(network: Network, city: int) -> int:
-    """Twice the least that making a city even leaves out: a route to another odd city serves both."""
-    cost, exit = 2 * MAX_LENGTH, network.first_exit[city]
+def doubled_share(network: Network, city: int, even_split: bool) -> int:
+    """Twice what an odd city can be charged for the route that it must lose. Two cities may share a route."""
+    share, exit = 2 * MAX_LENGTH, network.first_exit[city]
     while exit != NONE:
         if not network.used[exit >> 1]:
-            cost = min(cost, network.length[exit >> 1] * (2 - network.odd[network.target[exit]]))
+            length, other = network.length[exit >> 1], network.target[exit]
+            share = min(
+                share, 2 * length - (length * network.odd[other] if even_split else network.share[other])
+            )
         exit = network.next_exit[exit]
-    return cost
+    return share
 
 
 @kernel
-def least_left_out(network: Network, cities: int, ends: int) -> int:
-    """A lower bound on the trains still to leave out, if `ends` odd cities may stay odd."""
+def least_left_out(network: Network, cities: int, ends: int, even_split: bool) -> int:
+    """A lower bound on the trains still to leave out, if `ends` odd cities may stay odd.
+
+    Splitting each shared route evenly suits grids. Charging the first comer in full suits spokes round a hub.
+    """
     total, dearest, second = 0, 0, 0
     for city in range(cities):
+        network.share[city] = 0
+    for rank in range(cities):
+        city = network.by_degree[rank]
         if network.odd[city]:
-            cost = doubled_cost(network, city)
-            total += cost
-            dearest, second = max(dearest, cost), max(second, min(dearest, cost))
+            share = network.share[city] = doubled_share(network, city, even_split)
+            total += share
+            dearest, second = max(dearest, share), max(second, min(dearest, share))
     return (total - (dearest if ends > 0 else 0) - (second if ends > 1 else 0) + 1) // 2
+
+
+@inline
+def could_fit(network: Network, cities: int, ends: int, trains: int) -> bool:
+    return (
+        least_left_out(network, cities, ends, True) <= trains
+        and least_left_out(network, cities, ends, False) <= trains
+    )
+
+
+@kernel
+def order_by_degree(network: Network, cities: int) -> None:
+    """Cities with few routes come first: they have few choices, and a hub would take all the shares."""
+    degrees = network.queue
+    for city in range(cities):
+        degrees[city], exit, rank = 0, network.first_exit[city], city
+        while exit != NONE:
+            degrees[city], exit = degrees[city] + 1, network.next_exit[exit]
+        while rank > 0 and degrees[network.by_degree[rank - 1]] > degrees[city]:
+            network.by_degree[rank] = network.by_degree[rank - 1]
+            rank -= 1
+        network.by_degree[rank] = city
 
 
 @inline
@@ -150,9 +183,9 @@ def toggle(network: Network, city: int, choice: int) -> int:
 
 @inline
 def first_odd(network: Network, cities: int) -> int:
-    for city in range(cities):
-        if network.odd[city]:
-            return city
+    for rank in range(cities):
+        if network.odd[network.by_degree[rank]]:
+            return network.by_degree[rank]
     return NONE
 
 
@@ -184,7 +217,7 @@ def trim(network: Network, cities: int, allowance: int, best: int, steps: int) -
             depth += 1
             left_out += toggle(network, city, choice)
             ends -= choice == AS_END
-            if left_out + least_left_out(network, cities, ends) <= allowance:
+            if could_fit(network, cities, ends, allowance - left_out):
                 city, choice = first_odd(network, cities), NONE
                 continue
         if depth == 0:
@@ -205,6 +238,7 @@ def longest_by_trimming(game: State, rules: Rules, seat: int, label: int, best: 
     for city in range(rules.city_count):
         if game.network[seat, city] != label:
             network.first_exit[city], network.odd[city] = NONE, 0
+    order_by_degree(network, rules.city_count)
     allowance, steps = 0, 0
     while True:
         best, steps = trim(network, rules.city_count, allowance, best, steps)

@@ -76,6 +76,10 @@ class _Reader:
                     f"a position needs `{key}`, as in {{'edition': 'usa', 'players': [{{}}, {{}}]}}"
                 )
         given = top.get("edition")
+        if isinstance(given, Edition) and ("rules" in top or "board" in top):
+            raise PositionError(
+                "`edition` is an Edition, which has its own rules and board; leave those keys out"
+            )
         self.edition = (
             given if isinstance(given, Edition) else Edition._from_dict({k: top.get(k) for k in _KEYS[1:4]})
         )

@@ -169,6 +169,16 @@ def _arguments(factory: Callable[..., Any], options: dict[str, str], spec: str) 
     return {key: _convert(text, parameters.get(key), spec) for key, text in options.items()}
 
 
+def _takes_view_and_rng(act: Any) -> bool:
+    try:
+        inspect.signature(act, follow_wrapped=False).bind("view", "rng")
+    except TypeError:
+        return False
+    except ValueError:  # a compiled callable may have no signature
+        pass
+    return True
+
+
 def _build(factory: Callable[..., Any], arguments: dict[str, Any], label: str) -> Any:
     try:
         agent = factory(**arguments)
@@ -176,7 +186,7 @@ def _build(factory: Callable[..., Any], arguments: dict[str, Any], label: str) -
         raise AgentError(f"{label!r}: {error}") from None
     except (Exception, SystemExit) as error:
         raise AgentError(f"cannot build {label!r}: {describe_failure(error)}") from error
-    if not callable(getattr(agent, "act", None)):
+    if not _takes_view_and_rng(getattr(agent, "act", None)):
         raise AgentError(f"{label!r} is no agent: it needs a method act(self, view, rng)")
     return agent
 

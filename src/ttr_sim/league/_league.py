@@ -136,7 +136,9 @@ class League:
         """A game's actions as text, to be played on `deal(game)`. A forfeit cuts them short."""
         game = self._checked(game)
         if not self._plan.keep_moves:
-            raise InputError("this league kept no moves; run it with --keep-moves, or keep_moves=True")
+            raise InputError(
+                "this league kept no moves; run it into a new folder with --keep-moves, or keep_moves=True"
+            )
         kept = self._sources()
         source = kept[bisect_right(kept, game, key=lambda each: each.start) - 1]
         return [self.edition.describe(action) for action in source.actions(game)]
