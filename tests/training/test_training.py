@@ -131,6 +131,16 @@ def test_numpy_scores_actions_as_pytorch_does(edition):
     assert np.abs(np.bincount(picks, minlength=len(chances)) / 400 - chances).max() < 0.1
 
 
+def test_the_critics_look_at_the_next_seat_changes_nothing():
+    trainer = Trainer(ttr.edition("small"), Settings(envs=4, players=3, opponents=("planner",)))
+    trainer.start_games()
+    arena = trainer.arena
+    theirs = arena.next_seats_observations()
+    for index, seat in enumerate(arena.slots["seat"].tolist()):
+        assert np.array_equal(theirs[index], arena.game(index).view((seat + 1) % 3).observation(True))
+        assert np.array_equal(arena.observations[index], arena.game(index).view(seat).observation(True))
+
+
 def test_each_seat_of_a_game_is_its_own_trajectory():
     def step(seat, value, rewards=None):
         ended = np.arange(rewards is not None)

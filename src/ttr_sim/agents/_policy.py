@@ -43,7 +43,7 @@ def shipped_checkpoint(edition: Edition) -> Checkpoint:
 
 
 class Policy(Agent):
-    """Plays a network trained by `python -m ttr_sim.train`. It sees `view.observation(extended=True)` and nothing else.
+    """Plays a network trained by `python -m ttr_sim.train`. It sees only the extended observation.
 
     Args:
         path: A checkpoint. Without one it plays the weights shipped for the edition.
