@@ -95,7 +95,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--only", nargs="+", metavar="SETTING", help="just the ideas that change these settings"
     )
-    parser.add_argument("--budgets", type=int, nargs="+", default=[20, 200, 2000])
+    parser.add_argument("--budgets", type=int, nargs="+", default=[8, 80, 800])
     parser.add_argument("--plot", metavar="FILE")
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
