@@ -4,7 +4,6 @@ The game is served to this machine only, until you press Ctrl-C.
 """
 
 import argparse
-import importlib.util
 import sys
 import threading
 import webbrowser
@@ -12,7 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ttr_sim import _cli, _flags
-from ttr_sim._errors import InputError, whole_number
+from ttr_sim._errors import whole_number
+from ttr_sim._extras import require
 from ttr_sim._game import Game
 
 __all__ = ["main"]
@@ -43,8 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _play(args: argparse.Namespace) -> None:
-    if importlib.util.find_spec("flask") is None:
-        raise InputError("playing in a browser needs Flask: pip install 'ttr-sim[play]'")
+    require("flask", "play", "playing in a browser")
     from ttr_sim._viewer.match import Match
     from ttr_sim._viewer.server import HOST, open_server
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from ttr_sim import _cli
 from ttr_sim._errors import whole_number
+from ttr_sim._extras import require
 from ttr_sim._flags import add_edition_flags, edition_from
 from ttr_sim._training.settings import NUMBERS, PAST, SELF, Settings, flag_of
-from ttr_sim.env._extras import require
 
 __all__ = ["main"]
 

@@ -1,6 +1,5 @@
 """The play server's answers and refusals."""
 
-import importlib.util
 import socket
 import subprocess
 import sys
@@ -149,7 +148,7 @@ def test_a_bad_call_names_its_cause(arguments, message, capsys):
 
 
 def test_a_missing_extra_is_named(monkeypatch, capsys):
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "flask", None)
     assert main([]) == 2
     assert "ttr-sim[play]" in capsys.readouterr().err
 

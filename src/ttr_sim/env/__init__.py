@@ -3,9 +3,9 @@
 from typing import Any
 
 from ttr_sim._edition import Edition
+from ttr_sim._extras import require
 from ttr_sim._observations.layout import ObservationLayout, observation_layout
 from ttr_sim.env._common import IgnoredMaskWarning
-from ttr_sim.env._extras import require
 from ttr_sim.env._single import TicketToRideEnv
 from ttr_sim.env._vector import TicketToRideVectorEnv
 

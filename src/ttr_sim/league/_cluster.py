@@ -15,6 +15,7 @@ import cloudpickle
 
 import ttr_sim
 from ttr_sim._errors import InputError
+from ttr_sim._extras import require
 from ttr_sim._rules import RULES_VERSION
 from ttr_sim.league._workers import Pool, close_function
 
@@ -91,12 +92,11 @@ class Cluster(Pool):
 
 
 def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-        from distributed.comm import parse_address
-        from distributed.comm.registry import get_backend
-    except ImportError:
-        raise InputError("a scheduler needs Dask: pip install 'ttr-sim[cluster]'") from None
+    require("distributed", "cluster", "a scheduler")
+    from distributed import Client
+    from distributed.comm import parse_address
+    from distributed.comm.registry import get_backend
+
     try:  # a Client takes many seconds to give up on a malformed address
         scheme, place = parse_address(address)
         host, port = get_backend(scheme).get_address_host_port(place)
