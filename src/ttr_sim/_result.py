@@ -9,7 +9,7 @@ from ttr_sim._core.layout import ENDINGS, SCORE, SCORE_COLUMNS
 from ttr_sim._edition import Edition
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """The score as if the game ended now. Each tuple but `winners` has one entry per seat.
 
@@ -32,7 +32,7 @@ class Result:
     ended_by: str | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Results:
     """`Result` for a batch: arrays of shape (games, players), `winners` as flags. `ended_by` is (games,)."""
 

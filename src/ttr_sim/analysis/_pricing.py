@@ -27,7 +27,7 @@ AFTER_OVERSHOOT = 0.6  # what is left of a ticket's steps each time that they tu
 LEAST_POINTS = 1
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Proposal:
     """New ticket values, and how they did on deals that played no part in choosing them.
 
@@ -134,7 +134,8 @@ def propose_from(study: Study, measured: Differences, others: list[Study]) -> Pr
         columns("before", spread_of(check["before"])) | columns("after", spread_of(check["after"]))
         for check in checks.values()
     ]
-    return Proposal(proposed.board, tickets, pd.DataFrame(spreads, pd.Index(list(checks), name="agents")))
+    spread = pd.DataFrame(spreads, pd.Index(list(checks), name="agents"))
+    return Proposal(board=proposed.board, tickets=tickets, spread=spread)
 
 
 def rehearse(study: Study) -> None:

@@ -28,7 +28,7 @@ TITLE = "Ticket to Ride board balance"
 _HEAD_BYTES = 1000  # of a page, which hold its title
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Report:
     """The tables behind a balance report. Get one from `report`.
 
@@ -127,7 +127,7 @@ def report(study: Study, second: Agents | str | None = "hoarder") -> Report:
     require_whole_games(league)
     obstacle = _obstacle_to_proposal(study) if has_points else None
     announce("Giving, denying and closing each route")
-    routes = routes_given(study), routes_denied(study), routes_closed(study)
+    given, denied, closed = routes_given(study), routes_denied(study), routes_closed(study)
     announce("Offering each ticket")
     offered = offer_each_ticket(study)
     announce("Setting styles against each other")
@@ -137,5 +137,15 @@ def report(study: Study, second: Agents | str | None = "hoarder") -> Report:
         announce("Proposing ticket values, and checking them")
         proposal = propose_from(study, offered, others)
     cautions = tuple(filter(None, [too_few_games(study.games), unfinished_warning(league), obstacle]))
-    tickets = advantage_table(study, offered)
-    return Report(study, count_league(league), *routes, tickets, contests, points, proposal, cautions)
+    return Report(
+        study=study,
+        observed=count_league(league),
+        given=given,
+        denied=denied,
+        closed=closed,
+        tickets=advantage_table(study, offered),
+        styles=contests,
+        points=points,
+        proposal=proposal,
+        cautions=cautions,
+    )

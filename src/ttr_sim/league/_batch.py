@@ -30,7 +30,7 @@ def end_to_end(arrays: Sequence[np.ndarray]) -> np.ndarray:
     return np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Forfeit:
     """A game that an agent lost by failing.
 
