@@ -137,7 +137,7 @@ def main() -> None:
         shares = coverage(world, deals, args.leagues, rng)
         print(f"| {name} | {' | '.join(f'{share:.1%}' for share in shares)} |", flush=True)
 
-    print('\n| Test | Wrongly "better" | Wrongly "not better" | Mean games |\n|---|---|---|---|')
+    print('\n| Test | Wrongly "better" | Wrongly "not_better" | Mean games |\n|---|---|---|---|')
     for name, (sprt, features) in SEQUENTIAL.items():
         rivals = (0,) * (features.get("players", 2) - 1)
         (false_yes, games0), (true_yes, games1) = (

@@ -9,8 +9,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:.* forfeits game")
 
 FAILURES = {
     "raises": ("error", "ZeroDivisionError", "in raises"),
-    "illegal": ("illegal move", "pass", "IllegalActionError"),
-    "nonsense": ("illegal move", "None", "IllegalActionError"),
+    "illegal": ("illegal_action", "pass", "IllegalActionError"),
+    "nonsense": ("illegal_action", "None", "IllegalActionError"),
     "exits": ("error", "SystemExit", "in exits"),
     "dies": ("crash", "status 7", ""),
     "segfaults": ("crash", "signal 11", "in segfaults"),

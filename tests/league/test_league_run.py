@@ -111,7 +111,9 @@ def test_the_sequential_test_stops_at_the_same_deal_on_any_workers(monkeypatch):
     assert better.sprt == league.run(["planner", "hoarder"], sprt=True, workers=1).sprt
     assert better.sprt["verdict"] == "better"
     assert len(better.rows) == 2 * better.games < 1000
-    assert league.run(["hoarder", "hoarder"], sprt=True).sprt["verdict"] == "not better"
+    level = league.run(["hoarder", "hoarder"], sprt=True)
+    assert level.sprt["verdict"] == "not_better"
+    assert "hoarder is not better." in " ".join(str(level).split())
     assert league.run(["random", "random"], sprt=True, games=10).sprt["verdict"] == "undecided"
 
 

@@ -15,7 +15,7 @@ from league.league_helpers import BOTS, replayed, snapshot, start_command, wait_
 
 import ttr_sim as ttr
 from ttr_sim import league
-from ttr_sim.league import _pacing, _parts, _store
+from ttr_sim.league import _manifest, _pacing, _parts, _store
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/leagues/v1"
 AGENTS = ["random", "greedy", "hoarder"]
@@ -62,7 +62,8 @@ def test_a_league_of_format_1_still_opens():
     stored = league.load(FIXTURE)
     assert (stored.agents, stored.games, stored.seed) == (("planner", "hoarder", "passer"), 12, 7)
     assert stored.standings.forfeits.tolist() == [0, 0, 8]
-    assert stored.forfeits[0].cause == "illegal move"
+    assert stored.forfeits[0].cause == "illegal_action"
+    assert stored.forfeits[0].rng().integers(1000) == 872
     assert replayed(stored, 1).result().scores == tuple(stored.rows.query("game == 1").score)
 
 
@@ -77,6 +78,57 @@ def test_more_games_extend_a_league_and_fewer_leave_it_alone(tmp_path, small_par
         league.run(AGENTS, games=10, out=tmp_path).rows, league.run(AGENTS, games=10).rows
     )
     assert snapshot(tmp_path) == before
+
+
+def test_a_later_release_with_another_house_rule_resumes_a_league(tmp_path, monkeypatch):
+    league.run(AGENTS, games=4, out=tmp_path)
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    del manifest["rules"]["turn_limit"]
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    first = snapshot(tmp_path / "games")
+    monkeypatch.setattr(ttr, "__version__", "9.0.0")
+    with pytest.raises(ttr.InputError, match="the rule turn_limit is 1000 there and 500 here"):
+        league.run(AGENTS, edition=ttr.edition(turn_limit=500), games=8, out=tmp_path)
+    league.run(AGENTS, games=8, out=tmp_path)
+    assert first.items() < snapshot(tmp_path / "games").items()
+    pd.testing.assert_frame_equal(stored_rows(tmp_path), league.run(AGENTS, games=8).rows)
+
+
+@pytest.mark.parametrize("version", ["rules_version", "bots_version"])
+def test_a_release_that_would_play_other_games_opens_a_league_but_does_not_resume_it(
+    tmp_path, monkeypatch, version
+):
+    league.run(AGENTS, games=2, out=tmp_path)
+    before, written_by = snapshot(tmp_path), ttr.__version__
+    monkeypatch.setattr(ttr, "__version__", "9.0.0")
+    monkeypatch.setattr(_manifest, version.upper(), 99)
+    with pytest.raises(ttr.InputError, match=rf"{version} is \d+ there and 99 here.* ttr-sim {written_by}"):
+        league.run(AGENTS, games=4, out=tmp_path)
+    assert snapshot(tmp_path) == before
+    assert league.load(tmp_path).games == 6
+
+
+def test_changed_built_in_bots_do_not_matter_to_a_league_without_them(tmp_path, monkeypatch):
+    class First:
+        def act(self, view, rng):
+            return view.legal_actions()[0]
+
+    options = {"agents": [First, First], "edition": "small", "out": tmp_path, "workers": 1}
+    league.run(games=2, **options)
+    monkeypatch.setattr(_manifest, "BOTS_VERSION", 99)
+    assert league.run(games=4, **options).games == 4
+
+
+def test_a_manifest_needs_the_keys_of_version_1_and_no_later_ones(tmp_path, monkeypatch):
+    describe = _manifest.describe
+    monkeypatch.setattr(_manifest, "describe", lambda *args: describe(*args) | {"later": 1})
+    assert league.load(FIXTURE).games == 12
+    path = shutil.copytree(FIXTURE, tmp_path / "v1") / "manifest.json"
+    manifest = json.loads(path.read_text())
+    for key in manifest.keys() - {"format", "version"}:
+        path.write_text(json.dumps({name: value for name, value in manifest.items() if name != key}))
+        with pytest.raises(ttr.InputError, match=f"it lacks '{key}'"):
+            league.load(path.parent)
 
 
 def test_a_settled_test_stores_no_further_games(tmp_path):

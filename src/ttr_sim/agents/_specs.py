@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from ttr_sim._errors import AgentError, InputError, suggestion
 
+BOTS_VERSION = 1  # moves when a built-in bot would choose another move
 BUILT_IN = {
     "random": "ttr_sim.agents._compiled:Random",
     "greedy": "ttr_sim.agents._compiled:Greedy",

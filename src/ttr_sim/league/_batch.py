@@ -35,11 +35,10 @@ class Forfeit:
     """A game that an agent lost by failing.
 
     Attributes:
-        cause: "error", "illegal move", "time" or "crash".
+        cause: "error", "illegal_action", "time" or "crash".
         message: What happened, in one line.
         traceback: Where in the agent's code, if that is known.
         position: For `Game.from_position`: the game as it was when the agent was called.
-        rng_state: What `rng()` is made from.
     """
 
     game: int
@@ -49,11 +48,11 @@ class Forfeit:
     message: str
     traceback: str = field(repr=False)
     position: dict[str, Any] = field(repr=False)
-    rng_state: list[int] = field(repr=False)
+    _rng_state: list[int] = field(repr=False)
 
     def rng(self) -> np.random.Generator:
         """The agent's generator as it was at that call."""
-        *words, has_half, half = self.rng_state
+        *words, has_half, half = self._rng_state
         source = np.random.SFC64(0)
         state: Any = {"state": np.array(words, np.uint64)}
         source.state = {"bit_generator": "SFC64", "state": state, "has_uint32": has_half, "uinteger": half}

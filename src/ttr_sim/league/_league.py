@@ -109,7 +109,7 @@ class League:
 
     @property
     def sprt(self) -> dict[str, Any] | None:
-        """The sequential test, if there was one. Its `verdict` is "better", "not better" or "undecided"."""
+        """The sequential test, if there was one. Its `verdict` is "better", "not_better" or "undecided"."""
         test = self._tally.test
         if test is None:
             return None

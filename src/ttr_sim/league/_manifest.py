@@ -11,6 +11,7 @@ from ttr_sim._edition import Edition
 from ttr_sim._errors import InputError, whole_number
 from ttr_sim._rules import RULES_VERSION
 from ttr_sim._text import read_json
+from ttr_sim.agents._specs import BOTS_VERSION
 from ttr_sim.league._entrants import Entrant
 from ttr_sim.league._plan import Plan
 from ttr_sim.league._schedule import Schedule
@@ -19,6 +20,11 @@ from ttr_sim.league._sprt import Sprt
 MANIFEST = "manifest.json"
 FORMAT, FORMAT_VERSION = "ttr-sim league", 1
 MAX_GAMES = 10**11
+# Every manifest has these. A key that is added later must be optional.
+_VERSION_1_KEYS = (
+    *("format", "version", "package_version", "rules_version", "bots_version", "seed", "deals", "players"),
+    *("agents", "move_time", "keep_moves", "sprt", "tables", "edition", "rules", "board"),
+)
 
 
 def describe(plan: Plan, deals: int) -> dict[str, Any]:
@@ -27,6 +33,7 @@ def describe(plan: Plan, deals: int) -> dict[str, Any]:
         "version": FORMAT_VERSION,
         "package_version": ttr_sim.__version__,
         "rules_version": RULES_VERSION,
+        "bots_version": BOTS_VERSION,
         "seed": plan.seed,
         "deals": deals,
         "players": plan.players,
@@ -62,9 +69,9 @@ def read_manifest(folder: Path) -> tuple[dict[str, Any], Plan]:
             f"{path} has version {manifest.get('version')!r}, but this ttr-sim reads version {FORMAT_VERSION}"
         )
     try:
+        if missing := [key for key in _VERSION_1_KEYS if key not in manifest]:
+            raise KeyError(missing[0])
         plan = _plan_in(manifest)
-        if missing := describe(plan, 1).keys() - manifest.keys():
-            raise KeyError(min(missing))
     except (KeyError, TypeError, ValueError, IndexError) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is damaged: {problem}") from None
@@ -96,42 +103,43 @@ def _plan_in(manifest: dict[str, Any]) -> Plan:
     )
 
 
-def differences(stored: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
-    """How a stored league differs from a new one, in all but its length."""
+def _changed(name: str, there: Any, here: Any) -> Iterator[str]:
+    if there != here:
+        yield f"{name} is {there!r} there and {here!r} here"
 
-    def changed(name: str, there: Any, here: Any) -> Iterator[str]:
-        if there != here:
-            yield f"{name} is {there!r} there and {here!r} here"
 
-    for key in (
-        "package_version",
-        "rules_version",
-        "seed",
-        "players",
-        "edition",
-        "move_time",
-        "keep_moves",
-        "sprt",
-    ):
-        yield from changed(key, stored[key], new[key])
-    if stored["edition"] == new["edition"]:
-        for rule, value in new["rules"].items():
-            yield from changed(f"the rule {rule}", stored["rules"].get(rule), value)
-        if parts := [
-            key for key in ("cities", "routes", "tickets") if stored["board"][key] != new["board"][key]
-        ]:
-            yield f"the board has other {' and '.join(parts)}"
-    labels = [[agent["label"] for agent in manifest["agents"]] for manifest in (stored, new)]
-    yield from changed("the list of agents", *labels)
-    if labels[0] != labels[1]:
+def version_differences(manifest: dict[str, Any], new: Plan) -> Iterator[str]:
+    """Why this release would play other games than the one that wrote a manifest."""
+    yield from _changed("rules_version", manifest["rules_version"], RULES_VERSION)
+    if any(entrant.built_in for entrant in new.entrants):
+        yield from _changed("bots_version", manifest["bots_version"], BOTS_VERSION)
+
+
+def differences(stored: Plan, new: Plan) -> Iterator[str]:
+    """How a stored league differs from a new one. A rule that its manifest lacks has its printed value."""
+    for name in ("seed", "players", "move_time", "keep_moves", "sprt"):
+        yield from _changed(name, getattr(stored, name), getattr(new, name))
+    yield from _edition_differences(stored.edition, new.edition)
+    yield from _changed("the list of agents", list(stored.labels), list(new.labels))
+    if stored.labels != new.labels:
         return
-    for there, here in zip(stored["agents"], new["agents"], strict=True):
-        yield from changed(f"the spec of {here['label']!r}", there["spec"], here["spec"])
-        if there["spec"] == here["spec"] and there["sha256"] != here["sha256"]:
-            edited = [path for path, digest in here["files"].items() if digest not in there["files"].values()]
-            yield f"the agent {here['label']!r} has been edited ({', '.join(edited) or 'its code or data'})"
-    if stored["tables"] != new["tables"] and (stored["players"], stored["seed"]) == (
-        new["players"],
-        new["seed"],
-    ):
-        yield f"the schedule has {len(stored['tables'])} tables there and {len(new['tables'])} others here"
+    for there, here in zip(stored.entrants, new.entrants, strict=True):
+        yield from _changed(f"the spec of {here.label!r}", there.spec, here.spec)
+        if there.spec == here.spec and there.digest != here.digest:
+            files = _shortened(here.files)
+            edited = [path for path, digest in files.items() if digest not in there.files.values()]
+            yield f"the agent {here.label!r} has been edited ({', '.join(edited) or 'its code or data'})"
+    tables, others = stored.schedule.tables, new.schedule.tables
+    if tables != others and (stored.players, stored.seed) == (new.players, new.seed):
+        yield f"the schedule has {len(tables)} tables there and {len(others)} others here"
+
+
+def _edition_differences(stored: Edition, new: Edition) -> Iterator[str]:
+    yield from _changed("edition", stored.name, new.name)
+    if stored.name != new.name:
+        return
+    for rule, value in new.rules.items():
+        yield from _changed(f"the rule {rule}", stored.rules[rule], value)
+    there, here = stored.board.to_dict(), new.board.to_dict()
+    if parts := [key for key in ("cities", "routes", "tickets") if there[key] != here[key]]:
+        yield f"the board has other {' and '.join(parts)}"

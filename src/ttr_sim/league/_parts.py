@@ -8,7 +8,7 @@ import json
 import os
 import re
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,7 @@ _NOTES = "ttr_sim"
 _COUNTERS = ["game", "deal"]
 _ENCODINGS = dict.fromkeys(_COUNTERS, "DELTA_BINARY_PACKED") | {"actions.list.element": "BYTE_STREAM_SPLIT"}
 _MOVE_GROUP = 1024  # games; one game's moves are found by reading only its group
+_FORFEIT_KEYS = ("game", "seat", "agent", "cause", "message", "traceback", "position")  # and "rng_state"
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,23 @@ class Part:
             outcomes = _rows.to_outcomes(file.read(use_threads=False), players)
         batch = Batch(self.start, outcomes, np.array(self._notes()["timings"], np.int64))
         if path := self.companions().get(FORFEITS):
-            batch.forfeits = [Forfeit(**json.loads(line)) for line in path.read_bytes().splitlines()]
+            batch.forfeits = [_read_forfeit(line) for line in path.read_bytes().splitlines()]
         return batch
 
     def actions(self, game: int) -> list[int]:
         group, row = divmod(game - self.start, _MOVE_GROUP)
         with pq.ParquetFile(self.companions()[MOVES]) as file:
             return file.read_row_group(group)["actions"][row].as_py()
+
+
+def _forfeit_line(forfeit: Forfeit) -> str:
+    stored = {key: getattr(forfeit, key) for key in _FORFEIT_KEYS} | {"rng_state": forfeit._rng_state}
+    return f"{json.dumps(stored)}\n"
+
+
+def _read_forfeit(line: bytes) -> Forfeit:
+    stored = json.loads(line)
+    return Forfeit(**{key: stored[key] for key in _FORFEIT_KEYS}, _rng_state=stored["rng_state"])
 
 
 def part_at(path: Path) -> Part | None:
@@ -127,7 +138,7 @@ def write_part(folder: Path, batch: Batch, plan: Plan) -> Part:
     if batch.moves is not None:
         files[MOVES] = save(MOVES, _parquet(_rows.to_move_rows(batch), {}, _MOVE_GROUP), ".parquet").name
     if batch.forfeits:
-        lines = "".join(f"{json.dumps(asdict(forfeit))}\n" for forfeit in batch.forfeits)
+        lines = "".join(map(_forfeit_line, batch.forfeits))
         files[FORFEITS] = save(FORFEITS, lines.encode(), ".jsonl").name
     notes = {"league": plan.identity, "files": files, "timings": batch.timings.tolist()}
     return Part(batch.start, batch.stop, save(GAMES, _parquet(_rows.to_rows(batch, plan), notes), ".parquet"))

@@ -151,7 +151,7 @@ class Player:
         except IllegalActionError as error:
             if self._plan.entrants[agent].built_in:
                 raise
-            return Fault(seat, "illegal move", str(error), "".join(traceback.format_exception_only(error)))
+            return Fault(seat, "illegal_action", str(error), "".join(traceback.format_exception_only(error)))
         sheet["moves"][0, sheet["used"][0]] = action
         sheet["used"][0] += 1
         sheet["move_counts"][0, sheet["index"][0]] += 1

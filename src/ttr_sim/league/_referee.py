@@ -144,7 +144,7 @@ class Referee:
             game=int(desk.sheet["first_game"][0]) + index,
             agent=self._plan.labels[desk.sheet["lineups"][0, index, fault.seat]],
             position=Game._around(desk.states, edition).position(),
-            rng_state=desk.sheet["rng"][0].tolist(),
+            _rng_state=desk.sheet["rng"][0].tolist(),
             **fault._asdict(),
         )
 

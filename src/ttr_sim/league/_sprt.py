@@ -7,7 +7,7 @@ import numpy as np
 
 from ttr_sim._errors import InputError
 
-VERDICTS = ("better", "not better")
+VERDICTS = ("better", "not_better")
 MAX_ELO = 1000
 PRIOR_DEALS = 4  # the weight of the first guess at a deal's variance
 MOST_STAKED = 0.9  # the share of the evidence that one deal may cost
@@ -21,7 +21,7 @@ class Sprt:
         elo0: The lead that counts as not better.
         elo1: The lead that counts as better.
         alpha: The greatest chance of the verdict "better" when the lead is `elo0` or less.
-        beta: The greatest chance of the verdict "not better" when the lead is `elo1` or more.
+        beta: The greatest chance of the verdict "not_better" when the lead is `elo1` or more.
     """
 
     elo0: float = 0.0

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from ttr_sim._errors import InputError
 from ttr_sim.league._batch import Batch, join
-from ttr_sim.league._manifest import MANIFEST, describe, differences, read_manifest
+from ttr_sim.league._manifest import MANIFEST, describe, differences, read_manifest, version_differences
 from ttr_sim.league._parts import FORFEITS, GAMES, MOVES, UNFINISHED, Part, part_at, write_part, write_whole
 from ttr_sim.league._plan import Plan
 
@@ -110,11 +110,16 @@ def _check(folder: Path, plan: Plan) -> int:
                 f"{folder} holds other files ({listed}) and no league; choose a new or empty folder"
             )
         return 0
-    stored = read_manifest(folder)[0]
-    if found := list(differences(stored, describe(plan, 1))):
+    manifest, stored = read_manifest(folder)
+    if found := list(differences(stored, plan)):
         raise InputError(f"{folder} holds another league: {'; '.join(found)}. Choose another folder")
+    if found := list(version_differences(manifest, plan)):
+        raise InputError(
+            f"this ttr-sim would play other games than those in {folder}: {'; '.join(found)}. "
+            f"Resume it with ttr-sim {manifest['package_version']}, or choose another folder"
+        )
     find_parts(folder)
-    return stored["deals"]
+    return manifest["deals"]
 
 
 def find_parts(folder: Path) -> list[Part]:

@@ -108,7 +108,7 @@ def notes(league: "League") -> list[str]:
     if test := league.sprt:
         lines.append(
             f"Sequential test of {test['elo0']:g} against {test['elo1']:g} Elo: {test['agent']} is "
-            f"{test['verdict']}. The evidence is {test['evidence_better']:.3g} for better "
+            f"{test['verdict'].replace('_', ' ')}. The evidence is {test['evidence_better']:.3g} for better "
             f"({1 / test['alpha']:.3g} settles it) and {test['evidence_not_better']:.3g} for not better "
             f"({1 / test['beta']:.3g})."
         )
