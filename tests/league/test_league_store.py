@@ -18,6 +18,7 @@ from ttr_sim import league
 from ttr_sim.league import _manifest, _pacing, _parts, _store
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/leagues/v1"
+EUROPE, SPRT = FIXTURE.with_name("v1-europe"), FIXTURE.with_name("v1-sprt")
 AGENTS = ["random", "greedy", "hoarder"]
 WEIGHTED = """
 import numpy as np
@@ -65,6 +66,22 @@ def test_a_league_of_format_1_still_opens():
     assert stored.forfeits[0].cause == "illegal_action"
     assert stored.forfeits[0].rng().integers(1000) == 872
     assert replayed(stored, 1).result().scores == tuple(stored.rows.query("game == 1").score)
+
+
+def test_a_stored_europe_league_of_three_players_still_replays():
+    stored = league.load(EUROPE)
+    assert (stored.edition, stored.players, stored.games) == (ttr.edition("europe"), 3, 6)
+    assert stored.rows.score.tolist()[:6] == [105, 94, -39, 84, -53, 118]
+    scores = [score for game in range(6) for score in replayed(stored, game).result().scores]
+    assert scores == stored.rows.score.tolist()
+
+
+def test_a_stored_sequential_test_keeps_its_verdict():
+    stored = league.load(SPRT)
+    assert (stored.edition, stored.games) == (ttr.edition("small", trains=12), 22)
+    settings = {"agent": "hoarder", "verdict": "better", "elo0": 0, "elo1": 100, "alpha": 0.1, "beta": 0.2}
+    assert settings.items() <= stored.sprt.items()
+    assert stored.sprt["evidence_better"] == pytest.approx(11.019527)
 
 
 def test_more_games_extend_a_league_and_fewer_leave_it_alone(tmp_path, small_parts):
