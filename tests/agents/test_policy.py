@@ -8,6 +8,7 @@ import pytest
 import ttr_sim as ttr
 from ttr_sim.agents import make
 from ttr_sim.agents._policy import SHIPPED
+from ttr_sim.agents._policy_file import fingerprint
 from ttr_sim.agents._suite import run_suite
 
 STORED = Path(__file__).parents[1] / "fixtures/policies/small_v1.npz"
@@ -50,6 +51,10 @@ def test_a_stored_checkpoint_of_version_1_still_plays_well():
     assert wins(f"policy:path={STORED}", "small", "random", 20) >= 17
 
 
+def test_the_fingerprint_that_checkpoints_store_has_not_changed():
+    assert fingerprint(ttr.edition("europe")) == "d9d0917382d4333e"
+
+
 def test_only_a_temperature_makes_it_random():
     view = ttr.Game("small", seed=1).view(0)
     for spec, varies in (("policy", False), ("policy:temperature=50", True)):
@@ -70,8 +75,9 @@ def test_another_board_is_refused_by_name():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"header": {"observation_version": 0}}, "has observation version 0"),
-        ({"header": {"version": 99}}, "has version 99"),
+        ({"header": {"observation_version": 2}}, "has observation version 2.*upgrade ttr-sim"),
+        ({"header": {"observation_version": None}}, "is damaged.*lacks observation_version"),
+        ({"header": {"version": 99}}, "has version 99.*upgrade ttr-sim"),
         ({"header": {"format": "other"}}, "is damaged.*no header"),
         ({"header": {"fingerprint": None}}, "is damaged.*lacks fingerprint"),
         ({"habits": None}, "is damaged.*habits is missing"),

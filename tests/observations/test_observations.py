@@ -9,7 +9,7 @@ import pytest
 from playing import sketch
 
 import ttr_sim as ttr
-from ttr_sim._observations.features import FAR, OBSERVATION_VERSION
+from ttr_sim._observations.features import FAR
 from ttr_sim.env import observation_layout
 
 ROOT = Path(__file__).parents[2]
@@ -211,14 +211,16 @@ def test_the_layout_names_every_entry():
         layout.group(seen[1:], "route")
 
 
-def test_stored_observations_have_not_moved():
-    """If they have, so must OBSERVATION_VERSION, and the shipped policies need training again."""
-    stored = json.loads(
-        (ROOT / f"tests/fixtures/policies/observations_v{OBSERVATION_VERSION}.json").read_text()
-    )
-    for case in stored:
+def test_version_1_is_frozen_and_is_the_default():
+    """Users' networks were trained on these numbers. Another layout needs a new keyword."""
+    stored = json.loads((ROOT / "tests/fixtures/policies/observations_v1.json").read_text())
+    for case, plain_size in zip(stored, [1150, 747, 597, 717], strict=True):
         view = ttr.Game.from_position(case["position"]).view(case["position"]["viewer"])
         assert view.observation(extended=True).tolist() == case["observation"]
+        plain, full = (observation_layout(view.edition, view.players, extended=e) for e in (False, True))
+        assert (plain.version, full.version, plain.size) == (1, 1, plain_size)
+        kept = [case["observation"][part] for name, part in full.parts.items() if name in plain.parts]
+        assert view.observation().tolist() == [entry for part in kept for entry in part]
 
 
 def test_the_manual_is_current(capsys):

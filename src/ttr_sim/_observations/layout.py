@@ -29,7 +29,7 @@ class ObservationLayout:
     """The named parts of an observation. Get one from `observation_layout`.
 
     Attributes:
-        version: Moves when the same position would give other numbers.
+        version: Which layout this is. Under one version, a position always gives the same numbers.
         size: The length of an observation.
         parts: The slice of each part, such as "route.cards_missing". A part has an entry for each item.
         items: What the entries of each group's parts stand for, such as the routes.

@@ -19,7 +19,7 @@ from ttr_sim.agents._policy_inputs import COLUMNS, encoder_for
 
 FORMAT, FORMAT_VERSION = "ttr-sim policy", 1
 MAX_BYTES = 256 * 2**20  # unpacked
-_HEADER = {"version": int, "observation_version": int, "edition": str, "board": str, "fingerprint": str}
+_HEADER = {"edition": str, "board": str, "fingerprint": str}
 
 
 class Checkpoint(NamedTuple):
@@ -64,8 +64,9 @@ def weight_shapes(edition: Edition, width: int, rank: int) -> dict[str, tuple[in
 @lru_cache(maxsize=64)
 def fingerprint(edition: Edition) -> str:
     """A hash of what a network's weights are tied to: the routes, the tickets and the action numbers."""
-    board = edition.board
-    parts = [board.routes, board.tickets, [action.text for action in edition._actions.actions]]
+    routes = [(r.a, r.b, r.length, r.color, r.tunnel, r.locomotives) for r in edition.board.routes]
+    tickets = [(t.a, t.b, t.points, t.long) for t in edition.board.tickets]
+    parts = [routes, tickets, [action.text for action in edition._actions.actions]]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
@@ -104,10 +105,12 @@ def _parse(path: Path, content: bytes) -> Checkpoint:
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise damaged(path, "it has no header")
     for key, current in (("version", FORMAT_VERSION), ("observation_version", OBSERVATION_VERSION)):
-        if header.get(key) != current:
+        if not isinstance(header.get(key), int) or header[key] < 1:
+            raise damaged(path, f"its header lacks {key}")
+        if header[key] > current:
             raise AgentError(
-                f"the checkpoint {path} has {key.replace('_', ' ')} {header.get(key)!r}, and this ttr-sim "
-                f"reads {current}; use the release that wrote it, or train again"
+                f"the checkpoint {path} has {key.replace('_', ' ')} {header[key]}, and this ttr-sim "
+                f"reads {current}; a newer release wrote it, so upgrade ttr-sim"
             )
     for key, kind in _HEADER.items():
         if not isinstance(header.get(key), kind):
