@@ -65,7 +65,9 @@ def span(part: slice | None) -> str:
     return "" if count == 0 else f"{part.start}–{part.stop - 1}" if count > 1 else str(part.start)
 
 
-layouts = [[observation_layout(name, 2, extended) for extended in (False, True)] for name in EDITIONS]
+layouts = [
+    [observation_layout(name, 2, extended=extended) for extended in (False, True)] for name in EDITIONS
+]
 print(INTRODUCTION)
 print("## Every index\n")
 print("Indices are for two players. Those in brackets are of the extended observation.\n")

@@ -58,7 +58,7 @@ SEQUENTIAL = {
     "0 against 20 Elo, deals that decide the winner": (Sprt(), {"seat_luck": 0.95, "affinity": 0}),
     "0 against 20 Elo, 4 players": (Sprt(), {"players": 4}),
     "0 against 100 Elo": (Sprt(0, 100), {}),
-    "0 against 50 Elo, alpha 0.01, beta 0.1": (Sprt(0, 50, 0.01, 0.1), {}),
+    "0 against 50 Elo, alpha 0.01, beta 0.1": (Sprt(0, 50, alpha=0.01, beta=0.1), {}),
 }
 
 

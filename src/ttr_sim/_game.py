@@ -201,7 +201,7 @@ class View(_Table):
         """The game's position, with counts in place of what this seat cannot see."""
         return write_position(self._states[0], self._edition, self._seat)
 
-    def observation(self, extended: bool = False) -> np.ndarray:
+    def observation(self, *, extended: bool = False) -> np.ndarray:
         """What the environments show this seat: a new float32 vector, laid out as in docs/observations.md."""
         return layout_of(self._edition, self.players, bool(extended))._observe(self._states, self._seat)
 

@@ -32,7 +32,7 @@ class Games:
     """
 
     def __init__(
-        self, edition: str | Edition = "usa", count: int = 1024, players: int = 2, seed: int | None = None
+        self, edition: str | Edition = "usa", *, count: int = 1024, players: int = 2, seed: int | None = None
     ) -> None:
         self._edition = find_edition(edition)
         self._players = self._edition._check_players(players)

@@ -29,10 +29,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="who plays (default planner in every seat)",
     )
     add(
-        "--second",
-        default="hoarder",
+        "--check-agents",
+        nargs="+",
+        action="extend",
         metavar="SPEC",
-        help="also check the proposal under it (default hoarder)",
+        help="also check the proposal under these (default hoarder)",
     )
     add("--games", type=int, metavar="N", help="for each route and ticket (default 4800, for ±1.5 points)")
     add("--seed", type=int, default=0, metavar="N", help="decides every deal (default 0)")
@@ -57,7 +58,7 @@ def _balance(args: argparse.Namespace) -> None:
         edition, **{name: getattr(args, name) for name in chosen if getattr(args, name) is not None}
     )
     folder = prepare_folder(args.out)
-    results = report(study, args.second)
+    results = report(study, check_agents=args.check_agents or "hoarder")
     results.save(folder)
     print(f"{results}\n\nThe report is {folder / PAGE}, and the board is in {folder / BOARD}.")
 

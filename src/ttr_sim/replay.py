@@ -59,7 +59,7 @@ def _write(args: argparse.Namespace) -> None:
     if out.is_file() and (out.samefile(path) or not _is_page_or_replay(out)):
         raise InputError(f"that would overwrite {out}; give another name with --out")
     if out.suffix.lower() != ".json":
-        replay.save_page(out, args.seat)
+        replay.save_page(out, seat=args.seat)
     elif args.seat is None:
         replay.save(out)
     else:

@@ -43,6 +43,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     return _cli.run(parser, _play, argv)
 
 
+def _sprt(numbers: list[float]) -> league.Sprt:
+    return league.Sprt(**dict(zip(("elo0", "elo1", "alpha", "beta"), numbers, strict=False)))
+
+
 def _play(args: argparse.Namespace) -> None:
     if args.sprt is not None and len(args.sprt) not in (0, 2, 4):
         raise InputError("--sprt takes nothing, or ELO0 ELO1, or ELO0 ELO1 ALPHA BETA")
@@ -52,7 +56,7 @@ def _play(args: argparse.Namespace) -> None:
     results = league.run(
         args.agents,
         edition=_flags.edition_from(args),
-        sprt=args.sprt is not None and league.Sprt(*args.sprt),
+        sprt=args.sprt is not None and _sprt(args.sprt),
         **{name: getattr(args, name) for name in same},
     )
     if args.json:

@@ -51,6 +51,11 @@ def test_too_few_games_warn_and_name_nothing(tmp_path, capsys):
     assert (tmp_path / "report.html").read_bytes() == page
 
 
+def test_the_proposal_is_checked_under_the_agents_given(tmp_path):
+    assert run(*QUICK, "--check-agents", "greedy", "random", "--out", tmp_path) == 0
+    assert "greedy, random" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
 def test_a_race_gets_win_chances_and_is_told_that_it_has_no_points(tmp_path, capsys):
     assert run(*QUICK, "--edition", "first_journey", "--out", tmp_path) == 0
     assert "New ticket values: this game is a race for tickets, with no points" in capsys.readouterr().out
@@ -65,7 +70,7 @@ def test_a_race_gets_win_chances_and_is_told_that_it_has_no_points(tmp_path, cap
         (["--games", "0"], "games must be"),
         (["--players", "5"], "takes 2, 3 players"),
         (["--agents", "planer"], "did you mean 'planner'"),
-        (["--second", "horder"], "did you mean 'hoarder'"),
+        (["--check-agents", "horder"], "did you mean 'hoarder'"),
         (["--agents", f"{HELPERS}:Broken"], "no such plan"),
         (["--rule", "train=3"], "did you mean 'trains'"),
         (["--board", "nowhere"], "nowhere"),

@@ -57,7 +57,7 @@ def test_a_planted_overpriced_ticket_is_found_and_cut():
 
 def test_a_fair_board_keeps_its_values():
     wheel = study(ttr.edition("small", WHEEL), agents="random")
-    assert analysis.propose_tickets(wheel, second=None).board == wheel.edition.board
+    assert analysis.propose_tickets(wheel, check_agents=None).board == wheel.edition.board
     assert analysis.ticket_spread(wheel)["spread_low"].item() == 0
 
 
@@ -65,7 +65,7 @@ def test_a_fair_board_keeps_its_values():
 def test_the_check_is_played_on_other_deals_than_the_fit():
     rough = study(games=200)
     fitted_on = analysis.ticket_advantage(rough)["win"]
-    assert (analysis.propose_tickets(rough, None).tickets["before"] != fitted_on).mean() > 0.8
+    assert (analysis.propose_tickets(rough, check_agents=None).tickets["before"] != fitted_on).mean() > 0.8
 
 
 @pytest.mark.filterwarnings(ROUGH)
@@ -73,7 +73,7 @@ def test_long_and_regular_tickets_keep_their_own_totals():
     small = ttr.load_board("small")
     marked = [t._replace(points=5 * n + 5, long=True) if n < 4 else t for n, t in enumerate(small.tickets)]
     edition = ttr.edition("small", ttr.Board(small.routes, marked), long_tickets=True)
-    tickets = analysis.propose_tickets(study(edition, 200), None).tickets
+    tickets = analysis.propose_tickets(study(edition, 200), check_agents=None).tickets
     assert (tickets["proposed"] != tickets["points"]).any()
     totals = tickets.groupby("long")[["points", "proposed"]].sum()
     assert ((totals["proposed"] - totals["points"]).abs() <= 2).all()

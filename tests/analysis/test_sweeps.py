@@ -31,7 +31,7 @@ def test_a_style_dominates_only_if_it_beats_every_other():
 
 
 def test_a_sweep_takes_any_rule():
-    table = analysis.sweep(study(), "trains", [8, "12", 16], ["greedy", "planner"])
+    table = analysis.sweep(study(), "trains", [8, "12", 16], agents=["greedy", "planner"])
     assert table.index.tolist() == [8, 12, 16]
     assert table["turns"].is_monotonic_increasing
 
@@ -53,9 +53,13 @@ def test_break_even_interpolates(rates, expected):
         (("trains", [10, 0]), "trains must be"),
         (("trains", 10), "a list of values"),
         (("board", ["usa"]), "no house rule"),
-        (("trains", [10], ["planner"]), "two agents"),
     ],
 )
 def test_bad_sweeps_are_refused(arguments, words):
     with pytest.raises(ttr.InputError, match=words):
         analysis.sweep(study(), *arguments)
+
+
+def test_a_sweep_needs_two_agents():
+    with pytest.raises(ttr.InputError, match="two agents"):
+        analysis.sweep(study(), "trains", [10], agents=["planner"])

@@ -52,7 +52,7 @@ def test_a_network_too_tangled_to_score_is_refused_and_not_searched_for_ever():
 
 def test_random_play_matches_an_independent_c_engine():
     """That engine averages 197.0 decisions and -70.0 points in two-player USA games."""
-    games, rng, decisions = ttr.Games("usa", 2000, seed=1), np.random.default_rng(1), 0
+    games, rng, decisions = ttr.Games("usa", count=2000, seed=1), np.random.default_rng(1), 0
     while not games.over.all():
         decisions += np.count_nonzero(~games.over)
         counts = games.action_mask().cumsum(axis=1, dtype=np.int16)

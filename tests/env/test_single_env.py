@@ -59,7 +59,7 @@ def test_it_shows_what_the_seats_view_does(edition, seats, extended):
             assert np.array_equal(info["action_mask"], env.game.action_mask())
             assert np.array_equal(env.action_masks(), env.game.action_mask())
             observation, _, over, _, info = env.step(rng.choice(env.game.legal_actions()))
-            assert np.array_equal(observation, env.game.view(info["seat"]).observation(extended))
+            assert np.array_equal(observation, env.game.view(info["seat"]).observation(extended=extended))
         assert [env.edition.describe(action) for action in np.flatnonzero(env.action_masks())] == ["pass"]
         with pytest.raises(ResetNeeded):
             env.step(0)

@@ -10,7 +10,7 @@ import ttr_sim as ttr
 
 @pytest.mark.parametrize("name", EDITIONS)
 def test_a_batch_plays_as_single_games_do(name):
-    batch, rng = ttr.Games(name, 4, players=3, seed=5), np.random.default_rng(0)
+    batch, rng = ttr.Games(name, count=4, players=3, seed=5), np.random.default_rng(0)
     singles = list(batch)
     while not batch.over.all():
         assert np.array_equal(batch.action_mask(), [game.action_mask() for game in singles])

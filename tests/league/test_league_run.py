@@ -117,6 +117,11 @@ def test_the_sequential_test_stops_at_the_same_deal_on_any_workers(monkeypatch):
     assert league.run(["random", "random"], sprt=True, games=10).sprt["verdict"] == "undecided"
 
 
+def test_the_sprt_flag_takes_four_numbers(capsys):
+    test = command_json(capsys, "--agents", "hoarder", "random", "--sprt", 5, 90, 0.1, 0.2)["sprt"]
+    assert [test[key] for key in ("elo0", "elo1", "alpha", "beta")] == [5, 90, 0.1, 0.2]
+
+
 def test_a_league_of_stalemates_suggests_trains_that_cure_it(recwarn):
     with pytest.warns(UserWarning, match=r"stalemate .* trains=\d+$") as caught:
         league.run(FOUR, edition=ttr.edition("usa", board="small"), games=20)

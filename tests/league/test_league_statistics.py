@@ -108,4 +108,4 @@ def test_the_sequential_test_keeps_its_error_rates():
 @pytest.mark.parametrize("numbers", [(5, 5), (0, float("nan")), (0, 10, 0), (0, 10, 0.05, 0.5), ("0", 10)])
 def test_an_impossible_sequential_test_is_refused(numbers):
     with pytest.raises(InputError):
-        Sprt(*numbers)
+        Sprt(**dict(zip(("elo0", "elo1", "alpha", "beta"), numbers, strict=False)))

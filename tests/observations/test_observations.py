@@ -28,8 +28,8 @@ def walk(edition, players, seed, every=1):
 
 def counts(view, extended=True):
     """Each part as the whole numbers that it was made from, by item."""
-    layout = observation_layout(view.edition, view.players, extended)
-    whole = np.rint(view.observation(extended) / layout._scales).astype(int).tolist()
+    layout = observation_layout(view.edition, view.players, extended=extended)
+    whole = np.rint(view.observation(extended=extended) / layout._scales).astype(int).tolist()
     return {
         name: dict(zip(layout.items[name.partition(".")[0]], whole[part], strict=True))
         for name, part in layout.parts.items()
@@ -226,3 +226,8 @@ def test_version_1_is_frozen_and_is_the_default():
 def test_the_manual_is_current(capsys):
     runpy.run_path(str(ROOT / "docs/observations.py"))
     assert (ROOT / "docs/observations.md").read_text(encoding="utf-8") == capsys.readouterr().out
+
+
+def test_a_pickled_layout_stays_extended():
+    layout = observation_layout("europe", 3, extended=True)
+    assert pickle.loads(pickle.dumps(layout)).parts == layout.parts

@@ -50,7 +50,7 @@ def test_all_outputs_show_a_claim_in_the_same_place(ax):
     game = sketch("small", {}, {"routes": [["Ashport", "Cinderby", "blue"]]})
     pixels, frame = render.rgb_array(game), layout_of(SMALL).frame
     scale = pixels.shape[1] / (frame[2] - frame[0])
-    assert render.draw(game, ax) is ax
+    assert render.draw(game, ax=ax) is ax
     for route, color in ((0, PAINTS["red"][0]), (1, SEAT_COLORS[1])):
         x, y = spot(SMALL, route)
         up = (ax.get_ylim()[0] - y) * scale
@@ -81,7 +81,7 @@ def test_names_stay_text(ax):
     board = ttr.Board([(names[0], names[1], 3, "red"), (names[1], names[2], 3, "red")], name='"><i>')
     assert all(word in " ".join(texts(board._repr_svg_())) for name in names for word in name.split())
     for kind in ("png", "pdf", "svg"):
-        render.draw(board, ax).figure.savefig(file := io.BytesIO(), format=kind)
+        render.draw(board, ax=ax).figure.savefig(file := io.BytesIO(), format=kind)
         assert file.tell() > 1000
 
 

@@ -137,8 +137,12 @@ def test_the_critics_look_at_the_next_seat_changes_nothing():
     arena = trainer.arena
     theirs = arena.next_seats_observations()
     for index, seat in enumerate(arena.slots["seat"].tolist()):
-        assert np.array_equal(theirs[index], arena.game(index).view((seat + 1) % 3).observation(True))
-        assert np.array_equal(arena.observations[index], arena.game(index).view(seat).observation(True))
+        assert np.array_equal(
+            theirs[index], arena.game(index).view((seat + 1) % 3).observation(extended=True)
+        )
+        assert np.array_equal(
+            arena.observations[index], arena.game(index).view(seat).observation(extended=True)
+        )
 
 
 def test_each_seat_of_a_game_is_its_own_trajectory():

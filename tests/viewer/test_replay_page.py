@@ -21,7 +21,7 @@ def replay():
 @pytest.fixture
 def show(page, tmp_path):
     def show(replay, move=0, seat=None):
-        replay.save_page(tmp_path / "page.html", seat)
+        replay.save_page(tmp_path / "page.html", seat=seat)
         page.goto(f"{(tmp_path / 'page.html').as_uri()}#{move}")
         page.wait_for_selector(".player")
 

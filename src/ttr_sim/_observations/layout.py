@@ -1,7 +1,7 @@
 """Where each feature lies in the observations of one edition and player count."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import MappingProxyType
 from typing import Any
 
@@ -116,7 +116,7 @@ class ObservationLayout:
         return observation
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return observation_layout, (self._edition, self._players, self._extended)
+        return partial(observation_layout, extended=self._extended), (self._edition, self._players)
 
     def __repr__(self) -> str:
         return f"<ObservationLayout of {self._edition.name}, {self._players} players, {self.size} entries>"
@@ -126,7 +126,7 @@ layout_of = lru_cache(maxsize=64)(ObservationLayout)
 
 
 def observation_layout(
-    edition: str | Edition = "usa", players: int = 2, extended: bool = False
+    edition: str | Edition = "usa", players: int = 2, *, extended: bool = False
 ) -> ObservationLayout:
     """The named parts of the observations of an edition, or of its extended ones.
 

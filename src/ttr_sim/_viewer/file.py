@@ -87,7 +87,7 @@ class Replay:
         """Write the replay as JSON, with a move on each line."""
         write_whole(Path(path), self._text())
 
-    def save_page(self, path: str | os.PathLike[str], seat: int | None = None) -> None:
+    def save_page(self, path: str | os.PathLike[str], *, seat: int | None = None) -> None:
         """Write a self-contained HTML page. With `seat`, it holds only what that seat could see."""
         from ttr_sim._viewer.pages import replay_page  # it loads Matplotlib
 

@@ -150,23 +150,23 @@ def rehearse(study: Study) -> None:
         ) from error
 
 
-def second_opinions(study: Study, second: Agents | str | None) -> list[Study]:
-    """The study under the second agents, if they differ."""
-    other = study if second is None else study._with(agents=second)
+def second_opinions(study: Study, check_agents: Agents | str | None) -> list[Study]:
+    """The study under the agents that check it, if they differ."""
+    other = study if check_agents is None else study._with(agents=check_agents)
     if other.agents == study.agents:
         return []
     rehearse(other)
     return [other]
 
 
-def propose_tickets(study: Study, second: Agents | str | None = "hoarder") -> Proposal:
+def propose_tickets(study: Study, *, check_agents: Agents | str | None = "hoarder") -> Proposal:
     """Find whole ticket values under which no opening ticket is luckier than another, and check them.
 
     It takes up to four rounds, each on new deals, because bots choose tickets by their values. The total is
     kept, but for rounding. With too few games to show any spread, the values are left as they are.
 
     Args:
-        second: Other agents to check the values under, or None.
+        check_agents: Other agents to check the values under, or None.
 
     Raises:
         InputError: In a race, where tickets have no values.
@@ -174,5 +174,5 @@ def propose_tickets(study: Study, second: Agents | str | None = "hoarder") -> Pr
     """
     require_points(checked_study(study).edition, "ticket value to propose")
     rehearse(study)
-    others = second_opinions(study, second)
+    others = second_opinions(study, check_agents)
     return propose_from(study, offer_each_ticket(study), others)

@@ -106,11 +106,11 @@ def _obstacle_to_proposal(study: Study) -> str | None:
     return None
 
 
-def report(study: Study, second: Agents | str | None = "hoarder") -> Report:
+def report(study: Study, *, check_agents: Agents | str | None = "hoarder") -> Report:
     """Run every study that the edition can answer. `print` the result for its findings, or `save` it.
 
     Args:
-        second: Other agents to check the proposed ticket values under, or None.
+        check_agents: Other agents to check the proposed ticket values under, or None.
 
     Raises:
         AgentError: If one of the agents fails in a game.
@@ -121,7 +121,7 @@ def report(study: Study, second: Agents | str | None = "hoarder") -> Report:
             print(f"{stage} ...", file=sys.stderr, flush=True)
 
     has_points = not checked_study(study).edition._is_race
-    others = second_opinions(study, second) if has_points else []
+    others = second_opinions(study, check_agents) if has_points else []
     announce("Watching games")
     league = study_league(study)  # first, because a league catches an agent that hangs
     require_whole_games(league)

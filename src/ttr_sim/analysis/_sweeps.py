@@ -80,7 +80,7 @@ def dominant_style(contests: pd.DataFrame) -> str | None:
 
 
 def sweep(
-    study: Study, rule: str, values: Iterable[Any], agents: Agents = HOARDING_AND_TICKETS
+    study: Study, rule: str, values: Iterable[Any], *, agents: Agents = HOARDING_AND_TICKETS
 ) -> pd.DataFrame:
     """A contest of two agents for each value of a house rule, all on the same deals.
 
@@ -103,7 +103,7 @@ def sweep(
 
 
 def sweep_points(
-    study: Study, scales: Sequence[float] = SCALES, agents: Agents = HOARDING_AND_TICKETS
+    study: Study, scales: Sequence[float] = SCALES, *, agents: Agents = HOARDING_AND_TICKETS
 ) -> pd.DataFrame:
     """A `sweep` over points tables of two shapes, each multiplied by every scale and rounded.
 
@@ -116,7 +116,7 @@ def sweep_points(
     longest = max(route.length for route in study.edition.board.routes)
     settings = pd.MultiIndex.from_product([list(shapes), sorted(scales)], names=["shape", "scale"])
     tables = [tuple(int(scale * p + 0.5) for p in shapes[shape][:longest]) for shape, scale in settings]
-    results = sweep(study, "route_points", tables, agents).set_axis(settings)
+    results = sweep(study, "route_points", tables, agents=agents).set_axis(settings)
     results.insert(0, "route_points", tables)
     return results
 

@@ -143,7 +143,7 @@ class Board:
         )
 
     def add_route(
-        self, a: str, b: str, length: int, color: str = "gray", tunnel: bool = False, locomotives: int = 0
+        self, a: str, b: str, length: int, color: str = "gray", *, tunnel: bool = False, locomotives: int = 0
     ) -> "Board":
         """Return a board with one more route, at the end."""
         route = Route(self._city(a), self._city(b), length, color, tunnel, locomotives)
@@ -161,7 +161,7 @@ class Board:
         index = self._find(self.routes, "route", a, b, color)
         return self._with(_changed(self.routes, index, changes), self.tickets)
 
-    def add_ticket(self, a: str, b: str, points: int, long: bool = False) -> "Board":
+    def add_ticket(self, a: str, b: str, points: int, *, long: bool = False) -> "Board":
         """Return a board with one more ticket, at the end."""
         return self._with(self.routes, (*self.tickets, Ticket(self._city(a), self._city(b), points, long)))
 

@@ -68,7 +68,7 @@ class TicketToRideAEC(AECEnv):
         """What an agent may know. Its mask is all 0 unless it is to move."""
         view = self.game.view(self.possible_agents.index(agent))
         return {
-            "observation": view.observation(self.observation_layout._extended),
+            "observation": view.observation(extended=self.observation_layout._extended),
             "action_mask": view.action_mask().astype(np.int8),
         }
 

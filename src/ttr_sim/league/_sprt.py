@@ -1,6 +1,6 @@
 """The sequential test of whether the first agent is better than the rest."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 
 import numpy as np
@@ -26,6 +26,7 @@ class Sprt:
 
     elo0: float = 0.0
     elo1: float = 20.0
+    _: KW_ONLY
     alpha: float = 0.05
     beta: float = 0.05
 

@@ -109,11 +109,11 @@ def _heat_marks(board: Board, routes: np.ndarray, cities: np.ndarray, colors: Sc
 
 
 def heat_map(
-    board: Subject,
+    subject: Subject,
     routes: Any = None,
     cities: Any = None,
-    ax: "Axes | None" = None,
     *,
+    ax: "Axes | None" = None,
     label: str = "",
     diverging: bool = False,
     limits: Sequence[float] | None = None,
@@ -130,7 +130,7 @@ def heat_map(
         diverging: Centre the scale on 0, with blue below and red above.
         limits: The numbers at the two ends of the scale. By default it spans the data.
     """
-    board = board_of(board)
+    board = board_of(subject)
     if routes is None and cities is None:
         raise InputError("a heat map needs `routes`, `cities` or both; `draw` shows the plain board")
     if isinstance(cmap, str) and cmap not in colormaps:

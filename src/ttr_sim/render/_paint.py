@@ -93,7 +93,7 @@ def show(marks: list[Mark], frame: np.ndarray, sea: str, ax: "Axes | None", extr
     return ax
 
 
-def draw(subject: Subject, ax: "Axes | None" = None) -> "Axes":
+def draw(subject: Subject, *, ax: "Axes | None" = None) -> "Axes":
     """Draw a board, an edition, a game or a view on Matplotlib axes, by default new ones. Return them."""
     scene = scene_of(subject)
     return show(scene.marks(), scene.frame, SEA, ax)

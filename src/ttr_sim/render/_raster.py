@@ -44,7 +44,7 @@ def _fixed_layers(board: Board, frame: tuple[float, ...], width: int) -> tuple[n
     return below, touched, above[touched, :3], above[touched, 3:] / np.float32(255)
 
 
-def rgb_array(subject: Subject, width: int = 960) -> np.ndarray:
+def rgb_array(subject: Subject, *, width: int = 960) -> np.ndarray:
     """The picture of a board, an edition, a game or a view, as a new uint8 array (height, width, 3).
 
     Every game and view on one board gives the same shape.
