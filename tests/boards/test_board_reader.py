@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+import ttr_sim as ttr
 from ttr_sim._errors import BoardError
 from ttr_sim.board import main
 from ttr_sim.boards import City, Route, Ticket, load_board
@@ -152,6 +153,10 @@ def test_doubts_are_reported(read, files, warning):
         ('[{"a": "Oslo", "b": ["Umeå"], "length": 2}]', ["item 1", "a city's name"]),
         ('{"things": 3}', ["no list of routes"]),
         ('{"version": 9, "name": "", "cities": [], "routes": [], "tickets": []}', ["version 9"]),
+        (
+            '{"version": 2, "name": "", "cities": [], "routes": [["A", "B", 1]], "tickets": [], "new": 1}',
+            ["version 2"],
+        ),
     ],
     ids=lambda value: value[-1] if isinstance(value, list) else "",
 )
@@ -220,3 +225,13 @@ def test_command_summary_and_error(tmp_path, capsys):
     assert "1 (0 long), worth 5" in capsys.readouterr().out
     assert main(["eurpoe"]) == 2
     assert "did you mean 'europe'" in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_position_is_told_from_a_board(read):
+    game = ttr.Game("usa", seed=1)
+    sketch = {"edition": "usa", "players": [{"routes": [["Denver", "Omaha", "pink"]]}, {}]}
+    for position in (game.position(), game.view(0).position(), sketch):
+        with pytest.raises(BoardError, match="is a position, and lacks a board's list of routes"):
+            read(json.dumps(position))
+    assert len(read('{"edition": "mine", "players": [], "edges": [["A", "B", 1, "red"]]}').routes) == 1

@@ -21,8 +21,17 @@ def _lists(data: Any, file: str, kind: Kind) -> dict[Kind, Any]:
         return {kind: data}
     if not isinstance(data, dict):
         raise BoardError(f"{file}: expected a list of {kind}, not {json.dumps(data)[:40]}")
-    if set(data) == set(STORED_KEYS) and isinstance(data["version"], int):
+    if data.keys() >= set(STORED_KEYS) and isinstance(data["version"], int):
         check_version(data["version"], file)
+    if (
+        "edition" in data
+        and isinstance(data.get("players"), list)
+        and kind not in map(kind_of, data.keys() - {"ticket_deck"})
+    ):
+        raise BoardError(
+            f"{file} is a position, and lacks a board's list of {kind}; "
+            "Game.from_position(position).edition.board is the board that it is played on"
+        )
     nested = {key: value for key, value in data.items() if isinstance(value, list | dict)}
     if data and len(nested) == len(data) and all(_is_record(value, kind) for value in data.values()):
         return {kind: data}
