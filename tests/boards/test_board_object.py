@@ -56,6 +56,12 @@ def test_shipped_boards_survive_every_format(name, tmp_path):
     assert {board, *copies} == {board}
 
 
+def test_a_board_is_rebuilt_from_the_attributes_that_its_arguments_are_named_after():
+    board = Board(routes=FJORD.routes, tickets=FJORD.tickets, places=FJORD.places, name=FJORD.name)
+    assert board.to_dict() == FJORD.to_dict()
+    assert board.cities == ("Ås", "Bø", "Nord-Vik")
+
+
 def test_small_tickets_are_worth_their_shortest_paths():
     board = load_board("small")
     distance = dict(nx.all_pairs_dijkstra_path_length(board.to_networkx()))

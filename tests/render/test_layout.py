@@ -17,12 +17,12 @@ AWKWARD = {
     "one route": ttr.Board(PAIR),
     "three twins": ttr.Board([*PAIR, ("B", "A", 3, "blue"), ("A", "B", 2, "red")]),
     "no such triangle": ttr.Board(TRIANGLE),
-    "islands": ttr.Board([*PAIR, ("C", "D", 1, "red")], cities=list("ABCDE")),
-    "one spot": ttr.Board(TRIANGLE, cities=[(name, 5, 5) for name in "ABC"]),
-    "a shared spot": ttr.Board(TRIANGLE, cities=[("A", 0, 0), ("B", 0, 0), ("C", 1, 1)]),
-    "a line": ttr.Board(TRIANGLE, cities=[("A", 0, 0), ("B", 1, 0), ("C", 2, 0)]),
-    "one placed": ttr.Board(TRIANGLE, cities=[("A", 3, 4), "B", "C"]),
-    "huge units": ttr.Board(TRIANGLE, cities=[("A", 0, 0), ("B", 4e6, 1e6), ("C", 0, 9e6)]),
+    "islands": ttr.Board([*PAIR, ("C", "D", 1, "red")], places=list("ABCDE")),
+    "one spot": ttr.Board(TRIANGLE, places=[(name, 5, 5) for name in "ABC"]),
+    "a shared spot": ttr.Board(TRIANGLE, places=[("A", 0, 0), ("B", 0, 0), ("C", 1, 1)]),
+    "a line": ttr.Board(TRIANGLE, places=[("A", 0, 0), ("B", 1, 0), ("C", 2, 0)]),
+    "one placed": ttr.Board(TRIANGLE, places=[("A", 3, 4), "B", "C"]),
+    "huge units": ttr.Board(TRIANGLE, places=[("A", 0, 0), ("B", 4e6, 1e6), ("C", 0, 9e6)]),
 }
 
 

@@ -23,8 +23,12 @@ Pair = TypeVar("Pair", Route, Ticket)
 class Board:
     """Cities, routes and tickets. A board never changes, and boards that differ only in `name` are equal.
 
-    Parts may be given as plain tuples or dicts, and cities as bare names. Without `cities`, the board has
-    those on its routes, in alphabetical order. A board that cannot be played raises `BoardError`.
+    Parts may be given as plain tuples or dicts, and places as bare names. Without `places`, the board has
+    the cities on its routes, in alphabetical order. A board that cannot be played raises `BoardError`.
+
+    Attributes:
+        places: The `City` records, with their coordinates and coasts.
+        cities: Their names alone.
     """
 
     __slots__ = ("_hash", "cities", "name", "places", "routes", "tickets")
@@ -40,7 +44,7 @@ class Board:
         self,
         routes: Iterable[Route | tuple[Any, ...] | Mapping[str, Any]],
         tickets: Iterable[Ticket | tuple[Any, ...] | Mapping[str, Any]] = (),
-        cities: Iterable[City | str | tuple[Any, ...] | Mapping[str, Any]] | None = None,
+        places: Iterable[City | str | tuple[Any, ...] | Mapping[str, Any]] | None = None,
         name: str = "custom",
     ) -> None:
         if not isinstance(name, str):
@@ -48,7 +52,7 @@ class Board:
         parts = checked(
             _numbered(routes, "route"),
             _numbered(tickets, "ticket"),
-            None if cities is None else _numbered(cities, "city"),
+            None if places is None else _numbered(places, "city"),
         )
         fields = dict(zip(("routes", "tickets", "places"), parts, strict=True))
         names = tuple(city.name for city in parts[2])
