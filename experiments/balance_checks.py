@@ -49,7 +49,7 @@ def main() -> None:
     study = partial(analysis.Study, progress=False, **vars(parser.parse_args()))
 
     placebos = analysis.placebos(study("small", games=1000), 1000)
-    print("Placebos on the small board:", misses(placebos, "win"), misses(placebos, "margin"), sep="\n  ")
+    print("Placebos on the small board:", misses(placebos, "win"), misses(placebos, "lead"), sep="\n  ")
 
     wheel = study(ttr.edition("small", WHEEL))
     routes, tickets = analysis.routes_given(wheel), analysis.ticket_advantage(wheel)

@@ -18,11 +18,11 @@ DPI = 80
 
 
 def save_figures(report: analysis.Report, folder: Path) -> None:
-    assert report.proposal is not None and report.points is not None
+    assert report.proposal is not None and report.sweep_points is not None
     figures = {
-        "routes": analysis.plot_map(report.given, "usa", "premium"),
+        "routes": analysis.plot_map(report.routes_given, "usa", "premium"),
         "tickets": analysis.plot(report.proposal.tickets),
-        "points": analysis.plot(report.points),
+        "points": analysis.plot(report.sweep_points),
     }
     figures["points"].set_ylabel("Games won by the hoarder (%)")
     for name, axes in figures.items():
@@ -31,10 +31,10 @@ def save_figures(report: analysis.Report, folder: Path) -> None:
 
 
 def show(report: analysis.Report) -> None:
-    assert report.proposal is not None and report.points is not None
-    given, seen = report.given, report.observed.routes
-    by_length = given.groupby("length")[["win", "margin"]].mean().join(report.observed.lengths)
-    values = pd.DataFrame({"premium": given["premium"], "denied": report.denied["win"]})
+    assert report.proposal is not None and report.sweep_points is not None
+    given, seen = report.routes_given, report.observed.routes
+    by_length = given.groupby("length")[["win", "lead"]].mean().join(report.observed.lengths)
+    values = pd.DataFrame({"premium": given["premium"], "denied": report.routes_denied["win"]})
     measures = seen[["claimed", "win_rate"]].join(
         analysis.route_graph()[["betweenness", "tickets", "detour"]]
     )
@@ -42,11 +42,11 @@ def show(report: analysis.Report) -> None:
         "By length": by_length.filter(regex="^(?!claims)"),
         "Correlation of route value with what can be counted": values.join(measures).corr()[[*values]],
         "Routes flagged": given.filter(like="flagged").sum(),
-        "Closed to all": report.closed.nsmallest(3, "score").filter(like="score"),
+        "Closed to all": report.routes_closed.nsmallest(3, "score").filter(like="score"),
         "Tickets": report.proposal.tickets.drop(columns=["a", "b", "long"]),
         "Spread": report.proposal.spread,
         "Styles": report.styles.filter(like="win_rate"),
-        "Points tables": report.points.filter(regex="win_rate|route_points"),
+        "Points tables": report.sweep_points.filter(regex="win_rate|route_points"),
     }
     print(report)
     for title, table in tables.items():

@@ -73,7 +73,7 @@ def main() -> None:
     out.mkdir(parents=True, exist_ok=True)
     heat_map(out / "heat_map.png")
     nordic = Replay.record(ttr.Game("nordic", len(AGENTS), SEED), AGENTS, SEED)
-    Image.fromarray(render.rgb_array(nordic.game(len(nordic.moves) * 4 // 5), width=1400)).save(
+    Image.fromarray(render.rgb_array(nordic.game_after(len(nordic.moves) * 4 // 5), width=1400)).save(
         out / "board.png"
     )
     with sync_playwright() as playwright:

@@ -17,12 +17,12 @@ from ttr_sim.agents._policy import SHIPPED
 RIVALS = "--opponents planner planner planner planner planner planner hoarder self"
 RUNS = {
     "default": "",
-    "usa": f"{RIVALS} --steps 3000000 --checkpoints 3 --envs 1024 --entropy 0.01 --barrier 0.02 --win-weight 0.5",
-    "self_play": "--opponents self past --steps 1500000 --checkpoints 4",
-    "small": "--edition small --steps 1500000 --envs 256 --checkpoints 4",
-    "first_journey": "--edition first_journey --steps 1500000 --envs 256 --checkpoints 4",
-    "europe": "--edition europe --steps 1500000 --envs 256 --checkpoints 4",
-    "nordic": "--edition nordic --steps 1500000 --envs 256 --checkpoints 4",
+    "usa": f"{RIVALS} --steps 3000000 --evaluations 3 --envs 1024 --entropy 0.01 --barrier 0.02 --win-weight 0.5",
+    "self_play": "--opponents self past --steps 1500000 --evaluations 4",
+    "small": "--edition small --steps 1500000 --envs 256 --evaluations 4",
+    "first_journey": "--edition first_journey --steps 1500000 --envs 256 --evaluations 4",
+    "europe": "--edition europe --steps 1500000 --envs 256 --evaluations 4",
+    "nordic": "--edition nordic --steps 1500000 --envs 256 --evaluations 4",
 }
 STARTS_FROM = {"usa": "default"}
 

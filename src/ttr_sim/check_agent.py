@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--games", type=int, default=6, metavar="N", help="games for each check (default 6)")
     add("--seed", type=int, default=0, metavar="N", help="decides every deal (default 0)")
     add("--move-time", type=float, metavar="SECONDS", help="the bot fails if it is slower (default 60)")
-    add("--position", metavar="FILE", help="save the position at which it fails, for Game.from_position")
+    add("--out", metavar="FILE", help="save the position at which it fails, for Game.from_position")
     return _cli.run(parser, _check, argv)
 
 
@@ -51,11 +51,11 @@ def _check(args: argparse.Namespace) -> int:
             f"FAILED  {finding.check}: {finding.problem}" if finding.problem else f"ok      {finding.check}"
         )
     last = findings[-1]
-    if last.position and args.position:
-        Path(args.position).expanduser().write_text(json.dumps(last.position), encoding="utf-8")
-        print(f"The position is in {args.position}.")
+    if last.position and args.out:
+        Path(args.out).expanduser().write_text(json.dumps(last.position), encoding="utf-8")
+        print(f"The position is in {args.out}.")
     elif last.position:
-        print("--position FILE saves the position.")
+        print("--out FILE saves the position.")
     return FAILED if last.problem else 0
 
 

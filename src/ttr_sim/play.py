@@ -25,7 +25,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _cli.Parser("play", __doc__)
     parser.add_argument(
         "--agents",
-        "--opponents",
         nargs="+",
         action="extend",
         metavar="SPEC",

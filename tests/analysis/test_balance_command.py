@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from analysis.study_helpers import HELPERS
+from analysis.study_helpers import HELPERS, ROUGH, study
 
 import ttr_sim as ttr
 from ttr_sim import balance
@@ -94,3 +94,19 @@ def test_a_users_files_are_never_overwritten(tmp_path, capsys):
     ]:
         assert run(*QUICK, *arguments) == 2
         assert words in capsys.readouterr().err
+
+
+@pytest.mark.filterwarnings(ROUGH)
+def test_a_reports_tables_are_those_of_the_functions_that_they_are_named_after():
+    rough = study(games=4)
+    report = ttr.analysis.report(rough, check_agents=None)
+    for name in (
+        "routes_given",
+        "routes_denied",
+        "routes_closed",
+        "ticket_advantage",
+        "styles",
+        "sweep_points",
+    ):
+        assert getattr(report, name).equals(getattr(ttr.analysis, name)(rough))
+    assert {"lead", "lead_low"} < set(report.routes_given) and "mean_score" in report.observed.seats

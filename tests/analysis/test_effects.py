@@ -16,7 +16,7 @@ def excludes_zero(table, name):
 @pytest.mark.filterwarnings(ROUGH)
 def test_a_change_of_nothing_excludes_zero_one_time_in_twenty():
     table = analysis.placebos(study(games=120, agents="greedy"), 1000)
-    for name in ("win", "margin"):
+    for name in ("win", "lead"):
         assert 0.03 < excludes_zero(table, name).mean() < 0.07  # three standard errors
         assert not table[f"{name}_flagged"].any()
 

@@ -34,6 +34,7 @@ def test_a_sweep_takes_any_rule():
     table = analysis.sweep(study(), "trains", [8, "12", 16], agents=["greedy", "planner"])
     assert table.index.tolist() == [8, 12, 16]
     assert table["turns"].is_monotonic_increasing
+    assert (table["mean_score"] < table["rival_mean_score"]).all()
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from ttr_sim._training.network import choose  # noqa: E402
 from ttr_sim._training.ppo import Trainer, estimate_advantages  # noqa: E402
 from ttr_sim._training.settings import Settings  # noqa: E402
 
-TINY = "--edition small --envs 16 --horizon 8 --width 8 --rank 4 --checkpoints 1 --eval-games 4"
+TINY = "--edition small --envs 16 --horizon 8 --width 8 --rank 4 --evaluations 1 --eval-games 4"
 FIXTURES = Path(__file__).parents[1] / "fixtures/policies"
 
 
@@ -32,7 +32,7 @@ def curve(folder):
 
 def test_a_short_run_on_the_small_board_learns(tmp_path, capsys):
     assert (
-        run(tmp_path, "--edition small --steps 80000 --envs 128 --horizon 24 --checkpoints 2 --seed 1") == 0
+        run(tmp_path, "--edition small --steps 80000 --envs 128 --horizon 24 --evaluations 2 --seed 1") == 0
     )
     assert "policy:path=" in capsys.readouterr().out
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")

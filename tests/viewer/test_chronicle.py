@@ -22,7 +22,7 @@ def told(game, *moves, viewer=None):
 @pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey"])
 def test_ticket_progress_agrees_with_the_score_at_every_move(edition):
     replay = Replay.record(ttr.Game(edition, 3, seed=2), ["planner", "random", "random"])
-    chronicle, tickets = Chronicle(replay.game(0), None), replay.game().edition.board.tickets
+    chronicle, tickets = Chronicle(replay.game_after(0), None), replay.game_after().edition.board.tickets
     for move in replay.moves:
         chronicle.step(move)
         result = chronicle.game.result()
@@ -51,7 +51,7 @@ def test_a_station_lends_one_route_and_a_surrounded_city_is_cut_off():
 @pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey"])
 def test_a_seat_is_told_the_same_whatever_is_hidden_from_it(edition):
     replay, rng = Replay.record(ttr.Game(edition, 3, seed=3), ["random"] * 3), np.random.default_rng(0)
-    game = replay.game(0)
+    game = replay.game_after(0)
     for move in replay.moves[:150]:
         other = game.view(1).sample(rng)
         assert Chronicle(game, 1).frame() == Chronicle(other, 1).frame()

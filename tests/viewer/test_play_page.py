@@ -96,7 +96,7 @@ def test_a_whole_game_of_europe_with_a_tunnel_and_a_station(page, sit, tmp_path)
     with page.expect_download() as download:
         page.click("#save")
     download.value.save_as(tmp_path / "game.json")
-    assert Replay.load(tmp_path / "game.json").game().position() == game.position()
+    assert Replay.load(tmp_path / "game.json").game_after().position() == game.position()
     with page.expect_popup() as replay:
         page.click("#watch")
     assert replay.value.inner_text(".player h3 >> nth=0") == "You"

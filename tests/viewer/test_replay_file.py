@@ -20,8 +20,8 @@ class First:
 def test_version_1_still_opens():
     replay = Replay.load(FIXTURE)
     assert replay.names == ("planner", "greedy")
-    assert replay.game().over and replay.game().result().scores == (45, 4)
-    assert replay.game(0).position()["phase"] == "opening"
+    assert replay.game_after().over and replay.game_after().result().scores == (45, 4)
+    assert replay.game_after(0).position()["phase"] == "opening"
 
 
 @pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey"])
@@ -31,14 +31,14 @@ def test_a_recording_is_the_game_that_play_out_plays(edition, tmp_path):
     replay.save(tmp_path / "game.json")
     loaded = Replay.load(tmp_path / "game.json")
     assert loaded.names == ("planner", "random", "First") and loaded.moves == replay.moves
-    assert loaded.game().result() == game.play_out(agents, seed=9)
+    assert loaded.game_after().result() == game.play_out(agents, seed=9)
     assert "board" not in json.loads((tmp_path / "game.json").read_text("utf-8"))["deal"]
 
 
 def test_a_custom_board_and_house_rules_travel_in_the_file(tmp_path):
     edition = ttr.edition("small", board=ttr.load_board("small").add_route("Ashport", "Elmstow", 5), trains=9)
     Replay.record(ttr.Game(edition, seed=1), ["greedy", "greedy"]).save(tmp_path / "new" / "game.json")
-    assert Replay.load(tmp_path / "new" / "game.json").game().edition == edition
+    assert Replay.load(tmp_path / "new" / "game.json").game_after().edition == edition
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -74,7 +74,7 @@ def test_damage_is_named(change, message, tmp_path):
 def test_a_move_after_the_end_is_refused():
     replay = Replay.load(FIXTURE)
     with pytest.raises(ReplayError, match=f"move {len(replay.moves) + 1}: .*the game is over"):
-        Replay(replay.game(0), [*replay.moves, "draw deck"])
+        Replay(replay.game_after(0), [*replay.moves, "draw deck"])
 
 
 def test_the_command_names_the_page_after_the_game(tmp_path, monkeypatch, capsys):
@@ -92,7 +92,7 @@ def test_the_command_takes_a_game_of_a_league(tmp_path):
     for name in ("game.json", "game.html"):
         assert main([str(folder), "--game", "3", "--out", str(tmp_path / name)]) == 0
     replay, rows = Replay.load(tmp_path / "game.json"), played.rows.query("game == 3")
-    assert replay.names == tuple(rows.agent) and replay.game().result().scores == tuple(rows.score)
+    assert replay.names == tuple(rows.agent) and replay.game_after().result().scores == tuple(rows.score)
     assert f"<title>{' v '.join(rows.agent)}" in (tmp_path / "game.html").read_text("utf-8")
 
 

@@ -45,7 +45,7 @@ def test_stepping_through_a_whole_game_needs_no_network(page, show, replay):
         })""",
         len(replay.moves),
     )
-    game = replay.game(0)
+    game = replay.game_after(0)
     for move, shown in zip(replay.moves, seen, strict=True):
         game.step(move)
         players = game.position()["players"]
@@ -67,7 +67,7 @@ def test_keys_mouse_and_playing(page, show, replay):
     middle = moves_shown(page)
     assert abs(middle - len(replay.moves) / 2) < 3
     page.keyboard.press("ArrowDown")
-    assert moves_shown(page) > middle and replay.game(moves_shown(page)).position()["phase"] == "turn"
+    assert moves_shown(page) > middle and replay.game_after(moves_shown(page)).position()["phase"] == "turn"
     page.select_option("#speed", label="Fast")
     page.click("#run")
     page.wait_for_function(f"Number(document.getElementById('scrub').value) > {middle + 8}")
@@ -86,7 +86,7 @@ def test_zooming_in_and_out_comes_back_to_the_whole_board(page, show, replay):
 
 def test_one_seats_view_puts_the_rivals_secrets_away(page, show, replay):
     show(replay, 30)
-    players = replay.game(30).position()["players"]
+    players = replay.game_after(30).position()["players"]
     tickets = [[f"{a}–{b}" for a, b in player["tickets"]] for player in players]
     assert all(ticket in page.inner_text("aside") for held in tickets for ticket in held)
     page.click("[data-view='1']")
@@ -124,5 +124,5 @@ def test_even_a_game_that_hits_the_turn_limit_is_under_a_megabyte(tmp_path):
     game = ttr.Game("first_journey", 4, seed=1)
     replay = Replay(game, ["tickets"] * game.edition.rules["turn_limit"])
     replay.save_page(tmp_path / "page.html")
-    assert replay.game().result().ended_by == "turn_limit"
+    assert replay.game_after().result().ended_by == "turn_limit"
     assert (tmp_path / "page.html").stat().st_size < 1_000_000

@@ -19,7 +19,7 @@ from ttr_sim._training.ppo import Trainer
 from ttr_sim._training.settings import NUMBERS, Settings, flag_of
 from ttr_sim.agents._policy_file import Checkpoint, damaged, read_checkpoint, write_checkpoint
 
-MAY_CHANGE = ("steps", "checkpoints")  # when a run resumes
+MAY_CHANGE = ("steps", "evaluations")  # when a run resumes
 MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
@@ -68,7 +68,7 @@ class Run:
                 raise
 
     def _stage(self) -> int:
-        return self.trainer.steps * self.settings.checkpoints // self.settings.steps
+        return self.trainer.steps * self.settings.evaluations // self.settings.steps
 
     def _tick(self) -> None:
         now = time.perf_counter(), time.process_time()

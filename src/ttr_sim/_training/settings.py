@@ -32,7 +32,7 @@ class Settings:
     win_weight: float = _setting(0.3, 0, 1, "the share of the reward that is for winning, not for the margin")
     width: int = _setting(128, 1, 1024, "units in each layer that reads the summary")
     rank: int = _setting(32, 1, 512, "units that describe each action")
-    checkpoints: int = _setting(12, 1, 10_000, "how many times to evaluate and save")
+    evaluations: int = _setting(12, 1, 10_000, "how many times to evaluate and save")
     eval_games: int = _setting(256, 1, 16_384, "games against each baseline at an evaluation")
 
     def __post_init__(self) -> None:

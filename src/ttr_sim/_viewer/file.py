@@ -95,7 +95,7 @@ class Replay:
             seat = whole_number(seat, "seat", 0, len(self.names) - 1)
         write_whole(Path(path), replay_page(self._start, self.moves, self.names, seat))
 
-    def game(self, moves: int | None = None) -> Game:
+    def game_after(self, moves: int | None = None) -> Game:
         """A new game as it stood after so many moves, or after all of them."""
         game = self._start.copy()
         for move in self.moves[: None if moves is None else whole_number(moves, "moves", 0, len(self.moves))]:

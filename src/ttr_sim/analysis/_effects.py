@@ -1,6 +1,6 @@
 """Experiments: change one thing, replay the same deals, and measure the difference.
 
-In every table, `win` is the change in a seat's chance of winning, and `margin` the change in its lead over
+In every table, `win` is the change in a seat's chance of winning, and `lead` the change in its lead over
 the mean of its rivals (in a race, in tickets). A `_flagged` column marks what differs from zero at a 5%
 false-discovery rate over that column.
 """
@@ -19,7 +19,7 @@ from ttr_sim.analysis._study import Study, checked_study
 from ttr_sim.analysis._trials import CLOSE, DENY, GIVE, OFFER, REDEAL
 
 MAX_PLACEBOS = 1000
-FOR_A_SEAT = ("win", "margin")
+FOR_A_SEAT = ("win", "lead")
 
 Differences = dict[str, np.ndarray]  # by outcome, with a row for each deal and a column for each change
 

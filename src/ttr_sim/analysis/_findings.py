@@ -95,26 +95,26 @@ def _proposal(report: "Report") -> str:
 
 def widest_interval(report: "Report") -> float:
     """Half the width of the widest interval of win chance, over every route and ticket."""
-    tables = pd.concat([report.given, report.denied, report.tickets])
+    tables = pd.concat([report.routes_given, report.routes_denied, report.ticket_advantage])
     return float((tables["win_high"] - tables["win_low"]).max() / 2)
 
 
 def findings(report: "Report") -> dict[str, str]:
     """A sentence or two for each topic."""
-    race = report.points is None
+    race = report.sweep_points is None
     lucky, unlucky = ("Lucky", "Unlucky") if race else ("Overpriced", "Underpriced")
     return {
         "Units": "percentage points of win chance, with 95% intervals. "
         f"The widest for a route or ticket is ±{100 * widest_interval(report):.1f}.",
-        "Best routes for their length": _named(report, report.given, "premium", 1),
-        "Worst routes for their length": _named(report, report.given, "premium", -1),
-        "Bottlenecks": _named(report, report.denied, "win", -1),
-        f"{lucky} tickets": _named(report, report.tickets, "win", 1),
-        f"{unlucky} tickets": _named(report, report.tickets, "win", -1),
+        "Best routes for their length": _named(report, report.routes_given, "premium", 1),
+        "Worst routes for their length": _named(report, report.routes_given, "premium", -1),
+        "Bottlenecks": _named(report, report.routes_denied, "win", -1),
+        f"{lucky} tickets": _named(report, report.ticket_advantage, "win", 1),
+        f"{unlucky} tickets": _named(report, report.ticket_advantage, "win", -1),
         "New ticket values": NO_POINTS.format("value to propose") if race else _proposal(report),
         "Seat advantage": _seats(report),
         "Dominant style": _style(report),
         "Points table": NO_POINTS.format("table to sweep")
-        if report.points is None
-        else _points(report.points),
+        if report.sweep_points is None
+        else _points(report.sweep_points),
     }

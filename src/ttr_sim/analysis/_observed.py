@@ -42,7 +42,7 @@ _RATIOS = {
     },
     "seats": {
         "win_rate": ("seat_wins", "seat_games", Ratio.share),
-        "score": ("seat_scores", "seat_games", Ratio.mean),
+        "mean_score": ("seat_scores", "seat_games", Ratio.mean),
     },
 }
 
@@ -55,7 +55,7 @@ class Observed:
         routes: The share of games in which each is `claimed`, in which `round`, and its owner's `win_rate`.
         tickets: How often each is `kept` when offered, and then `completed`, and its holder's `win_rate`. In
             a race, a ticket is kept unless it is swapped.
-        seats: Each seat's `win_rate`, its `advantage` over an equal share, and its `score`.
+        seats: Each seat's `win_rate`, its `advantage` over an equal share, and its `mean_score`.
     """
 
     def __init__(self, edition: Edition, players: int, deals: Iterator[np.ndarray]) -> None:

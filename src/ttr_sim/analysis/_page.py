@@ -31,7 +31,7 @@ def page(report: Report) -> str:
         f"played by {', '.join(study.agents)}. {study.games:,} games for each change, seed {study.seed}.",
         warnings=[_sentence(caution) for caution in report.cautions],
         findings=[(topic, _sentence(text)) for topic, text in findings(report).items()],
-        has_points=report.points is not None,
+        has_points=report.sweep_points is not None,
         styles=STYLES,
         figures=_figures(report),
         routes=_routes_grid(report),
@@ -74,18 +74,18 @@ def _figures(report: Report) -> dict[str, str]:
         return drawn(WIDTH, AXIS_HEIGHT + 1.2 * ROW_HEIGHT * len(table), plot, table, column)
 
     figures = {
-        "given": as_map(report.given, "win"),
-        "premium": as_map(report.given, "premium"),
-        "denied": as_map(report.denied, "win"),
-        "tickets": as_rows(report.tickets),
+        "given": as_map(report.routes_given, "win"),
+        "premium": as_map(report.routes_given, "premium"),
+        "denied": as_map(report.routes_denied, "win"),
+        "tickets": as_rows(report.ticket_advantage),
         "seats": as_rows(report.observed.seats, "advantage"),
         "styles": as_rows(report.styles),
         "colors": as_rows(color_demand(edition)),
     }
     if report.proposal is not None:
         figures["proposal"] = as_rows(report.proposal.tickets)
-    if report.points is not None:
-        figures["points"] = drawn(WIDTH, HEIGHT, plot, report.points)
+    if report.sweep_points is not None:
+        figures["points"] = drawn(WIDTH, HEIGHT, plot, report.sweep_points)
         figures["lengths"] = drawn(
             WIDTH, HEIGHT, plot, report.observed.lengths, ["points_per_turn", "points_per_card"]
         )
@@ -111,14 +111,14 @@ def _grid(index: pd.Index, cells: dict[str, list[str]]) -> Grid:
 
 
 def _routes_grid(report: Report) -> Grid:
-    given, denied = report.given, report.denied
+    given, denied = report.routes_given, report.routes_denied
     cells = {
         "Length": _plain(given["length"]),
         "Given: win": _cells(given, "win"),
-        "Given: margin": _cells(given, "margin", 1),
+        "Given: lead": _cells(given, "lead", 1),
         "For its length": _cells(given, "premium"),
         "Denied: win": _cells(denied, "win"),
-        "Denied: margin": _cells(denied, "margin", 1),
+        "Denied: lead": _cells(denied, "lead", 1),
     }
     return _grid(given.index, cells)
 
@@ -126,9 +126,9 @@ def _routes_grid(report: Report) -> Grid:
 def _route_play_grid(report: Report) -> Grid:
     seen, graph = report.observed.routes, route_graph(report.study.edition, report.study.players)
     closed = (
-        {"Closed: score": _cells(report.closed, "score", 1)}
-        if "score" in report.closed
-        else {"Closed: tickets done": _cells(report.closed, "tickets_done", 1, "+z.2f")}
+        {"Closed: score": _cells(report.routes_closed, "score", 1)}
+        if "score" in report.routes_closed
+        else {"Closed: tickets done": _cells(report.routes_closed, "tickets_done", 1, "+z.2f")}
     )
     cells = closed | {
         "Claimed, %": _cells(seen, "claimed", style=".1f"),
@@ -141,9 +141,9 @@ def _route_play_grid(report: Report) -> Grid:
 
 
 def _tickets_grid(report: Report) -> Grid:
-    tickets = report.tickets
+    tickets = report.ticket_advantage
     points = {"Points": _plain(tickets["points"])} if "points" in tickets else {}
-    cells = {"Advantage: win": _cells(tickets, "win"), "Advantage: margin": _cells(tickets, "margin", 1)}
+    cells = {"Advantage: win": _cells(tickets, "win"), "Advantage: lead": _cells(tickets, "lead", 1)}
     return _grid(tickets.index, points | cells)
 
 

@@ -95,7 +95,7 @@ def _rows(ax: "Axes", table: pd.DataFrame, names: list[str]) -> None:
         ax.set_ylabel("Seat")
     if f"{names[0]}_flagged" in table or names[0] == "advantage":
         ax.axvline(0, color=INK, linewidth=0.8)
-    elif "rival_score" in table and names[0] == "win_rate":
+    elif "rival_mean_score" in table and names[0] == "win_rate":
         ax.axvline(50, color=INK, linewidth=0.8)
 
 
@@ -118,7 +118,7 @@ def _curves(ax: "Axes", table: pd.DataFrame, names: list[str], against: str | No
         ax.set_ylabel("")
     if f"{names[0]}_flagged" in table:
         ax.axhline(0, color=INK, linewidth=0.8)
-    elif "rival_score" in table and names[0] == "win_rate":
+    elif "rival_mean_score" in table and names[0] == "win_rate":
         ax.axhline(50, color=INK, linewidth=0.8)
 
 

@@ -33,21 +33,21 @@ class Report:
     """The tables behind a balance report. Get one from `report`.
 
     Attributes:
-        given, denied, closed: From `routes_given`, `routes_denied` and `routes_closed`.
-        tickets: From `ticket_advantage`.
-        points: From `sweep_points`. None in a race, which has no points.
+        observed: From `observe`.
+        routes_given, routes_denied, routes_closed, ticket_advantage, styles: From the functions so named.
+        sweep_points: Likewise, but None in a race, which has no points.
         proposal: From `propose_tickets`. None in a race, or if the agents cannot play with other values.
         cautions: Reasons to doubt the figures.
     """
 
     study: Study
     observed: Observed
-    given: pd.DataFrame
-    denied: pd.DataFrame
-    closed: pd.DataFrame
-    tickets: pd.DataFrame
+    routes_given: pd.DataFrame
+    routes_denied: pd.DataFrame
+    routes_closed: pd.DataFrame
+    ticket_advantage: pd.DataFrame
     styles: pd.DataFrame
-    points: pd.DataFrame | None
+    sweep_points: pd.DataFrame | None
     proposal: Proposal | None
     cautions: tuple[str, ...]
 
@@ -140,12 +140,12 @@ def report(study: Study, *, check_agents: Agents | str | None = "hoarder") -> Re
     return Report(
         study=study,
         observed=count_league(league),
-        given=given,
-        denied=denied,
-        closed=closed,
-        tickets=advantage_table(study, offered),
+        routes_given=given,
+        routes_denied=denied,
+        routes_closed=closed,
+        ticket_advantage=advantage_table(study, offered),
         styles=contests,
-        points=points,
+        sweep_points=points,
         proposal=proposal,
         cautions=cautions,
     )

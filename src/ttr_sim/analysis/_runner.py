@@ -93,6 +93,7 @@ def run_changes(
             sheet.learn(len(trials), seconds)
             advance(len(trials))
     by_deal = dict(zip(OUTCOMES, outcomes.reshape(len(OUTCOMES), study.deals, -1), strict=True))
+    by_deal["lead"] = by_deal.pop("margin")  # over the mean rival; a margin is over the best one
     shape = (study.deals, len(subjects), len(sheet.seats))
     return (
         {name: values[:, :1].copy() for name, values in by_deal.items()},

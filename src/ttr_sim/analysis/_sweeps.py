@@ -47,8 +47,8 @@ def _contest(study: Study, first: Contestant, second: Contestant) -> dict[str, f
     share.add(wins, wins + wins_against)
     found = columns("win_rate", share.share())
     for name, means in (
-        ("score", ours["score"].mean()),
-        ("rival_score", theirs["score"].mean()),
+        ("mean_score", ours["score"].mean()),
+        ("rival_mean_score", theirs["score"].mean()),
         ("turns", rows.groupby("deal")["turns"].mean()),
     ):
         found |= columns(name, mean_of(means.to_numpy()[:, None]))
@@ -84,7 +84,7 @@ def sweep(
 ) -> pd.DataFrame:
     """A contest of two agents for each value of a house rule, all on the same deals.
 
-    `win_rate` and `score` are the first agent's. The study's own agents play no part.
+    `win_rate` and `mean_score` are the first agent's. The study's own agents play no part.
 
     Raises:
         RuleError: If the rule is unknown, a value is impossible, or the edition has no use for the rule.
