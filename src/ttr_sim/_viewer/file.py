@@ -34,10 +34,6 @@ class Replay:
         moves: Actions, as numbers or text.
         names: What to call each seat.
 
-    Attributes:
-        moves: The actions as text.
-        names: One name for each seat.
-
     Raises:
         ReplayError: Naming the first illegal move and the rule that it breaks.
     """
@@ -50,8 +46,18 @@ class Replay:
         if isinstance(moves, str | dict) or not isinstance(moves, Iterable):
             raise ReplayError("`moves` must be a list of actions, such as ['keep 1 2', 'draw deck']")
         self._start = start.copy()
-        self.names = _checked_names(names, start.players)
-        self.moves = tuple(_checked_moves(start.copy(), moves))
+        self._names = _checked_names(names, start.players)
+        self._moves = tuple(_checked_moves(start.copy(), moves))
+
+    @property
+    def moves(self) -> tuple[str, ...]:
+        """The actions as text."""
+        return self._moves
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """One name for each seat."""
+        return self._names
 
     @classmethod
     def record(cls, game: Game, agents: Sequence[Any], seed: int = 0) -> Self:

@@ -78,27 +78,56 @@ class Study:
         scheduler: str | None = None,
         progress: bool = True,
     ) -> None:
-        self.edition = find_edition(edition)
-        self.players = self.edition._check_players(players)
-        self.deals = max(FEWEST_DEALS, math.ceil(whole_number(games, "games", 1, MAX_GAMES) / self.players))
-        self.games = self.deals * self.players
-        self.seed = whole_number(seed, "seed", 0, 2**64 - 1)
+        self._edition = find_edition(edition)
+        self._players = self.edition._check_players(players)
+        self._deals = max(FEWEST_DEALS, math.ceil(whole_number(games, "games", 1, MAX_GAMES) / self.players))
+        self._seed = whole_number(seed, "seed", 0, 2**64 - 1)
         worker_count(workers)
         self._workers, self._scheduler, self._progress = workers, scheduler, progress
         self._seat(agents)
         if warning := too_few_games(self.games):
             warnings.warn(warning, stacklevel=2)
 
+    @property
+    def edition(self) -> Edition:
+        """The rules and the board."""
+        return self._edition
+
+    @property
+    def players(self) -> int:
+        """How many seats the table has."""
+        return self._players
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        """Their labels, in the order given."""
+        return self._agents
+
+    @property
+    def games(self) -> int:
+        """How many are played for each route, ticket or setting."""
+        return self._deals * self._players
+
+    @property
+    def deals(self) -> int:
+        """How many deals those games are played on."""
+        return self._deals
+
+    @property
+    def seed(self) -> int:
+        """What decides the deals and the bots' random streams."""
+        return self._seed
+
     def _seat(self, agents: Agents | str) -> None:
         named = labelled(agents)
-        self.agents = tuple(named)
+        self._agents = tuple(named)
         self._table = seated(list(named.items()), max(len(named), self.players))
         self._schedule = make_schedule(len(self._table), self.players, False, None, self.seed)
         self._entrants = examine(enter(self._table), self.edition)
 
     def _with(self, edition: Edition | None = None, agents: Agents | str | None = None) -> "Study":
         other = copy.copy(self)
-        other.edition = edition or self.edition
+        other._edition = edition or self.edition
         other.edition._check_players(self.players)
         if agents is not None:
             other._seat(agents)

@@ -54,8 +54,6 @@ class League:
     """The results of `run` or `load`. Columns that end in `_low` and `_high` hold 95% intervals over deals.
 
     Attributes:
-        agents: Their labels, in the order given.
-        games: How many were played, at all tables together, on `deals` deals.
         seconds: How long this call took.
     """
 
@@ -68,10 +66,37 @@ class League:
         rules_version: int = RULES_VERSION,
     ) -> None:
         self._plan, self._tally, self._kept, self._rules_version = plan, tally, kept, rules_version
-        self.agents: tuple[str, ...] = plan.labels
-        self.edition: Edition = plan.edition
-        self.players, self.seed = plan.players, plan.seed
-        self.games, self.deals, self.seconds = tally.games, tally.deals, seconds
+        self.seconds = seconds
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        """Their labels, in the order given."""
+        return self._plan.labels
+
+    @property
+    def edition(self) -> Edition:
+        """The rules and the board."""
+        return self._plan.edition
+
+    @property
+    def players(self) -> int:
+        """How many seats each table has."""
+        return self._plan.players
+
+    @property
+    def seed(self) -> int:
+        """What decided the deals and the bots' random streams."""
+        return self._plan.seed
+
+    @property
+    def games(self) -> int:
+        """How many were played, at all tables together."""
+        return self._tally.games
+
+    @property
+    def deals(self) -> int:
+        """How many deals those games were played on."""
+        return self._tally.deals
 
     @cached_property
     def standings(self) -> "pandas.DataFrame":

@@ -23,7 +23,7 @@ class Plan:
     keep_moves: bool = False
     sprt: Sprt | None = None
 
-    @property
+    @cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(entrant.label for entrant in self.entrants)
 
