@@ -45,7 +45,7 @@ def _advise(args: argparse.Namespace) -> None:
         view = view_of(position)
     except InputError as error:
         raise PositionError(f"{args.position}: {error}") from None
-    advice = advise(view, args.rollouts, args.seed)
+    advice = advise(view, rollouts=args.rollouts, seed=args.seed)
     (_print_json if args.json else _print_tables)(advice)
 
 
@@ -58,7 +58,12 @@ def _print_json(advice: Advice) -> None:
     moves = [dataclasses.asdict(move) for move in advice.moves]
     print(
         json.dumps(
-            {"seat": advice.seat, "rollouts": advice.rollouts, "moves": moves, "rival_tickets": tickets}
+            {
+                "seat": advice.seat,
+                "rollouts_per_move": advice.rollouts_per_move,
+                "moves": moves,
+                "rival_tickets": tickets,
+            }
         )
     )
 
@@ -66,7 +71,7 @@ def _print_json(advice: Advice) -> None:
 def _print_tables(advice: Advice) -> None:
     console = Console(highlight=False)
     console.print(
-        f"Seat {advice.seat} to move. {advice.rollouts:,} rollouts for each move; ± is a 95% interval."
+        f"Seat {advice.seat} to move. {advice.rollouts_per_move:,} rollouts for each move; ± is a 95% interval."
     )
     moves = Table(
         "move", Column("win chance", justify="right"), Column("margin", justify="right"), box=box.SIMPLE

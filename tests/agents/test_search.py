@@ -12,7 +12,9 @@ from playing import decisions, move, sketch
 import ttr_sim as ttr
 from ttr_sim import advise as advise_command
 from ttr_sim.agents import advise, belief, make
-from ttr_sim.agents._mcts.records import MAX_WIDTH
+from ttr_sim.agents._mcts import search
+from ttr_sim.agents._mcts.records import CIRCUMSTANCES, MAX_WIDTH, TRAITS
+from ttr_sim.agents._mcts.search import Searcher, Settings
 
 SEEDS = range(3)
 MCTS = "mcts:rollouts=300"
@@ -52,15 +54,87 @@ def test_it_blocks_a_rivals_only_link(seed):
     assert move("planner", game) != "claim Pittsburgh-Toronto gray"
 
 
-def test_the_tree_grows_below_the_root_within_its_budget():
-    game, bot = (
-        sketch({"cards": {"red": 3, "blue": 3}, "tickets": [["Denver", "El Paso"]]}),
-        make("mcts:rollouts=600,depth=3"),
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_tree_finds_what_takes_two_claims(seed):
+    """Two single trains through Seattle join its lines, and win the longest path. Either alone is worthless."""
+    north = [["Calgary", "Vancouver", "gray"], ["Calgary", "Winnipeg", "white"]]
+    south = [["Portland", "San Francisco", "green"], ["Los Angeles", "San Francisco", "yellow"]]
+    me = {"cards": {"red": 3}, "routes": north + south, "trains": 3}
+    east = [
+        ["Miami", "New Orleans", "red"],
+        ["El Paso", "Houston", "green"],
+        ["Houston", "New Orleans", "gray"],
+    ]
+    game = sketch(me, {"routes": east, "trains": 3}, ticket_deck=[])
+    links = ("claim Seattle-Vancouver gray", "claim Portland-Seattle gray")
+    assert move("mcts:rollouts=3000,width=32", game, seed) in links
+    assert move("mcts:rollouts=3000,width=32,depth=1", game, seed) not in links
+
+
+def searched(rollouts, **settings):
+    game = late_in_game("usa", "planner", 0)
+    searcher = Searcher(game.edition, Settings(**settings), rollouts)
+    searcher.best_action(game.view(game.seat), 0, rollouts)
+    return searcher
+
+
+def tree_depth(nodes, node):
+    below, child = 0, nodes[node]["first_child"]
+    while child != -1:
+        below, child = max(below, tree_depth(nodes, child)), nodes[child]["sibling"]
+    return 1 + below
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3, 4])
+def test_the_tree_reaches_its_depth_within_its_budget(depth):
+    searcher = searched(2000, depth=depth)
+    assert max(tree_depth(searcher.nodes, place) for place in range(len(searcher.candidates))) == depth
+    assert 1990 < searcher.record["rollouts"] <= 2000
+    assert searcher.record["node_count"] <= len(searcher.nodes) == MAX_WIDTH + 4 * 2000
+
+
+def test_a_full_tree_stops_growing_and_the_search_goes_on():
+    game = late_in_game("usa", "planner", 0)
+    searcher = Searcher(game.edition, Settings(depth=3), 1)
+    assert searcher.best_action(game.view(game.seat), 0, 1000) in game.legal_actions()
+    assert searcher.record["node_count"] == len(searcher.nodes) and searcher.record["rollouts"] > 990
+
+
+def test_slices_have_no_bearing_on_the_result(monkeypatch):
+    usual = searched(600).candidates
+    monkeypatch.setattr(search, "SLICE_SECONDS", 0.0)
+    assert searched(600).candidates.tolist() == usual.tolist()
+
+
+def test_where_luck_plays_no_part_the_estimates_are_the_true_gaps():
+    me = {"cards": {"green": 6}, "tickets": [["New York", "Seattle"]], "routes": TRANSCONTINENTAL[:-1]}
+    game = sketch(me, turns_left=1)
+    searcher = Searcher(game.edition, Settings(), 0)
+    searcher.begin(game.view(0), 0)
+    searcher.play(16_000)
+    errors = (
+        searcher.candidates["estimate"]["mean"] - searcher.candidates["value"] / searcher.record["worlds"]
     )
-    bot.act(game.view(0), np.random.default_rng(0))
-    searcher = bot._searcher
-    assert MAX_WIDTH < searcher.record["node_count"] <= len(searcher.nodes) == MAX_WIDTH + 600
-    assert 300 < searcher.record["tallies"]["rollouts"].sum() <= 600
+    assert np.ptp(errors) < 0.05 < np.ptp(searcher.candidates["value"])
+
+
+def test_the_prior_foretells_which_moves_do_well():
+    agreement = []
+    for seed in range(12):
+        game = late_in_game("usa", "planner", seed)
+        searcher = Searcher(game.edition, Settings(width=MAX_WIDTH, depth=1), 0)
+        searcher.begin(game.view(game.seat), seed)
+        searcher.play(1500)
+        agreement.append(
+            np.corrcoef(searcher.candidates["prior"]["mean"], searcher.candidates["value"])[0, 1]
+        )
+    assert np.mean(agreement) > 0.3
+
+
+def test_the_stored_weights_are_for_these_traits_and_circumstances():
+    stored = json.loads(search.WEIGHTS_FILE.read_text())
+    assert tuple(stored.pop("circumstances")) == CIRCUMSTANCES
+    assert {tuple(part) for kind in stored.values() for part in kind.values()} == {TRAITS}
 
 
 @pytest.mark.parametrize("spec", ["mcts:rollouts=1", "mcts:seconds=0.001"])

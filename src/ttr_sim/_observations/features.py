@@ -8,7 +8,7 @@ from ttr_sim._constants import MAX_CARDS, MAX_LENGTH, MAX_ROUTES, MAX_SEATS, MAX
 from ttr_sim._core.jit import array_of, record_of
 from ttr_sim._core.layout import PHASES, layout
 
-OBSERVATION_VERSION = 1  # moves when the same position would give other numbers
+OBSERVATION_VERSION = 1  # frozen: another layout takes another number, and a keyword of its own
 LARGEST = 2**15 - 1  # features are counted in 16 bits
 OWNED = 16  # added to the order of a claim, so that the first claim stands well clear of 0
 FAR = 255  # the cost between cities that cannot be joined

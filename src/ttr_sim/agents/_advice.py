@@ -20,7 +20,7 @@ MOVES = 12
 Z = 1.96
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Move:
     """A candidate move. Each error is half of a 95% interval, and covers the sampling, not the model of play.
 
@@ -36,20 +36,20 @@ class Move:
     margin_error: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Advice:
     """What `advise` found.
 
     Attributes:
         seat: Whose decision it is.
         moves: The candidates, best first.
-        rollouts: How many games were played out for each of them.
+        rollouts_per_move: How many games were played out for each of them.
         rival_tickets: By rival's seat, the chance that it holds each ticket, likeliest first.
     """
 
     seat: int
     moves: tuple[Move, ...]
-    rollouts: int
+    rollouts_per_move: int
     rival_tickets: dict[int, dict[Ticket, float]]
 
 
@@ -59,16 +59,25 @@ def _as_view(given: Any) -> Any:
     return given.view(given.seat) if isinstance(given, Game) else given
 
 
-def _move(view: View, action: int, tally: np.void) -> Move:
-    count, wins, margin = (float(tally[name]) for name in ("rollouts", "win", "margin"))
+def _move(view: View, tally: np.void, count: int) -> Move:
+    action, wins, margin = int(tally["action"]), float(tally["win"]), float(tally["margin"])
     padded = count + Z**2  # as in Agresti and Coull's interval, so that a clean sweep still has an error
     win_variance = (tally["win_squared"] + Z**2 / 2) / padded - ((wins + Z**2 / 2) / padded) ** 2
     margin_variance = max(0.0, tally["margin_squared"] - margin**2 / count) / (count - 1)
     win_error, margin_error = Z * math.sqrt(win_variance / padded), Z * math.sqrt(margin_variance / count)
-    return Move(action, view.describe(action), wins / count, win_error, margin / count, margin_error)
+    return Move(
+        action=action,
+        text=view.describe(action),
+        win_chance=wins / count,
+        win_error=win_error,
+        margin=margin / count,
+        margin_error=margin_error,
+    )
 
 
-def advise(view: View | Game | Mapping[str, Any], rollouts: int = DEFAULT_ROLLOUTS, seed: int = 0) -> Advice:
+def advise(
+    view: View | Game | Mapping[str, Any], *, rollouts: int = DEFAULT_ROLLOUTS, seed: int = 0
+) -> Advice:
     """Weigh the moves of the seat that is to move, from what that seat can see.
 
     Every candidate is played out in the same sampled worlds, with `planner` making the seat's later moves.
@@ -84,9 +93,10 @@ def advise(view: View | Game | Mapping[str, Any], rollouts: int = DEFAULT_ROLLOU
     seen = _as_view(view)
     require_move(seen)
     searcher = Searcher(seen.edition, Settings(width=MOVES, depth=1), 0)
-    actions = searcher.begin(seen, checked_seed(seed)).tolist()
-    searcher.play(rollouts // len(actions))
-    moves = tuple(_move(seen, actions[n], searcher.record["tallies"][n]) for n in searcher.ranking())
+    searcher.begin(seen, checked_seed(seed))
+    searcher.play(rollouts)
+    each = int(searcher.record["worlds"])
+    moves = tuple(_move(seen, searcher.candidates[place], each) for place in searcher.ranking())
     beliefs = belief(seen)
     rivals = {seat: beliefs.tickets(seat) for seat in range(seen.players) if seat != seen.seat}
-    return Advice(seen.seat, moves, rollouts // len(actions), rivals)
+    return Advice(seat=seen.seat, moves=moves, rollouts_per_move=each, rival_tickets=rivals)

@@ -10,7 +10,7 @@ from typing import Any
 from ttr_sim._core import deal, legal, scoring, step
 from ttr_sim._game import Game
 from ttr_sim.agents._beliefs import sampling
-from ttr_sim.agents._mcts import traits
+from ttr_sim.agents._mcts import candidates, outlook
 from ttr_sim.agents._planner import plan as planning
 from ttr_sim.league._entrants import Entrant
 from ttr_sim.league._kernel import play_sheet
@@ -25,7 +25,8 @@ _ASIDE: tuple[Any, ...] = (
     planning.value_keeps,
     sampling.form_first,
     sampling.sample_world,
-    traits.find_traits,
+    outlook.look_ahead,
+    candidates.prior_of,
 )
 _CODE = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import build_aside; build_aside()"
 

@@ -9,17 +9,18 @@ from ttr_sim._core import layout as core
 from ttr_sim._errors import AgentError, whole_number
 from ttr_sim._game import View
 from ttr_sim._seeds import seed_from
-from ttr_sim.agents._compiled import require_move
+from ttr_sim.agents._compiled import Planner, require_move
 from ttr_sim.agents._mcts.records import MAX_DEPTH, MAX_WIDTH
 from ttr_sim.agents._mcts.search import MAX_NODES, MAX_ROLLOUTS, Searcher, Settings
 from ttr_sim.agents._protocol import Agent
 
 DEFAULT_ROLLOUTS = 800
 LEAST_SECONDS, MOST_SECONDS = 0.001, 3600.0
+LEAST_SEARCH = 4  # with fewer rollouts for a decision, the planner makes it
 
 # A turn's budget goes mostly to its first decision. A choice of tickets has a budget of its own, and the planner
-# settles surcharges and trades.
-SHARES = {core.TURN: 0.88, core.SECOND_CARD: 0.12, core.PAYING: 0.12, core.OPENING: 1.0, core.KEEPING: 1.0}
+# settles payments, where a search gains nothing.
+SHARES = {core.TURN: 0.88, core.SECOND_CARD: 0.12, core.OPENING: 1.0, core.KEEPING: 1.0}
 
 
 class Mcts(Agent):
@@ -59,6 +60,7 @@ class Mcts(Agent):
             width=whole_number(width, "width", 2, MAX_WIDTH, AgentError),
             depth=whole_number(depth, "depth", 1, MAX_DEPTH, AgentError),
         )
+        self._planner = Planner()
         self._searcher: Searcher | None = None
 
     def act(self, view: View, rng: np.random.Generator) -> int:
@@ -66,12 +68,15 @@ class Mcts(Agent):
         legal = view.legal_actions()
         if len(legal) == 1:
             return legal[0]
+        seed, share = seed_from(rng), SHARES.get(int(view._states["phase"][0]), 0.0)
         if self._searcher is None or self._searcher.edition is not view.edition:
             self._searcher = Searcher(view.edition, self._settings, self._rollouts or MAX_NODES)
-        share = SHARES.get(int(view._states["phase"][0]), 0.0)
         if self._seconds and share:
-            return self._searcher.best_action(view, seed_from(rng), None, share * self._seconds)
-        return self._searcher.best_action(view, seed_from(rng), int(share * (self._rollouts or 0)), None)
+            return self._searcher.best_action(view, seed, seconds=share * self._seconds)
+        rollouts = int(share * (self._rollouts or 0))
+        if rollouts < LEAST_SEARCH:
+            return self._planner.act(view, rng)
+        return self._searcher.best_action(view, seed, rollouts)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_searcher": None}

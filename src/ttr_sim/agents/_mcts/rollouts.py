@@ -1,119 +1,123 @@
 """The search's entries: begin it, and play each living candidate through more sampled worlds."""
 
 import math
+from typing import Annotated, Any, TypeAlias
 
 from ttr_sim._constants import MAX_SEATS
 from ttr_sim._core.chance import derive
-from ttr_sim._core.jit import Ints, entry, inline, kernel
-from ttr_sim._core.layout import (
-    NONE,
-    OVER,
-    SCORE,
-    STATE,
-    TURN,
-    Rules,
-    RulesArray,
-    State,
-    layout,
-)
-from ttr_sim._core.machine import clear_record, copy_record, count_bits, local
+from ttr_sim._core.jit import entry, inline, kernel, record_of
+from ttr_sim._core.layout import NONE, OVER, SCORE, STATE, TURN, Rules, RulesArray, State, layout
+from ttr_sim._core.machine import copy_record, count_bits, local
 from ttr_sim._core.scoring import score_game
 from ttr_sim._core.step import step
 from ttr_sim.agents._beliefs.records import HOARDS, PLANS, Belief, Beliefs
 from ttr_sim.agents._beliefs.sampling import DRAWN_STYLES, sample_world
-from ttr_sim.agents._mcts.candidates import estimate_damage, propose
-from ttr_sim.agents._mcts.records import MAX_WIDTH, Nodes, Search, Searches, TraitRows
-from ttr_sim.agents._mcts.traits import OUTLOOK, find_traits, look_ahead
-from ttr_sim.agents._mcts.tree import PATHS, Path, back_up, descend, new_node
+from ttr_sim.agents._mcts.candidates import propose
+from ttr_sim.agents._mcts.damage import estimate_damage
+from ttr_sim.agents._mcts.estimates import WORLD_VALUES, record_world, update_estimates
+from ttr_sim.agents._mcts.outlook import OUTLOOK, look_ahead
+from ttr_sim.agents._mcts.records import MAX_WIDTH, CircumstanceRows, Nodes, Search, Searches, TraitRows
+from ttr_sim.agents._mcts.traits import find_traits
+from ttr_sim.agents._mcts.tree import PATH, PLANNERS_MOVE, Path, descend, new_node
 from ttr_sim.agents._planner.plan import update_plan
 from ttr_sim.agents._planner.records import PLAN
 from ttr_sim.agents._play import decide
 from ttr_sim.agents._seat import GREEDY, HOARDER, PLANNING
 
 LONGEST_ROLLOUT = 1000  # turns, whatever the turn limit
-PLANS_AT_START = layout(("of_seat", PLAN, MAX_SEATS))
+WORLD = layout(("game", STATE), ("plans", PLAN, MAX_SEATS))
+World: TypeAlias = Annotated[Any, record_of(WORLD)]
 
 
 @kernel
-def play_to_end(game: State, rules: Rules, search: Search, nodes: Nodes, path: Path) -> None:
-    """Play a candidate, then the tree's moves while it has any, then each seat's bot."""
-    seat, last_turn = game.seat, game.turn + LONGEST_ROLLOUT
-    action = nodes[path.nodes[0]].action
-    while True:
-        step(game, rules, action)
-        if game.phase == OVER or game.turn >= last_turn:
-            return
-        action = NONE
-        if path.growing and game.seat == seat and game.phase == TURN:
-            action = descend(game, rules, search, nodes, path)
-        if action == NONE:
-            action = decide(game, rules, search.seats[game.seat])
-
-
-@kernel
-def tally_game(game: State, rules: Rules, seat: int, search: Search, candidate: int) -> float:
-    """Record how a rollout ended. Its value is the margin, flattened where it is decisive, and a bonus to win."""
-    score, settings, tally = local(SCORE), search.settings, search.tallies[candidate]
-    score_game(game, rules, score)
-    margin = math.inf
-    for rival in range(game.players):
-        if rival != seat:
-            margin = min(margin, score.scores[seat] - score.scores[rival])
-    win = (score.winners >> seat & 1) / count_bits(score.winners)
-    value = settings.saturation * math.tanh(margin * settings.margin_unit / settings.saturation)
-    value += settings.win_bonus * win
-    tally.rollouts += 1
-    tally.value += value
-    tally.margin += margin
-    tally.margin_squared += margin * margin
-    tally.win += win
-    tally.win_squared += win * win
-    return value
-
-
-@kernel
-def set_world(rules: Rules, belief: Belief, search: Search, seed: int, world: State) -> None:
+def set_world(rules: Rules, belief: Belief, search: Search, seed: int, world: World) -> None:
     """Sample a world, and seat in it the bots that stand for each rival's style."""
     styles = local(DRAWN_STYLES)
-    sample_world(rules, belief, seed, world, styles)
-    for seat in range(world.players):
+    sample_world(rules, belief, seed, world.game, styles)
+    for seat in range(world.game.players):
         style, bot = styles.of_seat[seat], search.seats[seat]
         bot.bot = PLANNING if style == PLANS else HOARDER if style == HOARDS else GREEDY
         bot.planner.plan.valid = False
         if style == PLANS:
-            update_plan(world, rules, seat, bot.planner)
+            update_plan(world.game, rules, seat, bot.planner)
+        copy_record(world.plans[seat], bot.planner.plan)
+
+
+@kernel
+def outcome(game: State, rules: Rules, seat: int) -> tuple[float, float]:
+    """A seat's lead over its best rival, and its share of the win."""
+    score, margin = local(SCORE), math.inf
+    score_game(game, rules, score)
+    for rival in range(game.players):
+        if rival != seat:
+            margin = min(margin, score.scores[seat] - score.scores[rival])
+    return margin, (score.winners >> seat & 1) / count_bits(score.winners)
+
+
+@inline
+def value_of(search: Search, margin: float, win: float) -> float:
+    """The margin, flattened where it is decisive, and a bonus to win."""
+    settings = search.settings
+    flattened = settings.saturation * math.tanh(margin * settings.margin_unit / settings.saturation)
+    return flattened + settings.win_bonus * win
+
+
+@kernel
+def roll_out(
+    world: World, rules: Rules, search: Search, nodes: Nodes, path: Path, depth: int
+) -> tuple[float, float]:
+    """Play a path's moves, then the tree's down to a depth, then each seat's bot to the end."""
+    game, seat, turns = local(STATE), world.game.seat, 1
+    copy_record(game, world.game)
+    for player in range(game.players):
+        copy_record(search.seats[player].planner.plan, world.plans[player])
+    search.rollouts += 1
+    step(game, rules, nodes[path.nodes[0]].action)
+    while game.phase != OVER and game.turn < world.game.turn + LONGEST_ROLLOUT:
+        action = decide(game, rules, search.seats[game.seat])
+        if turns <= path.length and game.seat == seat and game.phase == TURN:
+            if turns == path.length and turns < depth:
+                descend(game, rules, search, nodes, path, action)
+            if turns < path.length and nodes[path.nodes[turns]].action != PLANNERS_MOVE:
+                action = nodes[path.nodes[turns]].action
+            turns += 1
+        step(game, rules, action)
+    return outcome(game, rules, seat)
+
+
+@kernel
+def try_candidate(world: World, rules: Rules, search: Search, nodes: Nodes, place: int) -> float:
+    """A candidate's value in one world: how it came out, and what a better move later is expected to add."""
+    path, candidate = local(PATH), search.candidates[place]
+    path.nodes[0], path.length, path.promise, path.fork = place, 1, 0.0, NONE
+    margin, win = roll_out(world, rules, search, nodes, path, search.settings.depth)
+    if path.fork != NONE:  # a trial: play the same again, but leave the last claim to the planner
+        claim, with_claim = nodes[path.nodes[path.fork]], value_of(search, margin, win)
+        path.length, path.promise = path.fork, path.promise_at_fork
+        margin, win = roll_out(world, rules, search, nodes, path, path.length)
+        claim.trials += 1
+        claim.gain += with_claim - value_of(search, margin, win)
+    candidate.margin += margin
+    candidate.margin_squared += margin**2
+    candidate.win += win
+    candidate.win_squared += win**2
+    return value_of(search, margin, win) + path.promise
 
 
 @kernel
 def search_world(rules: Rules, belief: Belief, search: Search, nodes: Nodes) -> None:
-    """One rollout for each living candidate, all in the same world."""
-    world, game, plans, paths = (
-        local(STATE),
-        local(STATE),
-        local(PLANS_AT_START).of_seat,
-        local(PATHS).of_candidate,
-    )
-    played, total = 0, 0.0
-    for candidate in range(search.root.count):
-        if not search.alive[candidate]:
-            continue
-        if played == 0 or not search.settings.shared_worlds:
-            seed = derive(search.seed, search.worlds * MAX_WIDTH + played)
-            set_world(rules, belief, search, seed, world)
-            for seat in range(world.players):
-                copy_record(plans[seat], search.seats[seat].planner.plan)
-        copy_record(game, world)
-        for seat in range(world.players):
-            copy_record(search.seats[seat].planner.plan, plans[seat])
-        path = paths[candidate]
-        path.nodes[0], path.length, path.growing = candidate, 1, True
-        play_to_end(game, rules, search, nodes, path)
-        path.value = tally_game(game, rules, belief.seat, search, candidate)
-        played, total = played + 1, total + path.value
-    for candidate in range(search.root.count):
-        if search.alive[candidate]:
-            back_up(nodes, paths[candidate], total / played)
-    search.worlds += 1
+    """Try each living candidate in the same world."""
+    world, values, played = local(WORLD), local(WORLD_VALUES), 0
+    for place in range(search.count):
+        if search.candidates[place].alive:
+            if played == 0 or not search.settings.shared_worlds:
+                set_world(
+                    rules, belief, search, derive(search.seed, search.worlds * MAX_WIDTH + played), world
+                )
+            values.of_candidate[place] = try_candidate(world, rules, search, nodes, place)
+            played += 1
+    record_world(search, values)
+    update_estimates(search)
 
 
 @inline
@@ -124,29 +128,41 @@ def look_afresh(search: Search, seat: int) -> None:
 @entry
 def begin_search(rules: RulesArray, beliefs: Beliefs, searches: Searches, nodes: Nodes, seed: int) -> None:
     belief, search = beliefs[0], searches[0]
-    search.seed, search.worlds, search.node_count = seed, 0, 0
+    search.seed, search.worlds, search.rollouts, search.node_count = seed, 0, 0, 0
+    search.noise_sum = search.noise_count = 0.0
     estimate_damage(rules[0], belief, search)
     look_afresh(search, belief.seat)
-    propose(belief.seen, rules[0], search, search.settings.width, search.root)
-    for candidate in range(MAX_WIDTH):
-        clear_record(search.tallies[candidate])
-        search.alive[candidate] = candidate < search.root.count
-        new_node(search, nodes, search.root.actions[candidate], NONE)
+    propose(belief.seen, rules[0], search)
+    for place in range(search.count):
+        candidate = search.candidates[place]
+        copy_record(candidate.estimate, candidate.prior)
+        new_node(search, nodes, candidate.action, NONE)
 
 
 @entry
-def search_worlds(rules: RulesArray, beliefs: Beliefs, searches: Searches, nodes: Nodes, worlds: int) -> None:
+def search_worlds(
+    rules: RulesArray, beliefs: Beliefs, searches: Searches, nodes: Nodes, worlds: int, budget: int
+) -> bool:
+    """Search so many more worlds. False once another could take the rollouts so far past a budget."""
+    search, living = searches[0], 0
+    for place in range(search.count):
+        living += search.candidates[place].alive
     for _ in range(worlds):
-        search_world(rules[0], beliefs[0], searches[0], nodes)
+        may_fork = search.settings.depth > 1 and search.worlds + 1 >= search.settings.widen_after
+        if search.rollouts + living * (1 + may_fork) > budget:
+            return False
+        search_world(rules[0], beliefs[0], search, nodes)
+    return True
 
 
 @entry
 def list_traits(
-    rules: RulesArray, beliefs: Beliefs, searches: Searches, actions: Ints, traits: TraitRows
+    rules: RulesArray, beliefs: Beliefs, searches: Searches, traits: TraitRows, now: CircumstanceRows
 ) -> None:
-    """The traits of some actions at the root of a search that has begun, for fitting their weights."""
+    """The candidates' traits and circumstances in a search that has begun, for fitting their weights."""
     game, search, outlook = beliefs[0].seen, searches[0], local(OUTLOOK)
     look_afresh(search, game.seat)
     look_ahead(game, rules[0], search.seats[game.seat].planner, outlook)
-    for place in range(len(actions)):
-        find_traits(game, rules[0], search, outlook, actions[place], traits[place])
+    copy_record(now[0], outlook.circumstances)
+    for place in range(search.count):
+        find_traits(game, rules[0], search, outlook, search.candidates[place].action, traits[place])

@@ -1,8 +1,6 @@
-"""What speaks for and against each legal action, as the planner sees the position."""
+"""What speaks for and against each legal action."""
 
-from typing import Annotated, Any, TypeAlias
-
-from ttr_sim._core.jit import inline, kernel, record_of, shared
+from ttr_sim._core.jit import inline, kernel, shared
 from ttr_sim._core.layout import (
     CLAIM,
     DECLINE,
@@ -10,31 +8,35 @@ from ttr_sim._core.layout import (
     DRAW_DECK,
     FIRST_FACE_UP,
     KEEP,
-    KEEPING,
     LOCOMOTIVE,
     NONE,
-    OPENING,
     PASS,
+    STATE,
     STATION,
     TICKETS,
     Rules,
     State,
-    layout,
 )
-from ttr_sim._core.machine import clear_record, count_bits
+from ttr_sim._core.machine import clear_record, copy_record, count_bits, local
+from ttr_sim._core.routes import place_trains
 from ttr_sim._core.tickets import is_race
+from ttr_sim.agents._mcts.outlook import Outlook, planned_path
 from ttr_sim.agents._mcts.records import Search, Traits
-from ttr_sim.agents._planner.budget import BUDGET, action_harm, claim_harm, color_for, make_budget
+from ttr_sim.agents._planner.budget import (
+    BUDGET,
+    action_harm,
+    best_spare_color,
+    claim_harm,
+    color_for,
+    make_budget,
+)
 from ttr_sim.agents._planner.claims import extends, points_now, urgency
-from ttr_sim.agents._planner.decide import pick_value, planned_station, planner_action
-from ttr_sim.agents._planner.plan import VALUES, rivals_trains, trains_in_time, value_keeps
-from ttr_sim.agents._planner.records import Planner
+from ttr_sim.agents._planner.decide import pick_value, planned_station
+from ttr_sim.agents._planner.plan import make_plan, trains_in_time
+from ttr_sim.agents._planner.records import COST_UNIT, PLAN, Planner
 
 CAP = 12.0  # no trait counts beyond this, so that strange rules cannot drown the others
-LATE_TRAINS = 15.0
-
-OUTLOOK = layout(("budget", BUDGET), ("keeps", VALUES), ("choice", "i8"), ("late", "f8"))
-Outlook: TypeAlias = Annotated[Any, record_of(OUTLOOK)]
+FEW_SPARE_TRAINS = 3
 
 
 @inline
@@ -42,21 +44,9 @@ def capped(value: float) -> float:
     return max(-CAP, min(value, CAP))
 
 
-@kernel
-def look_ahead(game: State, rules: Rules, planner: Planner, outlook: Outlook) -> None:
-    outlook.choice = planner_action(game, rules, planner)
-    make_budget(game, rules, planner, outlook.budget)
-    if game.phase in (OPENING, KEEPING):
-        value_keeps(game, rules, planner, outlook.keeps)
-    outlook.late = (
-        1.0 if game.turns_left != NONE else max(0.0, 1.0 - rivals_trains(game, planner) / LATE_TRAINS)
-    )
-
-
 @inline
 def draw_traits(game: State, planner: Planner, outlook: Outlook, action: int, traits: Traits) -> None:
     kind, budget = action - FIRST_FACE_UP, outlook.budget
-    traits.draw_late = outlook.late
     if action == DRAW_DECK:
         traits.blind = 1
     elif kind == LOCOMOTIVE:
@@ -81,39 +71,63 @@ def claim_traits(
     harm = capped(claim_harm(game, rules, planner, budget, route, color))
     budget.spare[color] -= length * planned
     if planned:
-        traits.planned, traits.planned_harm, traits.planned_late = 1, harm, outlook.late
+        traits.planned, traits.planned_harm = 1, harm
         traits.planned_urgency = capped(urgency(game, rules, planner, route))
     else:
         traits.unplanned, traits.unplanned_harm, traits.unplanned_length = 1, harm, length
-        traits.unplanned_points = capped(rules.points[route] / 2)
-        traits.unplanned_late = outlook.late * traits.unplanned_points
-        traits.extends, traits.breaks_plan = extends(planner, route), left < network.trains
+        traits.unplanned_points, traits.extends = capped(rules.points[route] / 2), extends(planner, route)
     if game.turns_left != NONE:
         traits.last_turn_gain = capped(points_now(game, rules, planner, route) / 4)
     elif left <= (0 if is_race(rules) else rules.final_round_trains):
         traits.ends_game, traits.ends_unfinished = 1, network.trains > length * planned
 
 
+@kernel
+def replanning_traits(
+    game: State, rules: Rules, planner: Planner, outlook: Outlook, route: int, traits: Traits
+) -> None:
+    """How the plan changes after a claim. The plan ignores the hand, so another way is often quicker."""
+    after, kept, budget = local(STATE), local(PLAN), local(BUDGET)
+    copy_record(after, game)
+    copy_record(kept, planner.plan)
+    place_trains(after, rules, game.seat, route)
+    make_plan(after, rules, game.seat, planner)
+    make_budget(after, rules, planner, budget)
+    hand, color, length = after.hand[game.seat], color_for(rules, budget, route), rules.length[route]
+    cards = min(hand[color], length - rules.ferry[route])
+    locomotives = min(hand[LOCOMOTIVE], length - cards)
+    hand[color] -= cards
+    hand[LOCOMOTIVE] -= locomotives
+    make_budget(after, rules, planner, budget)
+    old, new, before = kept.network, planner.plan.network, outlook.budget
+    traits.other_way = traits.unplanned * (new.cost < old.cost)
+    traits.cost_saved = capped((old.cost - new.cost) / COST_UNIT / 2)
+    traits.trains_saved, traits.routes_saved = (
+        capped(old.trains - new.trains),
+        capped(before.count - budget.count),
+    )
+    traits.points_rescued = capped((new.points - old.points) / 2)
+    traits.path_gain = capped((planned_path(after, rules, planner) - outlook.path) / 2)
+    traits.trains_tight = after.trains[game.seat] - new.trains < FEW_SPARE_TRAINS
+    traits.cards_lost, traits.locomotives_paid = capped(budget.missing - before.missing), locomotives
+    traits.pile_lost = capped(before.spare[best_spare_color(before)] - budget.spare[best_spare_color(budget)])
+    copy_record(planner.plan, kept)
+
+
 @shared
 def find_traits(
     game: State, rules: Rules, search: Search, outlook: Outlook, action: int, traits: Traits
 ) -> None:
-    planner, kind, subject = (
-        search.seats[game.seat].planner,
-        rules.action_kind[action],
-        rules.action_subject[action],
-    )
+    planner = search.seats[game.seat].planner
+    kind, subject = rules.action_kind[action], rules.action_subject[action]
     clear_record(traits)
     if action == outlook.choice:
-        traits.planners_choice, traits.planners_claim, traits.planners_tickets = (
-            1,
-            kind == CLAIM,
-            kind == TICKETS,
-        )
+        traits.planners_choice, traits.planners_claim = 1, kind == CLAIM
     if kind == DRAW:
         draw_traits(game, planner, outlook, action, traits)
     elif kind == CLAIM:
         claim_traits(game, rules, planner, outlook, subject, traits)
+        replanning_traits(game, rules, planner, outlook, subject, traits)
         traits.blocks = capped(search.damage[subject])
     elif kind == TICKETS:
         traits.tickets, traits.tickets_plan_left = 1, capped(planner.plan.network.trains / 2)

@@ -1,70 +1,104 @@
-"""The tree below the root: which move the searching seat tries at its later turns."""
+"""The tree below the root: claims that the searching seat could make later, in place of the planner's move.
 
-import math
+A node holds what its claim gains over the planner's move there. A trial measures that by playing one world
+twice, with the claim and without it.
+"""
+
 from typing import Annotated, Any, TypeAlias
 
 from ttr_sim._core.jit import inline, kernel, record_of
-from ttr_sim._core.layout import NONE, Rules, State, layout
-from ttr_sim._core.machine import local
-from ttr_sim.agents._mcts.candidates import propose
-from ttr_sim.agents._mcts.records import CANDIDATES, MAX_DEPTH, MAX_WIDTH, Nodes, Search
+from ttr_sim._core.layout import FIRST_CLAIM, NONE, ROUTE_WORDS, Rules, State, layout
+from ttr_sim._core.machine import WORD, bit_of, local, lowest, without_lowest, word_of
+from ttr_sim._core.payments import claimable
+from ttr_sim.agents._mcts.candidates import prior_of
+from ttr_sim.agents._mcts.estimates import combined, noise_variance
+from ttr_sim.agents._mcts.outlook import OUTLOOK, look_ahead
+from ttr_sim.agents._mcts.records import MAX_DEPTH, Node, Nodes, Search
 
-# The nodes that one rollout passed, and how it came out.
-PATH = layout(("length", "i8"), ("nodes", "i8", MAX_DEPTH), ("growing", "?"), ("value", "f8"))
-PATHS = layout(("of_candidate", PATH, MAX_WIDTH))
+PLANNERS_MOVE = NONE  # the action of each node's first child
+
+PATH = layout(
+    ("length", "i8"),
+    ("nodes", "i8", MAX_DEPTH),  # that a rollout passed
+    ("promise", "f8"),  # the most that a claim was thought to gain, since the last one on the path
+    ("fork", "i8"),  # the place of that last one
+    ("promise_at_fork", "f8"),
+)
 Path: TypeAlias = Annotated[Any, record_of(PATH)]
-PRIOR_VISITS = 8.0  # a node starts as if it had so many visits, at the value that its prior gives
+ROUTE_SET = layout(("words", "i8", ROUTE_WORDS))
+RouteSet: TypeAlias = Annotated[Any, record_of(ROUTE_SET)]
 
 
 @inline
 def new_node(search: Search, nodes: Nodes, action: int, sibling: int) -> int:
     node = nodes[search.node_count]
-    node.action, node.first_child, node.sibling, node.visits, node.gain = action, NONE, sibling, 0, 0.0
+    node.action, node.first_child, node.sibling = action, NONE, sibling
+    node.visits, node.trials, node.gain = 0, 0, 0.0
     search.node_count += 1
     return search.node_count - 1
 
 
 @inline
-def find_child(nodes: Nodes, parent: int, action: int) -> int:
-    child = nodes[parent].first_child
-    while child != NONE and nodes[child].action != action:
-        child = nodes[child].sibling
-    return child
+def holds(routes: RouteSet, route: int) -> bool:
+    return routes.words[word_of(route)] & bit_of(route) != 0
 
 
 @kernel
-def descend(game: State, rules: Rules, search: Search, nodes: Nodes, path: Path) -> int:
-    """Choose among this world's candidates by an upper confidence bound. NONE leaves the move to the planner."""
-    settings, parent = search.settings, path.nodes[path.length - 1]
-    visits = nodes[parent].visits
-    path.growing = path.length < settings.depth and visits >= settings.widen_after
-    if not path.growing:
-        return NONE
-    candidates, usual = local(CANDIDATES), nodes[parent].gain / max(1, visits)
-    propose(game, rules, search, settings.inner_width, candidates)
-    action, most = NONE, -math.inf
-    for place in range(candidates.count):
-        child, weight = find_child(nodes, parent, candidates.actions[place]), PRIOR_VISITS
-        gain = settings.prior_weight * (candidates.priors[place] - candidates.priors[0])
-        if child != NONE:
-            gain += nodes[child].gain - usual * nodes[child].visits
-            weight += nodes[child].visits
-        bound = gain / weight + settings.exploration * math.sqrt(math.log(1.0 + visits) / weight)
-        if bound > most:
-            action, most = candidates.actions[place], bound
-    child = find_child(nodes, parent, action)
-    if child == NONE:
-        path.growing = False  # a rollout adds one node at most
-        if search.node_count == len(nodes):
-            return action
-        child = nodes[parent].first_child = new_node(search, nodes, action, nodes[parent].first_child)
-    path.nodes[path.length] = child
-    path.length += 1
-    return action
+def expand(game: State, rules: Rules, search: Search, nodes: Nodes, first: Node, payable: RouteSet) -> None:
+    """Add a child after the first for each payable route that has none, while there is room."""
+    new, outlook, planners_worth, looked = local(ROUTE_SET), local(OUTLOOK), 0.0, False
+    for word in range(rules.words):
+        new.words[word] = payable.words[word]
+    child = first.sibling
+    while child != NONE:
+        route = nodes[child].action - FIRST_CLAIM
+        new.words[word_of(route)] &= ~bit_of(route)
+        child = nodes[child].sibling
+    for word in range(rules.words):
+        routes = new.words[word]
+        while routes and search.node_count < len(nodes):
+            action = FIRST_CLAIM + word * WORD + lowest(routes)
+            routes = without_lowest(routes)
+            if not looked:
+                look_ahead(game, rules, search.seats[game.seat].planner, outlook)
+                planners_worth, looked = prior_of(game, rules, search, outlook, outlook.choice)[0], True
+            mean, spread = prior_of(game, rules, search, outlook, action)
+            first.sibling = new_node(search, nodes, action, first.sibling)
+            added = nodes[first.sibling]
+            added.prior_mean, added.prior_spread = mean - planners_worth, spread
 
 
 @inline
-def back_up(nodes: Nodes, path: Path, baseline: float) -> None:
-    for step in range(path.length):
-        nodes[path.nodes[step]].visits += 1
-        nodes[path.nodes[step]].gain += path.value - baseline
+def gain_of(search: Search, node: Node) -> tuple[float, float]:
+    """The mean and spread of a claim's gain. A trial has the noise of two rollouts."""
+    if node.trials == 0:
+        return float(node.prior_mean), float(node.prior_spread)
+    variance = 2 * noise_variance(search) / node.trials
+    return combined(node.prior_mean, node.prior_spread, node.gain / node.trials, variance)
+
+
+@kernel
+def descend(game: State, rules: Rules, search: Search, nodes: Nodes, path: Path, planners_move: int) -> None:
+    """Lengthen a path by the child that may gain most, unless the tree ends here."""
+    settings, parent, payable = search.settings, nodes[path.nodes[path.length - 1]], local(ROUTE_SET)
+    parent.visits += 1
+    if parent.first_child == NONE:
+        if parent.visits < settings.widen_after or search.node_count == len(nodes):
+            return
+        parent.first_child = new_node(search, nodes, PLANNERS_MOVE, NONE)
+    for word in range(rules.words):
+        payable.words[word] = claimable(game, rules, game.seat, word)
+    expand(game, rules, search, nodes, nodes[parent.first_child], payable)
+    best, highest, child = parent.first_child, 0.0, nodes[parent.first_child].sibling
+    while child != NONE:
+        node = nodes[child]
+        if node.action != planners_move and holds(payable, node.action - FIRST_CLAIM):
+            mean, spread = gain_of(search, node)
+            path.promise = max(path.promise, mean)
+            if mean + settings.optimism * spread > highest:
+                best, highest = child, mean + settings.optimism * spread
+        child = node.sibling
+    if best != parent.first_child:
+        path.fork, path.promise_at_fork, path.promise = path.length, path.promise, 0.0
+    path.nodes[path.length] = best
+    path.length += 1
