@@ -132,7 +132,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     studies, flags = parser.add_subparsers(required=True), {}
-    for study, games in ((ideas, 1200), (shape, 2000), (budget, 800)):
+    for study, games in ((ideas, 1200), (shape, 1600), (budget, 800)):
         flags[study] = studies.add_parser(study.__name__)
         flags[study].set_defaults(study=study)
         flags[study].add_argument("--games", type=int, default=games, help="for each variant")

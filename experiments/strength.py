@@ -33,6 +33,7 @@ MATCHES = {
         Match("usa", "mcts", ["planner"], 400),
         Match("usa", "mcts", ["hoarder"], 400),
         Match("usa", "mcts", ["hoarder"] * 3, 400),
+        Match("usa", "mcts", ["policy"], 200),
         *[Match(name, "mcts", ["planner"], 400) for name in OTHER_EDITIONS],
         Match("usa", "mcts:rollouts=2400", ["hoarder"], 200),
     ],
