@@ -12,6 +12,7 @@ from ttr_sim._constants import CARD_NAMES, COLORS, MAX_LENGTH
 from ttr_sim._core import layout as core
 from ttr_sim._errors import IllegalActionError, suggestion
 from ttr_sim.boards import Board, Route
+from ttr_sim.boards._parts import fold
 
 _SYNONYMS = {"grey": "gray", "purple": "pink", "locomotives": "locomotive"}
 
@@ -83,7 +84,7 @@ def _keep_actions(rules: Mapping[str, Any], opening_offer: int) -> Iterator[Acti
 
 
 def _fold(text: str) -> str:
-    words = re.sub(r"\s*[-–]\s*", "-", text.casefold()).split()
+    words = re.sub(r"\s*[-–]\s*", "-", " ".join(map(fold, text.split()))).split()
     if words[:1] == ["keep"]:
         words[1:] = sorted(words[1:])
     return " ".join(_SYNONYMS.get(word, word) for word in words)

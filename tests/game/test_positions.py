@@ -20,6 +20,19 @@ def test_stored_positions_open_whole(path):
     assert game.play_out(["random"] * game.players).ended_by
 
 
+@pytest.mark.parametrize("typed", ["Zu\u0308rich", "Zurich", "ZÜRICH", " Zürich\xa0"])
+def test_a_city_may_be_typed_loosely_in_a_position_and_in_a_move(typed):
+    me = {"routes": [[typed, "Paris", "gray"]], "tickets": [[typed, "Brindisi"]], "stations": [typed]}
+    game = sketch(me, edition="europe")
+    player = game.position()["players"][0]
+    assert [{*player["routes"][0]}, {*player["tickets"][0]}] == [
+        {"Paris", "Zürich", "gray"},
+        {"Brindisi", "Zürich"},
+    ]
+    assert player["stations"] == ["Zürich"]
+    assert game.describe(game.parse(f"station {typed}")) == "station Zürich"
+
+
 def test_a_sketch_is_filled_in_from_its_seed():
     given = {
         "edition": "usa",

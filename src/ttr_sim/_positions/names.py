@@ -6,6 +6,7 @@ from functools import lru_cache
 from ttr_sim._actions import identity, with_marks
 from ttr_sim._edition import Edition
 from ttr_sim._errors import PositionError, suggestion
+from ttr_sim.boards._parts import fold
 
 POSITION_VERSION = 1
 
@@ -15,6 +16,7 @@ class Names:
 
     def __init__(self, edition: Edition) -> None:
         self.cities = edition.board.cities
+        self._city_numbers = {fold(city): number for number, city in enumerate(self.cities)}
         self.routes = edition._actions.route_names
         kinds = {identity(ticket): ticket for ticket in edition.board.tickets}
         marked = dict(zip(kinds, with_marks([ticket[:2] for ticket in kinds.values()]), strict=True))
@@ -25,9 +27,11 @@ class Names:
             self._ticket_numbers.setdefault(identity(name), []).append(number)
 
     def city(self, name: object, where: str) -> int:
-        if not isinstance(name, str) or name not in self.cities:
+        """A city's number. Case, accents and spacing do not matter."""
+        number = self._city_numbers.get(fold(name)) if isinstance(name, str) else None
+        if number is None:
             raise PositionError(f"{where}: unknown city {name!r}{suggestion(name, self.cities)}")
-        return self.cities.index(name)
+        return number
 
     def route(self, name: object, where: str) -> int:
         return self._find(name, where, "route", self.routes, self._route_numbers)[0]
@@ -47,8 +51,8 @@ class Names:
         if not isinstance(name, list | tuple) or len(name) < 2 or not all(isinstance(n, str) for n in name):
             raise PositionError(f"{where}: a {noun} is written like {list(known[0])}, not {name!r}")
         if identity(name) not in numbers:
-            for city in name[:2]:
-                self.city(city, where)
+            name = [*(self.cities[self.city(city, where)] for city in name[:2]), *name[2:]]
+        if identity(name) not in numbers:
             others = " or ".join(str(list(other)) for other in known if set(other[:2]) == set(name[:2]))
             hint = f"between these cities the board has {others or 'none'}"
             raise PositionError(f"{where}: unknown {noun} {list(name)}; {hint}")
