@@ -11,7 +11,7 @@ import argparse
 import json
 import re
 from concurrent.futures import ProcessPoolExecutor
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from rich.progress import track
@@ -19,11 +19,22 @@ from scipy import optimize
 
 import ttr_sim as ttr
 from ttr_sim._core import layout as core
+from ttr_sim._core.jit import array_of, entry
+from ttr_sim._core.machine import copy_record, local
 from ttr_sim.agents import make
+from ttr_sim.agents._beliefs.records import Beliefs
 from ttr_sim.agents._mcts.candidates import LEAST_LOG_SPREAD, MOST_LOG_SPREAD, USUAL_LOG_SPREAD
-from ttr_sim.agents._mcts.records import CIRCUMSTANCE_VALUES, CIRCUMSTANCES, MAX_WIDTH, TRAIT_VALUES, TRAITS
-from ttr_sim.agents._mcts.rollouts import list_traits
+from ttr_sim.agents._mcts.outlook import OUTLOOK, look_ahead
+from ttr_sim.agents._mcts.records import (
+    CIRCUMSTANCE_VALUES,
+    CIRCUMSTANCES,
+    MAX_WIDTH,
+    TRAIT_VALUES,
+    TRAITS,
+    Searches,
+)
 from ttr_sim.agents._mcts.search import WEIGHTS_FILE, Searcher, Settings
+from ttr_sim.agents._mcts.traits import find_traits
 
 FIRST_SEED = 2_000_000
 PLAYER = "mcts:rollouts=60"
@@ -39,12 +50,29 @@ TABLES = {
     "race": [*[("first_journey", ["planner"])] * 3, ("first_journey", ["planner", "hoarder"])],
 }
 
+TraitRows: TypeAlias = Annotated[Any, array_of(TRAIT_VALUES)]
+CircumstanceRows: TypeAlias = Annotated[Any, array_of(CIRCUMSTANCE_VALUES)]
+
 
 class Case(NamedTuple):
     circumstances: np.ndarray
     traits: np.ndarray  # by move
     values: np.ndarray  # by move
     variance: float  # of each value, from noise
+
+
+@entry
+def list_traits(
+    rules: core.RulesArray, beliefs: Beliefs, searches: Searches, traits: TraitRows, now: CircumstanceRows
+) -> None:
+    """The candidates' traits and circumstances in a search that has begun."""
+    game, search, outlook = beliefs[0].seen, searches[0], local(OUTLOOK)
+    planner = search.seats[game.seat].planner
+    planner.plan.valid = False
+    look_ahead(game, rules[0], planner, outlook)
+    copy_record(now[0], outlook.circumstances)
+    for place in range(search.count):
+        find_traits(game, rules[0], search, outlook, search.candidates[place].action, traits[place])
 
 
 def study(searcher: Searcher, view: ttr.View, rng: np.random.Generator) -> Case:

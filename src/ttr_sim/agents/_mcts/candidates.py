@@ -30,12 +30,8 @@ def prior_of(game: State, rules: Rules, search: Search, outlook: Outlook, action
 @inline
 def enter_candidate(search: Search, first_place: int, action: int, mean: float, spread: float) -> None:
     """Keep the candidates from a place on in order of promise."""
-    candidates, width, optimism, place = (
-        search.candidates,
-        search.settings.width,
-        search.settings.optimism,
-        search.count,
-    )
+    candidates, place = search.candidates, search.count
+    width, optimism = search.settings.width, search.settings.optimism
     search.count = min(width, place + 1)
     while place > first_place:
         ahead = candidates[place - 1]

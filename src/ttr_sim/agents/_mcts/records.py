@@ -83,9 +83,7 @@ SEARCH = layout(
 )
 
 Traits: TypeAlias = Annotated[Any, record_of(TRAIT_VALUES)]
-TraitRows: TypeAlias = Annotated[Any, array_of(TRAIT_VALUES)]
 Circumstances: TypeAlias = Annotated[Any, record_of(CIRCUMSTANCE_VALUES)]
-CircumstanceRows: TypeAlias = Annotated[Any, array_of(CIRCUMSTANCE_VALUES)]
 Node: TypeAlias = Annotated[Any, record_of(NODE)]
 Nodes: TypeAlias = Annotated[Any, array_of(NODE)]
 Search: TypeAlias = Annotated[Any, record_of(SEARCH)]

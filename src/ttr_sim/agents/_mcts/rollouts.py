@@ -15,9 +15,7 @@ from ttr_sim.agents._beliefs.sampling import DRAWN_STYLES, sample_world
 from ttr_sim.agents._mcts.candidates import propose
 from ttr_sim.agents._mcts.damage import estimate_damage
 from ttr_sim.agents._mcts.estimates import WORLD_VALUES, record_world, update_estimates
-from ttr_sim.agents._mcts.outlook import OUTLOOK, look_ahead
-from ttr_sim.agents._mcts.records import MAX_WIDTH, CircumstanceRows, Nodes, Search, Searches, TraitRows
-from ttr_sim.agents._mcts.traits import find_traits
+from ttr_sim.agents._mcts.records import MAX_WIDTH, Nodes, Search, Searches
 from ttr_sim.agents._mcts.tree import PATH, PLANNERS_MOVE, Path, descend, new_node
 from ttr_sim.agents._planner.plan import update_plan
 from ttr_sim.agents._planner.records import PLAN
@@ -111,18 +109,12 @@ def search_world(rules: Rules, belief: Belief, search: Search, nodes: Nodes) -> 
     for place in range(search.count):
         if search.candidates[place].alive:
             if played == 0 or not search.settings.shared_worlds:
-                set_world(
-                    rules, belief, search, derive(search.seed, search.worlds * MAX_WIDTH + played), world
-                )
+                seed = derive(search.seed, search.worlds * MAX_WIDTH + played)
+                set_world(rules, belief, search, seed, world)
             values.of_candidate[place] = try_candidate(world, rules, search, nodes, place)
             played += 1
     record_world(search, values)
     update_estimates(search)
-
-
-@inline
-def look_afresh(search: Search, seat: int) -> None:
-    search.seats[seat].planner.plan.valid = False
 
 
 @entry
@@ -131,7 +123,7 @@ def begin_search(rules: RulesArray, beliefs: Beliefs, searches: Searches, nodes:
     search.seed, search.worlds, search.rollouts, search.node_count = seed, 0, 0, 0
     search.noise_sum = search.noise_count = 0.0
     estimate_damage(rules[0], belief, search)
-    look_afresh(search, belief.seat)
+    search.seats[belief.seat].planner.plan.valid = False
     propose(belief.seen, rules[0], search)
     for place in range(search.count):
         candidate = search.candidates[place]
@@ -153,16 +145,3 @@ def search_worlds(
             return False
         search_world(rules[0], beliefs[0], search, nodes)
     return True
-
-
-@entry
-def list_traits(
-    rules: RulesArray, beliefs: Beliefs, searches: Searches, traits: TraitRows, now: CircumstanceRows
-) -> None:
-    """The candidates' traits and circumstances in a search that has begun, for fitting their weights."""
-    game, search, outlook = beliefs[0].seen, searches[0], local(OUTLOOK)
-    look_afresh(search, game.seat)
-    look_ahead(game, rules[0], search.seats[game.seat].planner, outlook)
-    copy_record(now[0], outlook.circumstances)
-    for place in range(search.count):
-        find_traits(game, rules[0], search, outlook, search.candidates[place].action, traits[place])
