@@ -83,6 +83,14 @@ def _keep_actions(rules: Mapping[str, Any], opening_offer: int) -> Iterator[Acti
             yield Action(f"keep {' '.join(places)}", core.KEEP, subset)
 
 
+def color_word(name: object) -> Any:
+    """The word used here for a colour or card, given another spelling. Anything else comes back as it is."""
+    if not isinstance(name, str):
+        return name
+    word = _SYNONYMS.get(fold(name), fold(name))
+    return word if word in (*CARD_NAMES, "gray") else name
+
+
 def _fold(text: str) -> str:
     words = re.sub(r"\s*[-–]\s*", "-", " ".join(map(fold, text.split()))).split()
     if words[:1] == ["keep"]:

@@ -33,6 +33,16 @@ def test_a_city_may_be_typed_loosely_in_a_position_and_in_a_move(typed):
     assert game.describe(game.parse(f"station {typed}")) == "station Zürich"
 
 
+def test_colours_and_counts_may_be_typed_loosely():
+    def position(pink, gray, two):
+        routes = [["Denver", "Santa Fe", gray], ["Duluth", "Toronto", pink]]
+        return sketch({"cards": {pink: two}, "routes": routes}, deck=[pink]).position()
+
+    assert position("Purple", "grey", 2.0) == position("pink", "gray", 2)
+    with pytest.raises(ttr.PositionError, match="counts one kind of card twice"):
+        sketch({"cards": {"pink": 1, "purple": 1}})
+
+
 def test_a_sketch_is_filled_in_from_its_seed():
     given = {
         "edition": "usa",

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from ttr_sim._actions import color_word
 from ttr_sim._constants import CARD_NAMES, MAX_CARDS
 from ttr_sim._errors import PositionError, suggestion, whole_number
 
@@ -34,7 +35,10 @@ class Fields:
     def number(self, key: str, default: int, high: int, low: int = 0) -> int:
         if key not in self:
             return default
-        return whole_number(self.get(key), self.path(key), low, high, PositionError)
+        value = self.get(key)
+        if isinstance(value, float) and value.is_integer():  # JSON has but one kind of number
+            value = int(value)
+        return whole_number(value, self.path(key), low, high, PositionError)
 
     def choice(self, key: str, default: str | None, choices: Sequence[str | None]) -> int:
         """The place of the value among the choices."""
@@ -49,10 +53,16 @@ class Fields:
         return list(value)
 
     def card_list(self, key: str, most: int) -> list[int]:
-        return [_place(name, f"a card in {self.path(key)}", CARD_NAMES) for name in self.items(key, most)]
+        where = f"a card in {self.path(key)}"
+        return [_place(color_word(name), where, CARD_NAMES) for name in self.items(key, most)]
 
     def card_counts(self, key: str) -> list[int]:
-        cards = Fields(self.get(key, {}), self.path(key), CARD_NAMES)
+        counts = given = self.get(key, {})
+        if isinstance(given, Mapping):
+            counts = {color_word(name): count for name, count in given.items()}
+            if len(counts) < len(given):
+                raise PositionError(f"{self.path(key)} counts one kind of card twice: {list(given)}")
+        cards = Fields(counts, self.path(key), CARD_NAMES)
         return [cards.number(name, 0, MAX_CARDS) for name in CARD_NAMES]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from functools import lru_cache
 
-from ttr_sim._actions import identity, with_marks
+from ttr_sim._actions import color_word, identity, with_marks
 from ttr_sim._edition import Edition
 from ttr_sim._errors import PositionError, suggestion
 from ttr_sim.boards._parts import fold
@@ -51,7 +51,7 @@ class Names:
         if not isinstance(name, list | tuple) or len(name) < 2 or not all(isinstance(n, str) for n in name):
             raise PositionError(f"{where}: a {noun} is written like {list(known[0])}, not {name!r}")
         if identity(name) not in numbers:
-            name = [*(self.cities[self.city(city, where)] for city in name[:2]), *name[2:]]
+            name = [*(self.cities[self.city(city, where)] for city in name[:2]), *map(color_word, name[2:])]
         if identity(name) not in numbers:
             others = " or ".join(str(list(other)) for other in known if set(other[:2]) == set(name[:2]))
             hint = f"between these cities the board has {others or 'none'}"
