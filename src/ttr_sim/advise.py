@@ -55,17 +55,14 @@ def _print_json(advice: Advice) -> None:
         for seat, chances in advice.rival_tickets.items()
         for ticket, chance in chances.items()
     ]
-    moves = [dataclasses.asdict(move) for move in advice.moves]
-    print(
-        json.dumps(
-            {
-                "seat": advice.seat,
-                "rollouts_per_move": advice.rollouts_per_move,
-                "moves": moves,
-                "rival_tickets": tickets,
-            }
-        )
-    )
+    whole = {
+        "seat": advice.seat,
+        "rollouts_per_move": advice.rollouts_per_move,
+        "moves": [dataclasses.asdict(move) for move in advice.moves],
+        "rival_tickets": tickets,
+        "rival_styles": [{"seat": seat, **chances} for seat, chances in advice.rival_styles.items()],
+    }
+    print(json.dumps(whole))
 
 
 def _print_tables(advice: Advice) -> None:
@@ -81,6 +78,8 @@ def _print_tables(advice: Advice) -> None:
         moves.add_row(Text(move.text), win, f"{move.margin:+.1f} ± {move.margin_error:.1f}")
     console.print(moves)
     for seat, chances in advice.rival_tickets.items():
+        style, sureness = max(advice.rival_styles[seat].items(), key=lambda item: item[1])
+        console.print(f"Seat {seat} seems to play most like {style} ({sureness:.0%}).")
         numbers = Column("points", justify="right"), Column("chance", justify="right")
         tickets = Table(f"seat {seat}'s likeliest tickets", *numbers, box=box.SIMPLE)
         for ticket, chance in list(chances.items())[:TICKETS_SHOWN]:

@@ -195,12 +195,23 @@ def test_a_rivals_style_is_inferred_from_its_play(rival):
     assert np.mean([chances[rival] for chances in styles]) > 0.8
 
 
+@pytest.mark.parametrize("rival", ["planner", "hoarder"])
+def test_a_sketch_that_leaves_out_the_draws_does_not_make_a_rival_look_greedy(rival):
+    chances = []
+    for seed in range(8):
+        position = late_in_game("nordic", rival, seed).view(0).position()
+        del position["players"][1]["blind_picks"], position["players"][1]["face_up_picks"]
+        chances.append(belief(ttr.Game.from_position(position).view(0)).styles(1)["greedy"])
+    assert np.mean(chances) < 0.01
+
+
 def test_advice_needs_only_one_seats_knowledge():
     game = next(game for number, game in enumerate(decisions(ttr.Game(seed=2), "planner")) if number == 90)
     view = game.view(game.seat)
     advice = advise(view, rollouts=400)
     assert advice == advise(view.position(), rollouts=400) == advise(view.sample(1), rollouts=400)
     assert {each.action for each in advice.moves} <= set(view.legal_actions())
+    assert advice.rival_styles == {1 - view.seat: belief(view).styles(1 - view.seat)}
     assert advise(view, rollouts=3200).moves[0].margin_error < 0.6 * advice.moves[0].margin_error
     with pytest.raises(ttr.InputError, match="another seat is to move"):
         advise(game.view(1 - game.seat).position())

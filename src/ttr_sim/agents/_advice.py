@@ -45,12 +45,14 @@ class Advice:
         moves: The candidates, best first.
         rollouts_per_move: How many games were played out for each of them.
         rival_tickets: By rival's seat, the chance that it holds each ticket, likeliest first.
+        rival_styles: By rival's seat, the chance that it plays most like each of three built-in bots.
     """
 
     seat: int
     moves: tuple[Move, ...]
     rollouts_per_move: int
     rival_tickets: dict[int, dict[Ticket, float]]
+    rival_styles: dict[int, dict[str, float]]
 
 
 def _as_view(given: Any) -> Any:
@@ -97,6 +99,11 @@ def advise(
     searcher.play(rollouts)
     each = int(searcher.record["worlds"])
     moves = tuple(_move(seen, searcher.candidates[place], each) for place in searcher.ranking())
-    beliefs = belief(seen)
-    rivals = {seat: beliefs.tickets(seat) for seat in range(seen.players) if seat != seen.seat}
-    return Advice(seat=seen.seat, moves=moves, rollouts_per_move=each, rival_tickets=rivals)
+    beliefs, rivals = belief(seen), [seat for seat in range(seen.players) if seat != seen.seat]
+    return Advice(
+        seat=seen.seat,
+        moves=moves,
+        rollouts_per_move=each,
+        rival_tickets={seat: beliefs.tickets(seat) for seat in rivals},
+        rival_styles={seat: beliefs.styles(seat) for seat in rivals},
+    )

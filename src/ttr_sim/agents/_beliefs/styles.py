@@ -71,12 +71,21 @@ def idle_hands(rules: Rules, rival: int, belief: Belief) -> tuple[int, int]:
     return no_longest, none
 
 
+@inline
+def cards_drawn(game: State, rules: Rules, rival: int) -> int:
+    """A sketch may not say, but the rival drew at least the cards that it holds and has paid for its routes."""
+    least = game.hand_size[rival] - rules.opening_hand
+    for place in range(game.route_count[rival]):
+        least += rules.length[game.routes[rival, place]]
+    return max(least, game.face_up_picks[rival] + game.blind_picks[rival])
+
+
 @kernel
 def infer_style(rules: Rules, rival: int, belief: Belief) -> None:
     game, chances = belief.seen, belief.styles[rival]
     face_up, claims = game.face_up_picks[rival], game.route_count[rival]
     picks = (face_up + game.blind_picks[rival]) * (rules.face_up_cards > 0)
-    acts = claims + (face_up + game.blind_picks[rival]) // 2
+    acts = claims + cards_drawn(game, rules, rival) // CARDS_A_DRAW
     more = max(0, game.ticket_count[rival] - rules.opening_keep)
     if is_race(rules):
         more = game.done_count[rival] + max(
