@@ -86,6 +86,8 @@ def show(label: str, values: np.ndarray) -> None:
 def ideas(pool: Executor, args: argparse.Namespace) -> None:
     games, usual = starts(pool, args.games), {}
     for name, (changes, rival) in IDEAS.items():
+        if args.only and changes.keys().isdisjoint(args.only):
+            continue
         if rival not in usual:
             usual[rival] = margins(pool, Match(args.rollouts, {}, rival), games)
             show(f"margin over {rival}, with every idea", usual[rival])
@@ -138,6 +140,8 @@ def main() -> None:
         flags[study].add_argument("--games", type=int, default=games, help="for each variant")
         flags[study].add_argument("--workers", type=int)
     flags[ideas].add_argument("--rollouts", type=int, default=80)
+    settings = [setting for changes, _ in IDEAS.values() for setting in changes]
+    flags[ideas].add_argument("--only", nargs="+", choices=settings, help="change just these settings")
     flags[shape].add_argument("--rollouts", type=int, default=DEFAULT_ROLLOUTS)
     flags[shape].add_argument(
         "--trains", type=int, default=24, help="left to a seat when the variants take over"
