@@ -67,6 +67,7 @@ def main() -> analysis.Report:
     print(f"{time.perf_counter() - wall:.0f} s by the clock, {time.process_time() - cpu:.0f} s of CPU\n")
     show(report)
     if args.images:
+        args.images.mkdir(parents=True, exist_ok=True)
         save_figures(report, args.images)
     return report
 

@@ -15,6 +15,7 @@ import argparse
 import dataclasses
 from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -116,7 +117,7 @@ def budget(pool: Executor, args: argparse.Namespace) -> None:
         plot(results, args.plot)
 
 
-def plot(results: dict[int, np.ndarray], path: str) -> None:
+def plot(results: dict[int, np.ndarray], path: Path) -> None:
     figure = Figure(figsize=(6, 3.4), layout="constrained")
     axes = figure.subplots()
     means, errors = [each.mean() for each in results.values()], list(map(half_width, results.values()))
@@ -126,6 +127,7 @@ def plot(results: dict[int, np.ndarray], path: str) -> None:
     axes.set(title="mcts against planner, USA, two players")
     axes.set_xticks(list(results), [f"{rollouts:,}" for rollouts in results])
     axes.spines[["top", "right"]].set_visible(False)
+    path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=130)
 
 
@@ -147,7 +149,7 @@ def main() -> None:
         "--trains", type=int, default=24, help="left to a seat when the variants take over"
     )
     flags[budget].add_argument("--budgets", type=int, nargs="+", default=[8, 80, 800])
-    flags[budget].add_argument("--plot", metavar="FILE")
+    flags[budget].add_argument("--plot", type=Path, metavar="FILE")
     args = parser.parse_args()
     with ProcessPoolExecutor(args.workers) as pool:
         args.study(pool, args)

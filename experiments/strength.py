@@ -20,6 +20,7 @@ class Match(NamedTuple):
 
 
 OTHER_EDITIONS = ("europe", "nordic", "first_journey")
+UNFITTED = "small"  # the search's prior has seen no position from this board
 MATCHES = {
     "planner": [
         *[
@@ -34,7 +35,7 @@ MATCHES = {
         Match("usa", "mcts", ["hoarder"], 400),
         Match("usa", "mcts", ["hoarder"] * 3, 400),
         Match("usa", "mcts", ["policy"], 200),
-        *[Match(name, "mcts", ["planner"], 400) for name in OTHER_EDITIONS],
+        *[Match(name, "mcts", ["planner"], 400) for name in (*OTHER_EDITIONS, UNFITTED)],
         Match("usa", "mcts:rollouts=2400", ["hoarder"], 200),
     ],
 }
