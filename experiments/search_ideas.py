@@ -4,7 +4,7 @@
     python experiments/search_ideas.py shape
     python experiments/search_ideas.py budget --plot docs/images/search-budget.png
 
-Every variant plays the same USA deals from both seats. A figure is a mean score margin with its 95% interval over
+Every variant plays the same deals from both seats, of the USA by default. A figure is a mean score margin with its 95% interval over
 deals. These seeds serve for tuning; strength.py uses others.
 
 Depth and width matter only at a large budget, where whole games are too dear and too noisy to show them. So
@@ -50,9 +50,9 @@ def seated(search: Any, rival: str, seat: int) -> list[Any]:
     return [search, make(rival)][:: -1 if seat else 1]
 
 
-def begun(trains: int | None, number: int) -> ttr.Game:
+def begun(edition: str, trains: int | None, number: int) -> ttr.Game:
     """A game's deal, or the game once a seat has so few trains left. The search has the seat `number % 2`."""
-    game, rng = ttr.Game("usa", seed=FIRST_SEED + number // 2), np.random.default_rng(number)
+    game, rng = ttr.Game(edition, seed=FIRST_SEED + number // 2), np.random.default_rng(number)
     agents = seated(make(OPENER), "planner", number % 2)
     while trains is not None and game._states["trains"][0, :2].min() > trains and not game.over:
         game.step(agents[game.seat].act(game.view(game.seat), rng))
@@ -66,8 +66,8 @@ def margin(match: Match, number: int, game: ttr.Game) -> int:
     return scores[seat] - scores[1 - seat]
 
 
-def starts(pool: Executor, games: int, trains: int | None = None) -> list[ttr.Game]:
-    return list(pool.map(partial(begun, trains), range(games + games % 2), chunksize=10))
+def starts(pool: Executor, games: int, edition: str = "usa", trains: int | None = None) -> list[ttr.Game]:
+    return list(pool.map(partial(begun, edition, trains), range(games + games % 2), chunksize=10))
 
 
 def margins(pool: Executor, match: Match, games: list[ttr.Game]) -> np.ndarray:
@@ -85,7 +85,7 @@ def show(label: str, values: np.ndarray) -> None:
 
 
 def ideas(pool: Executor, args: argparse.Namespace) -> None:
-    games, usual = starts(pool, args.games), {}
+    games, usual = starts(pool, args.games, args.edition), {}
     for name, (changes, rival) in IDEAS.items():
         if args.only and changes.keys().isdisjoint(args.only):
             continue
@@ -98,7 +98,7 @@ def ideas(pool: Executor, args: argparse.Namespace) -> None:
 
 
 def shape(pool: Executor, args: argparse.Namespace) -> None:
-    games = starts(pool, args.games, args.trains)
+    games = starts(pool, args.games, trains=args.trains)
     usual = margins(pool, Match(args.rollouts, {}), games)
     show("margin over planner, with the default shape", usual)
     for changes in SHAPES:
@@ -136,17 +136,18 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     studies, flags = parser.add_subparsers(required=True), {}
-    for study, games in ((ideas, 1200), (shape, 1600), (budget, 800)):
+    for study, games in ((ideas, 1200), (shape, 4000), (budget, 800)):
         flags[study] = studies.add_parser(study.__name__)
         flags[study].set_defaults(study=study)
         flags[study].add_argument("--games", type=int, default=games, help="for each variant")
         flags[study].add_argument("--workers", type=int)
     flags[ideas].add_argument("--rollouts", type=int, default=80)
+    flags[ideas].add_argument("--edition", default="usa")
     settings = [setting for changes, _ in IDEAS.values() for setting in changes]
     flags[ideas].add_argument("--only", nargs="+", choices=settings, help="change just these settings")
     flags[shape].add_argument("--rollouts", type=int, default=DEFAULT_ROLLOUTS)
     flags[shape].add_argument(
-        "--trains", type=int, default=24, help="left to a seat when the variants take over"
+        "--trains", type=int, default=12, help="left to a seat when the variants take over"
     )
     flags[budget].add_argument("--budgets", type=int, nargs="+", default=[8, 80, 800])
     flags[budget].add_argument("--plot", type=Path, metavar="FILE")
