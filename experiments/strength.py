@@ -1,7 +1,7 @@
 """The built-in bots' win rates, on seeds that nothing was tuned on.
 
 python experiments/strength.py planner    # half a minute
-python experiments/strength.py mcts       # about an hour of one core
+python experiments/strength.py mcts       # about 75 minutes of one core
 """
 
 import argparse
