@@ -4,8 +4,8 @@
     python experiments/search_ideas.py shape
     python experiments/search_ideas.py budget --plot docs/images/search-budget.png
 
-Every variant plays the same deals from both seats, of the USA by default. A figure is a mean score margin with its 95% interval over
-deals. These seeds serve for tuning; strength.py uses others.
+Every variant plays the same deals from both seats, of the USA by default. A figure is a mean score margin with
+its 95% interval over deals. These seeds serve for tuning; strength.py uses others.
 
 Depth and width matter only at a large budget, where whole games are too dear and too noisy to show them. So
 `shape` hands each variant the same games late on, after a small search has played the rest.
