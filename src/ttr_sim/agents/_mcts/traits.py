@@ -17,7 +17,7 @@ from ttr_sim._core.layout import (
     Rules,
     State,
 )
-from ttr_sim._core.machine import clear_record, copy_record, count_bits, local
+from ttr_sim._core.machine import bit_of, clear_record, copy_record, count_bits, local, word_of
 from ttr_sim._core.routes import place_trains
 from ttr_sim._core.tickets import is_race
 from ttr_sim.agents._mcts.outlook import Outlook, planned_path
@@ -65,7 +65,7 @@ def claim_traits(
     left, color, planned = game.trains[game.seat] - length, color_for(rules, budget, route), False
     for place in range(budget.count):
         other = budget.routes[place]
-        if rules.twins[route, other >> 6] >> (other & 63) & 1:
+        if rules.twins[route, word_of(other)] & bit_of(other):
             planned, color = True, budget.colors[place] if other == route else color
     budget.spare[color] += length * planned
     harm = capped(claim_harm(game, rules, planner, budget, route, color))

@@ -7,13 +7,14 @@ twice, with the claim and without it.
 from typing import Annotated, Any, TypeAlias
 
 from ttr_sim._core.jit import inline, kernel, record_of
-from ttr_sim._core.layout import FIRST_CLAIM, NONE, ROUTE_WORDS, Rules, State, layout
+from ttr_sim._core.layout import FIRST_CLAIM, NONE, Rules, State, layout
 from ttr_sim._core.machine import WORD, bit_of, local, lowest, without_lowest, word_of
 from ttr_sim._core.payments import claimable
 from ttr_sim.agents._mcts.candidates import prior_of
 from ttr_sim.agents._mcts.estimates import combined, noise_variance
 from ttr_sim.agents._mcts.outlook import OUTLOOK, look_ahead
 from ttr_sim.agents._mcts.records import MAX_DEPTH, Node, Nodes, Search
+from ttr_sim.agents._planner.records import ROUTE_SET, RouteSet
 
 PLANNERS_MOVE = NONE  # the action of each node's first child
 
@@ -25,8 +26,6 @@ PATH = layout(
     ("promise_at_fork", "f8"),
 )
 Path: TypeAlias = Annotated[Any, record_of(PATH)]
-ROUTE_SET = layout(("words", "i8", ROUTE_WORDS))
-RouteSet: TypeAlias = Annotated[Any, record_of(ROUTE_SET)]
 
 
 @inline

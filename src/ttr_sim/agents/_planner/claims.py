@@ -2,15 +2,14 @@
 
 from ttr_sim._constants import MAX_LENGTH
 from ttr_sim._core.jit import inline, kernel
-from ttr_sim._core.layout import GRAY, LOCOMOTIVE, NONE, ROUTE_WORDS, Rules, State, layout
+from ttr_sim._core.layout import GRAY, LOCOMOTIVE, NONE, ROUTE_WORDS, Rules, State
 from ttr_sim._core.machine import WORD, bit_of, local, lowest, without_lowest, word_of
 from ttr_sim._core.payments import claimable
 from ttr_sim._core.tickets import is_race
 from ttr_sim.agents._planner.budget import NEVER, Budget, best_spare_color, claim_harm
 from ttr_sim.agents._planner.plan import rivals_trains, ticket_worth
-from ttr_sim.agents._planner.records import Planner
+from ttr_sim.agents._planner.records import ROUTE_SET, Planner
 
-ROUTE_SET = layout(("words", "i8", ROUTE_WORDS))
 SPARE_LENGTHS = 3  # spare trains go to routes within so many lengths of the longest that fits
 USUAL_LONGEST = 6  # a rare longer route does not put the usual long ones out of the running
 TUNNEL_SUCCESS = 0.8

@@ -55,6 +55,8 @@ WEIGHTS = layout(*[(name, "f8") for name in WEIGHT_NAMES])
 COST_UNIT = 8  # costs are whole eighths of a point
 BLOCKED = 1 << 20
 
+ROUTE_SET = layout(("words", "i8", ROUTE_WORDS))
+
 NETWORK = layout(
     ("routes", "i8", ROUTE_WORDS),  # still to claim
     ("borrowed", "i8", ROUTE_WORDS),
@@ -75,5 +77,6 @@ PLAN = layout(
 
 PLANNER = layout(("plan", PLAN), ("weights", WEIGHTS), ("cost", "i4", MAX_ROUTES))
 
+RouteSet: TypeAlias = Annotated[Any, record_of(ROUTE_SET)]
 Network: TypeAlias = Annotated[Any, record_of(NETWORK)]
 Planner: TypeAlias = Annotated[Any, record_of(PLANNER)]
