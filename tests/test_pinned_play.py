@@ -1,0 +1,125 @@
+"""People cite figures against the frozen bots, so their moves never change, nor what follows from them.
+
+The fixtures were recorded with the first release. Running this file records what they lack, and keeps the rest.
+"""
+
+import hashlib
+import io
+import json
+import tempfile
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pandas as pd
+import pytest
+
+import ttr_sim as ttr
+from ttr_sim.replay import Replay
+
+PINNED = Path(__file__).parent / "fixtures/pinned"
+EDITIONS = ("usa", "europe", "nordic", "first_journey", "small")
+LINEUPS = (
+    "planner planner",
+    "planner hoarder greedy",
+    "random planner planner",
+    "mcts:rollouts=25 planner",
+    "hoarder mcts:rollouts=60 planner",
+    "mcts greedy",
+    "planner mcts:rollouts=300,width=4,depth=3",
+)
+GAMES = [f"{edition} {lineup}" for edition in EDITIONS for lineup in LINEUPS]
+LEAGUE = {"agents": ["random", "greedy", "hoarder", "planner", "mcts:rollouts=8"], "players": 3, "games": 6}
+
+
+class Dice:
+    def act(self, view, rng):
+        return int(rng.choice(view.legal_actions()))
+
+
+def moves_of(name):
+    edition, *agents = name.split()
+    seed = LINEUPS.index(" ".join(agents))
+    game = ttr.Game(edition, len(agents), seed)
+    return " ".join(str(game.parse(move)) for move in Replay.record(game, agents, seed).moves)
+
+
+def rows_of(edition, out=None):
+    return ttr.league.run(edition=edition, seed=5, out=out, progress=False, **LEAGUE).rows
+
+
+def digest(*arrays):
+    rounded = (np.round(np.asarray(array, float), 5) + 0.0 for array in arrays)
+    return hashlib.sha256(b"".join(array.tobytes() for array in rounded)).hexdigest()[:12]
+
+
+def episodes(edition):
+    pool = ["planner", "random", Dice]
+    envs = gymnasium.make_vec("TicketToRide-v0", 8, edition=edition, players=3, pool=pool, extended=True)
+    observations, info = envs.reset(seed=3)
+    seen, rng = [observations], np.random.default_rng(3)
+    for _ in range(150):
+        actions = (info["action_mask"] * rng.random(info["action_mask"].shape)).argmax(axis=1)
+        observations, rewards, ended, _, info = envs.step(actions)
+        seen += [observations, rewards, ended]
+    return digest(*seen)
+
+
+def effects(agent):
+    agents = ["planner", Dice if agent == "python" else agent]
+    with pytest.warns(UserWarning, match="too few games"):
+        study = ttr.analysis.Study("small", agents=agents, games=36, seed=2, progress=False)
+    tables = (ttr.analysis.routes_denied(study), ttr.analysis.ticket_advantage(study))
+    return digest(*(table[name] for table in tables for name in ("win", "lead")))
+
+
+def hash_of_object(spec):
+    """A league that was entered with objects resumes only if they hash as they did."""
+    with tempfile.TemporaryDirectory() as folder:
+        ttr.league.run([ttr.agents.make(spec), "random"], edition="small", games=1, out=folder, workers=1)
+        return json.loads(Path(folder, "manifest.json").read_text())["agents"][0]["sha256"]
+
+
+OUTCOMES = {
+    **{f"object {spec}": (hash_of_object, spec) for spec in ("planner", "mcts:rollouts=5")},
+    **{f"episodes {edition}": (episodes, edition) for edition in EDITIONS},
+    **{f"effects {agent}": (effects, agent) for agent in ("random", "mcts:rollouts=5", "python")},
+}
+
+
+def outcome_of(name):
+    function, argument = OUTCOMES[name]
+    return function(argument)
+
+
+def recorded(kind):
+    path = PINNED / f"{kind}.json"
+    return json.loads(path.read_text()) if path.exists() else {}
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_frozen_bots_make_the_same_moves(name):
+    assert moves_of(name).split() == recorded("moves")[name].split()
+
+
+@pytest.mark.parametrize("edition", ["usa", "europe"])
+def test_a_league_stores_the_same_rows(edition, tmp_path):
+    rows_of(edition, tmp_path)
+    stored = io.StringIO(pd.read_parquet(tmp_path / "games").to_csv(index=False))
+    expected = pd.read_csv(PINNED / f"league-{edition}.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(stored)[expected.columns], expected)
+
+
+@pytest.mark.parametrize("name", OUTCOMES)
+def test_what_follows_from_their_moves_is_the_same(name):
+    assert outcome_of(name) == recorded("outcomes")[name]
+
+
+if __name__ == "__main__":
+    for kind, names, record in (("moves", GAMES, moves_of), ("outcomes", OUTCOMES, outcome_of)):
+        known = recorded(kind)
+        known |= {name: record(name) for name in names if name not in known}
+        (PINNED / f"{kind}.json").write_text(json.dumps(known, indent=0) + "\n")
+    for edition in ("usa", "europe"):
+        if not (path := PINNED / f"league-{edition}.csv").exists():
+            rows_of(edition).to_csv(path, index=False)
