@@ -22,8 +22,6 @@ from rich.table import Table
 from yardstick import built, yardstick_rates
 
 import ttr_sim as ttr
-from ttr_sim.agents import _play, make
-from ttr_sim.agents._table import seat_records
 
 # Edition, bot and games: several seconds each.
 LEAGUES = [
@@ -42,14 +40,9 @@ def league_rate(edition: str, bot: str, games: int) -> float:
     return played["games"] / (time.perf_counter() - began)
 
 
-def decisions_a_game(name: str, bot: str) -> float:
-    edition = ttr.edition(name)
-    seats, counts = seat_records([make(bot)] * 2, edition), []
-    for seed in range(3000):
-        game = ttr.Game(edition, 2, seed)
-        _play.seat_bots(game._states, seats, seed)
-        counts.append(_play.play_first(game._states, edition._tables, seats))
-    return float(np.mean(counts))
+def decisions_a_game(edition: str, bot: str) -> float:
+    played = ttr.league.run([bot, bot], edition=edition, games=3000, keep_moves=True, progress=False)
+    return float(np.mean([len(played.moves(game)) for game in range(played.games)]))
 
 
 def hearts_rates(seconds: float = 2.0) -> tuple[float, float]:

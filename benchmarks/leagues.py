@@ -16,13 +16,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ttr_sim.league._pacing import CLUSTER_SECONDS
+from ttr_sim._runner.pacing import CLUSTER_SECONDS
 
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 EMPTY_TASKS = """
 import sys
-from ttr_sim.league._workers import run_tasks
-sum(run_tasks(abs, range(int(sys.argv[2])), scheduler=sys.argv[1], progress=False))
+from ttr_sim._runner.workers import open_workers
+pool = open_workers(abs, None, sys.argv[1])
+list(pool.map(range(int(sys.argv[2]))))
+pool.close()
 """
 Lines = Iterator[tuple[str, str]]
 

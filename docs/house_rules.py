@@ -1,7 +1,7 @@
 """Prints house-rules.md from the code: `python docs/house_rules.py > docs/house-rules.md`."""
 
-from ttr_sim._constants import COLORS
-from ttr_sim._rules import EDITIONS, RULES, printed_rules
+from ttr_sim._editions.rules import EDITIONS, RULES, printed_rules
+from ttr_sim._support.constants import COLORS
 
 INTRODUCTION = """\
 # House rules

@@ -1,8 +1,8 @@
 """Prints observations.md from the code: `python docs/observations.py > docs/observations.md`."""
 
-from ttr_sim._observations.features import GROUPS
+from ttr_sim._editions.rules import EDITIONS
 from ttr_sim._observations.layout import features_of
-from ttr_sim._rules import EDITIONS
+from ttr_sim._observations.schemes import SCHEMES
 from ttr_sim.env import observation_layout
 
 INTRODUCTION = """\
@@ -73,10 +73,10 @@ print("## Every index\n")
 print("Indices are for two players. Those in brackets are of the extended observation.\n")
 print(f"| | {' | '.join(EDITIONS)} |\n{'|---' * (1 + len(EDITIONS))}|")
 print(f"| Size | {' | '.join(f'{plain.size} ({extended.size})' for plain, extended in layouts)} |")
-for group in GROUPS:
+for group in ITEMS:
     print(f"\n### {group}\n\n{ITEMS[group]}\n")
     print(f"| Part | Meaning | Unit | {' | '.join(EDITIONS)} |\n{'|---' * (3 + len(EDITIONS))}|")
-    for name, feature in features_of(group, 2, True):
+    for name, feature in features_of(SCHEMES["extended"], group, 2):
         spans = [[span(layout.parts.get(f"{group}.{name}")) for layout in pair] for pair in layouts]
         cells = " | ".join(f"{plain} ({extended})".strip() if extended else "" for plain, extended in spans)
         print(f"| `{group}.{name}` | {feature.meaning} | {feature.unit} | {cells} |")

@@ -11,7 +11,7 @@ import sys
 import warnings
 from pathlib import Path
 
-from ttr_sim._errors import BoardError
+from ttr_sim._support.errors import BoardError
 from ttr_sim.boards import Board, load_board
 
 # Cities, routes, spaces, gray spaces, tunnels, ferry icons, tickets and ticket points.

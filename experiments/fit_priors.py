@@ -19,13 +19,13 @@ from scipy import optimize
 
 import ttr_sim as ttr
 from ttr_sim._core import layout as core
-from ttr_sim._core.jit import array_of, entry
-from ttr_sim._core.machine import copy_record, local
+from ttr_sim._jit.decorators import entry
+from ttr_sim._jit.records import array_of, copy_record, local
 from ttr_sim.agents import make
 from ttr_sim.agents._beliefs.records import Beliefs
-from ttr_sim.agents._mcts.candidates import LEAST_LOG_SPREAD, MOST_LOG_SPREAD, USUAL_LOG_SPREAD
-from ttr_sim.agents._mcts.outlook import OUTLOOK, look_ahead
-from ttr_sim.agents._mcts.records import (
+from ttr_sim.agents._search.candidates import LEAST_LOG_SPREAD, MOST_LOG_SPREAD, USUAL_LOG_SPREAD
+from ttr_sim.agents._search.outlook import OUTLOOK, look_ahead
+from ttr_sim.agents._search.records import (
     CIRCUMSTANCE_VALUES,
     CIRCUMSTANCES,
     MAX_WIDTH,
@@ -33,8 +33,8 @@ from ttr_sim.agents._mcts.records import (
     TRAITS,
     Searches,
 )
-from ttr_sim.agents._mcts.search import WEIGHTS_FILE, Searcher, Settings
-from ttr_sim.agents._mcts.traits import find_traits
+from ttr_sim.agents._search.search import WEIGHTS_FILE, Searcher, Settings
+from ttr_sim.agents._search.traits import find_traits
 
 FIRST_SEED = 2_000_000
 PLAYER = "mcts:rollouts=60"

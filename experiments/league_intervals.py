@@ -75,7 +75,8 @@ def simulate(world: World, schedule: Schedule, first: int, deals: int, rng: np.r
     outcomes = np.zeros(len(lineups), outcome_dtype(world.players))
     outcomes["points"][:, 0] = np.round(performance * POINTS_PER_LOGIT)
     tied = rng.random((len(lineups), 1)) < world.ties
-    outcomes["won"] = tied | (performance == performance.max(axis=1, keepdims=True))
+    won = tied | (performance == performance.max(axis=1, keepdims=True))
+    outcomes["win"] = won / won.sum(axis=1, keepdims=True)
     outcomes["forfeit"] = -1
     return Batch(start, outcomes, np.zeros((2, len(world.ratings))))
 

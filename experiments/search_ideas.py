@@ -24,7 +24,7 @@ from scipy import stats
 
 import ttr_sim as ttr
 from ttr_sim.agents import make
-from ttr_sim.agents._mcts.agent import DEFAULT_ROLLOUTS, Mcts
+from ttr_sim.agents._search.agent import DEFAULT_ROLLOUTS, Mcts
 
 FIRST_SEED = 1_000_000
 OPENER = "mcts:rollouts=25"

@@ -11,8 +11,8 @@ import shutil
 from pathlib import Path
 
 from ttr_sim import train
-from ttr_sim._rules import EDITIONS
-from ttr_sim.agents._policy import SHIPPED
+from ttr_sim._editions.rules import EDITIONS
+from ttr_sim.agents._network.agent import SHIPPED
 
 RIVALS = "--opponents planner planner planner planner planner planner hoarder self"
 RUNS = {

@@ -15,18 +15,19 @@ import numpy as np
 from rich.progress import track
 
 import ttr_sim as ttr
-from ttr_sim._core.calls import deal_seed
+from ttr_sim._core.chance import deal_seed
 from ttr_sim._core.deal import deal
-from ttr_sim._core.jit import entry
 from ttr_sim._core.layout import SCORE, STATE, RulesArray, Scores
-from ttr_sim._core.machine import local
 from ttr_sim._core.scoring import score_game
+from ttr_sim._jit.decorators import entry
+from ttr_sim._jit.records import Ints, local
+from ttr_sim._runner.playing import play_on, take_seats
 from ttr_sim.agents import make
+from ttr_sim.agents._compiled import bots_at, seat_records
 from ttr_sim.agents._planner.records import WEIGHT_NAMES
 from ttr_sim.agents._planner.weights import WEIGHTS_FILE, kind_of_game, prepare_planner, shipped_weights
-from ttr_sim.agents._play import play_on, take_seats
+from ttr_sim.agents._registry import bot_addresses
 from ttr_sim.agents._seat import Seats
-from ttr_sim.agents._table import seat_records
 
 FIRST_SEED = 1_000_000
 POPULATION = 32
@@ -40,12 +41,12 @@ TABLES = [(["planner"], 0.5), (["hoarder"], 0.3), (["planner", "hoarder", "plann
 
 
 @entry
-def play_deals(rules: RulesArray, seats: Seats, seed: int, scores: Scores) -> None:
+def play_deals(rules: RulesArray, seats: Seats, bots: Ints, seed: int, scores: Scores) -> None:
     game = local(STATE)
     for number in range(len(scores)):
         deal(game, rules[0], len(seats), deal_seed(seed, number))
         take_seats(game, seats, seed)
-        play_on(game, rules[0], seats)
+        play_on(game, rules[0], seats, bots)
         score_game(game, rules[0], scores[number])
 
 
@@ -60,7 +61,8 @@ def fitness(edition: ttr.Edition, candidate: dict, incumbent: dict, games: int, 
                 prepare_planner(seats["planner"][seat], edition, incumbent if seat else candidate)
         for seat in range(len(names)):
             scores = np.empty(max(1, round(games * share / len(names))), SCORE)
-            play_deals(edition._tables, np.roll(seats, seat), seed * len(names) + seat, scores)
+            bots = bot_addresses(bots_at(seats))
+            play_deals(edition._tables, np.roll(seats, seat), bots, seed * len(names) + seat, scores)
             points = scores["scores"][:, : len(names)]
             margin = points[:, seat] - np.delete(points, seat, axis=1).max(axis=1)
             total += share / len(names) * np.mean(1 + np.tanh(margin / close)) / 2

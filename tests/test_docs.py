@@ -36,10 +36,11 @@ def test_the_readme_lists_every_page():
 
 
 def modules_with_examples():
-    source = ROOT / "src"
-    files = [file for file in sorted(source.rglob("*.py")) if ">>> " in file.read_text(encoding="utf-8")]
+    files = [
+        file for file in sorted(ROOT.glob("ttr_sim/**/*.py")) if ">>> " in file.read_text(encoding="utf-8")
+    ]
     return [
-        ".".join(file.relative_to(source).with_suffix("").parts).removesuffix(".__init__") for file in files
+        ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__") for file in files
     ]
 
 

@@ -10,8 +10,8 @@ from unittest import mock
 import pytest
 
 import ttr_sim
-from ttr_sim import _cli
 from ttr_sim.__main__ import COMMANDS
+from ttr_sim._support import cli as _cli
 from ttr_sim.env._common import make_arena
 
 FIXTURE = Path(__file__).parent / "fixtures/public_interface.txt"

@@ -5,8 +5,8 @@ import pytest
 from playing import EDITIONS, move, sketch
 
 import ttr_sim as ttr
+from ttr_sim._runner.suite import run_suite
 from ttr_sim.agents import make
-from ttr_sim.agents._suite import run_suite
 
 TABLES = [(name, players) for name in EDITIONS for players in (2, ttr.edition(name).rules["max_players"])]
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import ttr_sim as ttr
+from ttr_sim._runner.suite import run_suite
 from ttr_sim.agents import make
-from ttr_sim.agents._policy import SHIPPED
-from ttr_sim.agents._policy_file import fingerprint
-from ttr_sim.agents._suite import run_suite
+from ttr_sim.agents._network.agent import SHIPPED
+from ttr_sim.agents._network.checkpoints import fingerprint
 
 STORED = Path(__file__).parents[1] / "fixtures/policies/small_v1.npz"
 

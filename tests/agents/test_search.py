@@ -12,9 +12,9 @@ from playing import decisions, move, sketch
 import ttr_sim as ttr
 from ttr_sim import advise as advise_command
 from ttr_sim.agents import advise, belief, make
-from ttr_sim.agents._mcts import search
-from ttr_sim.agents._mcts.records import CIRCUMSTANCES, MAX_WIDTH, TRAITS
-from ttr_sim.agents._mcts.search import Searcher, Settings
+from ttr_sim.agents._search import search
+from ttr_sim.agents._search.records import CIRCUMSTANCES, MAX_WIDTH, TRAITS
+from ttr_sim.agents._search.search import Searcher, Settings
 
 SEEDS = range(3)
 MCTS = "mcts:rollouts=300"

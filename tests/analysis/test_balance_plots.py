@@ -2,10 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from analysis.study_helpers import ROUGH, study
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
 import ttr_sim as ttr
 from ttr_sim import analysis, render
+from ttr_sim.analysis._plots import SHARES
 
 TICKETS = pd.DataFrame(
     {
@@ -72,11 +74,15 @@ def test_every_table_has_a_plot():
     ]
     for table in tables:
         ax = analysis.plot(table, ax=Figure().subplots())
-        assert (
-            sum(len(dots.get_offsets()) for dots in ax.collections[1::2]) % len(table)
-            == 0
-            < len(ax.collections)
+        dots = np.concatenate(
+            [each.get_offsets() for each in ax.collections if isinstance(each, PathCollection)]
         )
+        main = next((name for name in ("before", "supply") if name in table), None) or next(
+            (name for name in table if f"{name}_low" in table),
+            "betweenness" if "betweenness" in table else "resistance",
+        )
+        values = table[main].dropna().to_numpy(float) * (100 if main in SHARES else 1)
+        assert len(values) and np.isclose(values[:, None], dots.ravel()).any(axis=1).all()
         assert ax.get_xlabel()
 
 

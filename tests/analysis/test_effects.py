@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from analysis.study_helpers import HELPERS, ROUGH, WHEEL, study, two_islands
+from league.league_helpers import BOTS
 
 import ttr_sim as ttr
 from ttr_sim import analysis
+from ttr_sim._runner.runner import Runner
 
 
 def excludes_zero(table, name):
@@ -169,3 +171,14 @@ def test_bad_settings_are_refused(settings, words):
 def test_a_race_says_that_it_has_no_points(question):
     with pytest.raises(ttr.InputError, match="no points"):
         question(study("first_journey"))
+
+
+@pytest.mark.filterwarnings("ignore:too few games")
+@pytest.mark.parametrize(
+    ("how", "cause"), [("loops", "over 0.5 s"), ("blocks", "over 0.5 s"), ("dies", "status 7")]
+)
+def test_a_bot_that_hangs_or_dies_ends_a_study_by_name(monkeypatch, how, cause):
+    monkeypatch.setitem(Runner.__init__.__kwdefaults__, "time_limit", 0.5)
+    study = analysis.Study("small", agents={"mine": f"{BOTS}:Failing:how={how}"}, games=4, workers=1)
+    with pytest.raises(ttr.AgentError, match=f"'mine.*' failed.*{cause}"):
+        analysis.routes_given(study)

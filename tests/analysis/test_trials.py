@@ -5,21 +5,16 @@ import pytest
 
 import ttr_sim as ttr
 from ttr_sim._core.layout import NONE, STATE
+from ttr_sim._game.result import score
+from ttr_sim._runner.desk import JOB
 from ttr_sim.analysis import _trials
 
 
-def begun(edition, kind, subject=0, seat=NONE, seed=3, players=3):
-    edition, trials = ttr.edition(edition), np.zeros(1, _trials.TRIAL)
-    for name, value in {
-        "kind": kind,
-        "subject": subject,
-        "seat": seat,
-        "seed": seed,
-        "players": players,
-    }.items():
-        trials[name] = value
-    states = np.empty(1, STATE)
-    _trials.begin_trial(trials, 0, states, edition._tables)
+def begun(edition, kind, subject=0, seat=NONE):
+    edition, trials = ttr.edition(edition), np.array([(kind, subject, seat)], _trials.TRIAL)
+    jobs, states = np.zeros(1, JOB), np.empty(1, STATE)
+    jobs["seed"] = 3
+    _trials.set_up_trials(trials, jobs, states, edition._tables, 3)
     return ttr.Game._around(states, edition), trials
 
 
@@ -97,8 +92,9 @@ def test_a_trial_notes_its_seats_result():
     rng = np.random.default_rng(0)
     while not game.over:
         game.step(ttr.agents.make("planner").act(game.view(game.seat), rng))
-    _trials.end_trial(trials, 0, game._states, game.edition._tables)
-    result = game.result()
-    assert trials["win"][0] == (1 in result.winners) / len(result.winners)
-    assert trials["margin"][0] == result.scores[1] - (result.scores[0] + result.scores[2]) / 2
-    assert (trials["score"][0], trials["tickets_done"][0]) == (result.scores[1], result.tickets_done[1])
+    outcomes, scores = np.zeros((1, len(_trials.OUTCOMES)), np.float32), score(game._states, game.edition)
+    _trials.note_outcomes(trials, game._states, game.edition._tables, scores, outcomes)
+    noted, result = dict(zip(_trials.OUTCOMES, outcomes[0], strict=True)), game.result()
+    assert noted["win"] == (1 in result.winners) / len(result.winners)
+    assert noted["lead"] == result.scores[1] - (result.scores[0] + result.scores[2]) / 2
+    assert (noted["score"], noted["tickets_done"]) == (result.scores[1], result.tickets_done[1])

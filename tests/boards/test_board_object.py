@@ -11,7 +11,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from ttr_sim._errors import BoardError
+from ttr_sim._support.errors import BoardError
 from ttr_sim.boards import Board, City, Route, Ticket, load_board
 from ttr_sim.boards._load import DATA, SHIPPED
 

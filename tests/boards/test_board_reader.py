@@ -4,7 +4,7 @@ import re
 import pytest
 
 import ttr_sim as ttr
-from ttr_sim._errors import BoardError
+from ttr_sim._support.errors import BoardError
 from ttr_sim.board import main
 from ttr_sim.boards import City, Route, Ticket, load_board
 

@@ -1,9 +1,9 @@
 import numpy as np
 
 import ttr_sim as ttr
-from ttr_sim._core.jit import entry
 from ttr_sim._core.layout import RulesArray, States
 from ttr_sim._core.trail import longest_by_trimming
+from ttr_sim._jit.decorators import entry
 
 
 @entry

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ttr_sim import tournament
 
-BOTS = Path(__file__).with_name("league_bots.py")
+BOTS = Path(__file__).parents[1] / "runner/users_bots.py"
 
 
 def command_json(capture, *args):

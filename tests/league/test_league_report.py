@@ -12,7 +12,7 @@ from league.league_helpers import BOTS, snapshot
 
 import ttr_sim as ttr
 from ttr_sim import league, report
-from ttr_sim.league._page import score_counts
+from ttr_sim.league._report.page import score_counts
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/leagues/v1"
 NAMES = ["<script>alert(1)</script>", "=1+1", r"[a]_b$\x$ & 5% | #1", "Ünï 東京"]

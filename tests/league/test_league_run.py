@@ -10,14 +10,15 @@ from league.league_helpers import BOTS, command_json, replayed
 
 import ttr_sim as ttr
 from ttr_sim import league, tournament
-from ttr_sim.league import _pacing, _run
+from ttr_sim._runner import pacing as _pacing
+from ttr_sim.league import _run
 
 FOUR = ["random", "greedy", "hoarder", "planner"]
 
 
 def test_rows_do_not_depend_on_workers_or_batches(monkeypatch):
     one = league.run(FOUR, players=3, games=60, seed=3, workers=1)
-    monkeypatch.setattr(_pacing, "MAX_BATCH", 7)
+    monkeypatch.setattr(_pacing, "MAX_JOBS", 7)
     two = league.run(FOUR, players=3, games=60, seed=3, workers=2)
     pd.testing.assert_frame_equal(one.rows, two.rows)
     pd.testing.assert_frame_equal(*(each.standings.drop(columns="seconds_per_move") for each in (one, two)))
@@ -107,7 +108,7 @@ def test_agents_in_a_list_are_labelled_by_name():
 
 def test_the_sequential_test_stops_at_the_same_deal_on_any_workers(monkeypatch):
     better = league.run(["planner", "hoarder"], sprt=True, workers=2)
-    monkeypatch.setattr(_pacing, "MAX_BATCH", 3)
+    monkeypatch.setattr(_pacing, "MAX_JOBS", 3)
     assert better.sprt == league.run(["planner", "hoarder"], sprt=True, workers=1).sprt
     assert better.sprt["verdict"] == "better"
     assert len(better.rows) == 2 * better.games < 1000

@@ -7,10 +7,11 @@ import pytest
 from scipy import optimize, stats
 
 from ttr_sim import InputError
+from ttr_sim._support.intervals import mean_interval
 from ttr_sim.league import Sprt
 from ttr_sim.league._batch import Batch, outcome_dtype
 from ttr_sim.league._schedule import make_schedule
-from ttr_sim.league._stats import ELO_PER_LOGIT, mean_interval
+from ttr_sim.league._stats import ELO_PER_LOGIT
 from ttr_sim.league._tally import Tally
 
 experiment = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "experiments/league_intervals.py"))
@@ -21,7 +22,7 @@ def duel(shares):
     schedule = make_schedule(2, 2, False, None, 0)
     outcomes, lineups = np.zeros(len(shares), outcome_dtype(2)), schedule.lineups(0, len(shares))
     shares = np.array(shares)[:, None]
-    outcomes["won"], outcomes["forfeit"] = np.where(lineups == 0, shares > 0, shares < 1), -1
+    outcomes["win"], outcomes["forfeit"] = np.where(lineups == 0, shares, 1 - shares), -1
     tally = Tally(schedule)
     tally.add(Batch(0, outcomes, np.zeros((2, 2))))
     return tally

@@ -15,7 +15,10 @@ from league.league_helpers import BOTS, replayed, snapshot, start_command, wait_
 
 import ttr_sim as ttr
 from ttr_sim import league
-from ttr_sim.league import _manifest, _pacing, _parts, _store
+from ttr_sim._runner import pacing as _pacing
+from ttr_sim.agents._registry import BUILT_IN
+from ttr_sim.league._store import folder as _store
+from ttr_sim.league._store import manifest as _manifest
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/leagues/v1"
 EUROPE, SPRT = FIXTURE.with_name("v1-europe"), FIXTURE.with_name("v1-sprt")
@@ -35,7 +38,7 @@ class Bot:
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    monkeypatch.setattr(_pacing, "MAX_BATCH", 25)
+    monkeypatch.setattr(_pacing, "MAX_JOBS", 25)
     monkeypatch.setattr(_store, "PART_GAMES", 1)
 
 
@@ -103,7 +106,7 @@ def test_a_later_release_with_another_house_rule_resumes_a_league(tmp_path, monk
     del manifest["rules"]["turn_limit"]
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     first = snapshot(tmp_path / "games")
-    monkeypatch.setattr(ttr, "__version__", "9.0.0")
+    monkeypatch.setattr("ttr_sim._support.version.VERSION", "9.0.0")
     with pytest.raises(ttr.InputError, match="the rule turn_limit is 1000 there and 500 here"):
         league.run(AGENTS, edition=ttr.edition(turn_limit=500), games=8, out=tmp_path)
     league.run(AGENTS, games=8, out=tmp_path)
@@ -111,29 +114,39 @@ def test_a_later_release_with_another_house_rule_resumes_a_league(tmp_path, monk
     pd.testing.assert_frame_equal(stored_rows(tmp_path), league.run(AGENTS, games=8).rows)
 
 
-@pytest.mark.parametrize("version", ["rules_version", "bots_version"])
+def revise(monkeypatch, bot):
+    monkeypatch.setitem(BUILT_IN, bot, BUILT_IN[bot]._replace(version=99))
+
+
+@pytest.mark.parametrize("version", ["rules_version", "the version of greedy"])
 def test_a_release_that_would_play_other_games_opens_a_league_but_does_not_resume_it(
     tmp_path, monkeypatch, version
 ):
     league.run(AGENTS, games=2, out=tmp_path)
     before, written_by = snapshot(tmp_path), ttr.__version__
-    monkeypatch.setattr(ttr, "__version__", "9.0.0")
-    monkeypatch.setattr(_manifest, version.upper(), 99)
+    monkeypatch.setattr("ttr_sim._support.version.VERSION", "9.0.0")
+    if version == "rules_version":
+        monkeypatch.setattr(_manifest, "RULES_VERSION", 99)
+    else:
+        revise(monkeypatch, "greedy")
     with pytest.raises(ttr.InputError, match=rf"{version} is \d+ there and 99 here.* ttr-sim {written_by}"):
         league.run(AGENTS, games=4, out=tmp_path)
     assert snapshot(tmp_path) == before
     assert league.load(tmp_path).games == 6
 
 
-def test_changed_built_in_bots_do_not_matter_to_a_league_without_them(tmp_path, monkeypatch):
-    class First:
-        def act(self, view, rng):
-            return view.legal_actions()[0]
-
-    options = {"agents": [First, First], "edition": "small", "out": tmp_path, "workers": 1}
-    league.run(games=2, **options)
-    monkeypatch.setattr(_manifest, "BOTS_VERSION", 99)
-    assert league.run(games=4, **options).games == 4
+@pytest.mark.parametrize("by_first_release", [False, True])
+def test_a_changed_bot_matters_only_to_the_leagues_that_seat_it(tmp_path, monkeypatch, by_first_release):
+    league.run(AGENTS, games=2, out=tmp_path)
+    if by_first_release:
+        manifest = json.loads((tmp_path / "manifest.json").read_text())
+        del manifest["bot_versions"]
+        (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    revise(monkeypatch, "policy")
+    assert league.run(AGENTS, games=2, out=tmp_path).games == 6
+    revise(monkeypatch, "greedy")
+    with pytest.raises(ttr.InputError, match="the version of greedy is 1 there"):
+        league.run(AGENTS, games=4, out=tmp_path)
 
 
 def test_a_manifest_needs_the_keys_of_version_1_and_no_later_ones(tmp_path, monkeypatch):
@@ -185,7 +198,7 @@ def test_a_killed_league_leaves_no_process_behind(tmp_path):
 
 
 def test_a_folder_that_another_run_is_writing_is_refused(tmp_path):
-    plan = league.run(AGENTS, games=2)._plan
+    plan = league.run(AGENTS, games=2)._terms
     with _store.claim(tmp_path, plan, 1):
         before = snapshot(tmp_path)
         with pytest.raises(ttr.InputError, match="another run is writing"):
@@ -208,7 +221,7 @@ def test_a_full_disk_loses_nothing(tmp_path, small_parts, monkeypatch):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch:
-        patch.setattr(_parts.os, "fsync", fsync)
+        patch.setattr(os, "fsync", fsync)
         with pytest.raises(OSError, match=r"No space left .* the same command"):
             league.run(AGENTS, games=40, out=tmp_path, keep_moves=True)
     assert len(stored_rows(tmp_path)) == 2 * 50
@@ -331,7 +344,7 @@ def test_a_scripts_bot_has_the_same_hash_in_every_process_until_it_is_edited():
     script = """
 import dataclasses
 import numpy as np
-from ttr_sim.league._digest import digest_object
+from ttr_sim._runner.digest import digest_object
 WORDS, WEIGHTS = {"red", "blue", "green", "pink"}, np.arange(3)
 def helper(x): return [word for word in WORDS if x in {"a", "b", "c"}]
 @dataclasses.dataclass

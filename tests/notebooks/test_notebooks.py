@@ -20,10 +20,6 @@ def figure_count(cells):
     return sum("image/png" in output.get("data", {}) for output in outputs_of(cells))
 
 
-def test_there_are_six():
-    assert [path.name[0] for path in NOTEBOOKS] == list("123456")
-
-
 @each_notebook
 def test_it_is_committed_as_a_paper_with_clean_outputs(path):
     cells = json.loads(path.read_text(encoding="utf-8"))["cells"]

@@ -10,6 +10,7 @@ from playing import sketch
 
 import ttr_sim as ttr
 from ttr_sim._observations.features import FAR
+from ttr_sim._observations.observer import observe_one
 from ttr_sim.env import observation_layout
 
 ROOT = Path(__file__).parents[2]
@@ -54,7 +55,7 @@ def test_an_observation_follows_from_the_views_position_alone(edition, players):
         # The environments read whole games, so the kernel must not look at what is hidden in them.
         reloaded = ttr.Game.from_position(json.loads(json.dumps(view.position())), seed=3)
         for whole in (game, view.sample(rng), reloaded):
-            assert np.array_equal(layout._observe(whole._states, seat), seen)
+            assert np.array_equal(observe_one(layout, whole._states, seat), seen)
 
 
 def test_a_rivals_opening_choice_does_not_show():
@@ -62,7 +63,7 @@ def test_a_rivals_opening_choice_does_not_show():
     for choice in ("keep 1 2", "keep 1 2 3"):
         game = ttr.Game("usa", seed=1)
         game.step(choice)
-        seen.append(layout._observe(game._states, 1))
+        seen.append(observe_one(layout, game._states, 1))
     assert np.array_equal(*seen)
 
 

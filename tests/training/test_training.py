@@ -9,13 +9,13 @@ import pytest
 import ttr_sim as ttr
 from ttr_sim import train
 from ttr_sim.agents import make
-from ttr_sim.agents._policy import score_actions
+from ttr_sim.agents._network.agent import score_actions
 
 torch = pytest.importorskip("torch")
 
 from ttr_sim._training.network import choose  # noqa: E402
 from ttr_sim._training.ppo import Trainer, estimate_advantages  # noqa: E402
-from ttr_sim._training.settings import Settings  # noqa: E402
+from ttr_sim._training.settings import TrainingSettings  # noqa: E402
 
 TINY = "--edition small --envs 16 --horizon 8 --width 8 --rank 4 --evaluations 1 --eval-games 4"
 FIXTURES = Path(__file__).parents[1] / "fixtures/policies"
@@ -115,7 +115,7 @@ def test_results_that_cannot_resume_are_not_overwritten(tmp_path, capsys):
 
 @pytest.mark.parametrize("edition", ["europe", "nordic", "first_journey"])
 def test_numpy_scores_actions_as_pytorch_does(edition):
-    trainer = Trainer(ttr.edition(edition), Settings(envs=32, opponents=("self",), width=16, rank=8))
+    trainer = Trainer(ttr.edition(edition), TrainingSettings(envs=32, opponents=("self",), width=16, rank=8))
     trainer.start_games()
     generator = torch.Generator().manual_seed(0)
     for parameter in trainer.network.parameters():
@@ -132,7 +132,7 @@ def test_numpy_scores_actions_as_pytorch_does(edition):
 
 
 def test_the_critics_look_at_the_next_seat_changes_nothing():
-    trainer = Trainer(ttr.edition("small"), Settings(envs=4, players=3, opponents=("planner",)))
+    trainer = Trainer(ttr.edition("small"), TrainingSettings(envs=4, players=3, opponents=("planner",)))
     trainer.start_games()
     arena = trainer.arena
     theirs = arena.next_seats_observations()

@@ -1,8 +1,0 @@
-"""Bots: the built-in ones, how to make your own, and what they can infer. See docs/bots.md."""
-
-from ttr_sim.agents._advice import Advice, Move, advise
-from ttr_sim.agents._beliefs.belief import Belief, belief
-from ttr_sim.agents._protocol import Agent
-from ttr_sim.agents._specs import make
-
-__all__ = ["Advice", "Agent", "Belief", "Move", "advise", "belief", "make"]

@@ -1,0 +1,53 @@
+"""The flags that choose an edition, shared by every command that plays."""
+
+import argparse
+
+from ttr_sim._editions.editions import Edition, edition
+from ttr_sim._editions.rules import EDITIONS, apply_house_rules
+from ttr_sim._support.errors import RuleError
+from ttr_sim.boards import Board, load_board
+
+
+def add_rule_flags(parser: argparse.ArgumentParser, default: str | None = "usa") -> None:
+    """Add --edition and --rule."""
+    parser.add_argument(
+        "--edition", default=default, metavar="NAME", help=f"the rules: {', '.join(EDITIONS)}"
+    )
+    parser.add_argument(
+        "--rule",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help="house rules, such as trains=30",
+    )
+
+
+def add_edition_flags(parser: argparse.ArgumentParser) -> None:
+    """Add --edition, --rule, --board and --tickets."""
+    add_rule_flags(parser)
+    parser.add_argument("--board", metavar="PATH", help="a board's folder or routes file, or a shipped board")
+    parser.add_argument("--tickets", metavar="FILE", help="the tickets to play the board with")
+
+
+def edition_on(board: Board | None, args: argparse.Namespace) -> Edition:
+    """The edition that --edition and --rule ask for, on some board."""
+    rules: dict[str, str] = {}
+    for item in args.rule:
+        key, equals, value = (part.strip() for part in item.partition("="))
+        key = key.replace("-", "_")
+        if not equals:
+            raise RuleError(f"--rule takes KEY=VALUE, such as trains=30, not {item!r}")
+        if rules.setdefault(key, value) != value:
+            raise RuleError(f"--rule gives {key} twice, as {rules[key]} and as {value}; give it once")
+    name = args.edition or "usa"
+    return edition(name, board, **apply_house_rules(name, rules))
+
+
+def edition_from(args: argparse.Namespace) -> Edition:
+    """The edition that the flags of `add_edition_flags` ask for."""
+    if args.board is None and args.tickets is None:
+        return edition_on(None, args)
+    return edition_on(
+        load_board(edition(args.edition).board if args.board is None else args.board, args.tickets), args
+    )

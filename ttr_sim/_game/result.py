@@ -1,0 +1,80 @@
+"""Scores, for one game and for a batch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ttr_sim._core import calls
+from ttr_sim._core.layout import ENDINGS, NONE, SCORE, SCORE_COLUMNS
+from ttr_sim._editions import Edition, actions_of, tables_of
+from ttr_sim.boards import Route
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The score as if the game ended now. Each tuple but `winners` has one entry per seat.
+
+    Attributes:
+        scores: The sum of route, ticket and bonus points. In a race, the tickets done.
+        ticket_points: Net of failed tickets.
+        bonus_points: Longest path, Globetrotter and unbuilt stations.
+        longest_path: In trains.
+        winners: The seats that win, after tie-breaks.
+        ended_by: "trains", "tickets", "stalemate", "turn_limit", or None while the game goes on.
+    """
+
+    scores: tuple[int, ...]
+    route_points: tuple[int, ...]
+    ticket_points: tuple[int, ...]
+    bonus_points: tuple[int, ...]
+    tickets_done: tuple[int, ...]
+    longest_path: tuple[int, ...]
+    winners: tuple[int, ...]
+    ended_by: str | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Results:
+    """`Result` for a batch: arrays of shape (games, players), `winners` as flags. `ended_by` is (games,)."""
+
+    scores: np.ndarray
+    route_points: np.ndarray
+    ticket_points: np.ndarray
+    bonus_points: np.ndarray
+    tickets_done: np.ndarray
+    longest_path: np.ndarray
+    winners: np.ndarray
+    ended_by: np.ndarray
+
+
+def score(states: np.ndarray, edition: Edition) -> np.ndarray:
+    """A `SCORE` record for each game."""
+    scores = np.empty(len(states), SCORE)
+    for start in range(0, len(states), calls.SLICE):
+        part = slice(start, start + calls.SLICE)
+        calls.score_games(states[part], tables_of(edition), scores[part])
+    return scores
+
+
+def to_result(record: np.void, players: int) -> Result:
+    return Result(
+        **{name: tuple(record[name][:players].tolist()) for name in SCORE_COLUMNS},
+        winners=tuple(seat for seat in range(players) if record["win"][seat]),
+        ended_by=ENDINGS[record["ended_by"]],
+    )
+
+
+def to_results(scores: np.ndarray, players: int) -> Results:
+    return Results(
+        **{name: scores[name][:, :players].copy() for name in SCORE_COLUMNS},
+        winners=scores["win"][:, :players] > 0,
+        ended_by=np.array(ENDINGS, dtype=object)[scores["ended_by"]],
+    )
+
+
+def borrowed_routes(states: np.ndarray, edition: Edition, seat: int) -> list[Route]:
+    """The rivals' routes that a seat's stations would borrow if the game ended now."""
+    numbers = np.empty(states["station_count"][0, seat], np.int64)
+    if len(numbers):
+        calls.list_loans(states, tables_of(edition), seat, numbers)
+    return [actions_of(edition).routes[number] for number in numbers if number != NONE]

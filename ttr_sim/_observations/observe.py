@@ -1,0 +1,239 @@
+"""Writes one seat's observation. It reads nothing that `hide` would blank."""
+
+import numpy as np
+
+from ttr_sim._core.kernels import is_race, most_of_a_color, tickets_left
+from ttr_sim._core.layout import (
+    COLOR_COUNT,
+    GRAY,
+    KINDS,
+    LOCOMOTIVE,
+    NONE,
+    OPENING,
+    OVER,
+    PHASES,
+    Rules,
+    RulesArray,
+    State,
+    States,
+)
+from ttr_sim._jit import FloatRows, Floats, Ints, clear_record, entry, inline, layout, local, shared
+from ttr_sim._jit.bits import WORD
+from ttr_sim._observations.features import LARGEST, Offsets, OffsetsArray, Sheet, Sheets
+from ttr_sim._observations.networks import write_networks, write_open_routes
+from ttr_sim._observations.paths import write_paths
+from ttr_sim._observations.pieces import best_paths_stand, write_best_paths, write_pieces, write_rejects
+from ttr_sim._observations.sheet import Memo, Memos, blank, seat_at
+from ttr_sim._support.constants import MAX_FACE_UP, MAX_LENGTH, MAX_ROUTES, MAX_TRAINS
+
+LAST_TRAINS = 12
+PHASE_COUNT = len(PHASES)
+BYTES = layout(("counts", "i1", MAX_ROUTES))
+BY_KIND = layout(("counts", "i4", KINDS))
+
+
+@inline
+def write_game(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+    for phase in range(PHASE_COUNT):
+        sheet[at.game_phase_opening + phase] = game.phase == phase
+    sheet[at.game_seat] = seat
+    sheet[at.game_turn] = min(LARGEST, game.turn)
+    sheet[at.game_final_round] = game.turns_left != NONE
+    sheet[at.game_turns_left] = max(0, game.turns_left)
+    sheet[at.game_passes], sheet[at.game_owed] = game.passes, game.owed
+    sheet[at.game_deck] = game.deck_size
+    sheet[at.game_ticket_deck] = tickets_left(game)
+    sheet[at.game_pending_route] = game.route + 1
+    sheet[at.game_pending_length] = 0 if game.route == NONE else rules.length[game.route]
+    sheet[at.game_pending_tunnel] = 0 if game.route == NONE else rules.tunnel[game.route]
+    fewest = MAX_TRAINS
+    for after in range(1, game.players):
+        fewest = min(fewest, game.trains[seat_at(game, seat, after)])
+    sheet[at.game_fewest_rival_trains] = fewest
+    sheet[at.game_last_trains] = max(0, LAST_TRAINS - min(fewest, game.trains[seat]))
+    for city in range(at.stations):
+        sheet[at.station_pending + city] = game.city == city
+
+
+@inline
+def write_seats(game: State, seat: int, at: Offsets, sheet: Sheet) -> None:
+    for after in range(game.players):
+        player = seat_at(game, seat, after)
+        secret = game.ticket_count[player] if game.phase == OPENING and after > 0 else 0  # ruling 9
+        sheet[at.seat_to_move + after] = game.seat == player and game.phase != OVER
+        sheet[at.seat_trains + after] = game.trains[player]
+        sheet[at.seat_cards + after] = game.hand_size[player]
+        sheet[at.seat_tickets + after] = game.ticket_count[player] - secret
+        sheet[at.seat_offer + after] = game.offer_count[player] + secret
+        sheet[at.seat_opening_tickets + after] = 0 if secret else game.opening_tickets[player]
+        sheet[at.seat_route_points + after] = min(LARGEST, game.route_points[player])
+        sheet[at.seat_stations + after] = game.station_count[player]
+        sheet[at.seat_done + after] = game.done_count[player]
+        sheet[at.seat_coast_to_coast + after] = game.coast_to_coast[player]
+        sheet[at.seat_blind_picks + after] = min(LARGEST, game.blind_picks[player])
+        sheet[at.seat_face_up_picks + after] = min(LARGEST, game.face_up_picks[player])
+
+
+@inline
+def write_cards(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+    hand, face_up, discards, unseen = at.card_hand, at.card_face_up, at.card_discards, at.card_unseen
+    laid, revealed = at.card_laid, at.card_revealed
+    for kind in range(KINDS):
+        sheet[hand + kind], sheet[discards + kind] = game.hand[seat, kind], game.discards[kind]
+        sheet[laid + kind], sheet[revealed + kind] = game.laid[kind], game.revealed[kind]
+        in_sight = game.hand[seat, kind] + game.discards[kind] + game.laid[kind] + game.revealed[kind]
+        sheet[face_up + kind] = 0
+        sheet[unseen + kind] = rules.cards[kind] - in_sight
+    for place in range(MAX_FACE_UP):
+        if game.face_up[place] != NONE:
+            sheet[face_up + game.face_up[place]] += 1
+            sheet[unseen + game.face_up[place]] -= 1
+    for after in range(game.players):
+        player = seat_at(game, seat, after)
+        known = at.card_known + after * KINDS
+        for kind in range(KINDS):
+            sheet[known + kind] = game.known[player, kind]
+            sheet[unseen + kind] -= game.known[player, kind] * (after > 0)
+
+
+@inline
+def write_needs(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    """The cards that the plan takes. Of two twins it counts the one whose colour the hand has more of."""
+    needs = local(BY_KIND).counts
+    hand = game.hand[seat]
+    gray = 0
+    for kind in range(KINDS):
+        needs[kind] = 0
+    for place in range(memo.plan.count):
+        route, twin = memo.plan.routes[place], memo.twins[place]
+        color, other = rules.color[route], rules.color[twin]
+        if color != GRAY and (other == GRAY or hand[other] - needs[other] > hand[color] - needs[color]):
+            route, color = twin, other
+        cards = rules.length[route] - rules.ferry[route]
+        needs[LOCOMOTIVE] += rules.ferry[route]
+        needs[color] += 0 if color == GRAY else cards
+        gray += cards if color == GRAY else 0
+    short, spare, most = 0, 0, 0
+    for color in range(COLOR_COUNT):
+        short += max(0, needs[color] - hand[color])
+        spare += max(0, hand[color] - needs[color])
+        most = max(most, hand[color] - needs[color])
+    for kind in range(KINDS):
+        left = hand[kind] - needs[kind]
+        sheet[at.card_needed + kind] = needs[kind]
+        sheet[at.card_short + kind], sheet[at.card_spare + kind] = max(0, -left), max(0, left)
+        sheet[at.card_most_spare + kind] = left == most and kind != LOCOMOTIVE
+    sheet[at.game_plan_gray] = gray
+    sheet[at.game_plan_short] = max(0, short + max(0, gray - spare) + needs[LOCOMOTIVE] - hand[LOCOMOTIVE])
+
+
+@inline
+def write_prices(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+    """What the hand lacks for each route. It is worked out in bytes, so that the loop takes few vectors."""
+    held, lacking = local(BYTES).counts, local(BYTES).counts
+    for color in range(COLOR_COUNT):
+        held[color] = min(game.hand[seat, color], MAX_LENGTH)
+    most = np.int8(min(most_of_a_color(game, seat), MAX_LENGTH))
+    is_open = at.route_open
+    missing = at.route_cards_missing
+    for word in range(rules.words):
+        for bit in range(WORD):
+            route = word * WORD + bit
+            cards = most
+            for color in range(COLOR_COUNT):
+                cards = held[color] if rules.color[route] == color else cards
+            lacking[route] = max(rules.ferry[route], np.int8(rules.length[route] - cards))
+    for route in range(rules.route_count):
+        sheet[missing + route] = lacking[route] * sheet[is_open + route]
+
+
+@inline
+def own_key(game: State, rules: Rules, seat: int) -> int:
+    """A number above 0 that changes, within one game, when a seat places a piece or its tickets move."""
+    swaps = game.ticket_top if is_race(rules) else 0
+    pieces = game.route_count[seat] + game.station_count[seat]
+    return 1 + (swaps << 32 | pieces << 16 | game.ticket_count[seat] << 8 | game.offer_count[seat])
+
+
+@shared
+def refresh(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> bool:
+    """Bring the slow plain features up to date, and say whether the board or the seat's tickets had changed."""
+    if not memo.own_key:
+        clear_record(memo)
+        memo.tickets_key = NONE
+        blank(sheet, 0, len(sheet))
+    tickets_key = game.ticket_top << 16 | game.done_total << 8 | game.offer_count[seat]
+    if tickets_key != memo.tickets_key:
+        write_rejects(game, rules, seat, at, sheet)
+        memo.tickets_key = tickets_key
+    pieces = 0
+    for player in range(game.players):
+        pieces += game.route_count[player] + game.station_count[player]
+    key = own_key(game, rules, seat)
+    if key == memo.own_key and pieces == memo.pieces:
+        return False
+    write_pieces(game, rules, seat, memo, at, sheet)
+    if key != memo.own_key or not best_paths_stand(game, rules, seat, memo):
+        write_best_paths(game, rules, seat, memo, at, sheet)
+    memo.own_key = key
+    memo.pieces = pieces
+    return True
+
+
+@shared
+def finish(
+    game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet, scales: Floats, into: Floats
+) -> None:
+    """Write the plain features that any decision may change, and scale the whole sheet."""
+    write_game(game, rules, seat, at, sheet)
+    write_seats(game, seat, at, sheet)
+    write_cards(game, rules, seat, at, sheet)
+    write_prices(game, rules, seat, at, sheet)
+    for place in range(len(sheet)):
+        into[place] = np.float32(sheet[place]) * scales[place]
+
+
+@entry
+def observe_plain(
+    games: States,
+    rules: RulesArray,
+    seats: Ints,
+    memos: Memos,
+    at: OffsetsArray,
+    sheets: Sheets,
+    scales: Floats,
+    into: FloatRows,
+) -> None:
+    """Observe each game for its seat, unless that is NONE. `memos` and `sheets` are by game and seat."""
+    for index in range(len(games)):
+        seat = seats[index]
+        if seat != NONE:
+            refresh(games[index], rules[0], seat, memos[index, seat], at[0], sheets[index, seat])
+            finish(games[index], rules[0], seat, at[0], sheets[index, seat], scales, into[index])
+
+
+@inline
+def write_extended(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    if refresh(game, rules, seat, memo, at, sheet):
+        write_networks(game, rules, seat, memo, at, sheet)
+        write_paths(game, rules, seat, memo, at, sheet)
+        write_open_routes(game, rules, seat, memo, at, sheet)
+    write_needs(game, rules, seat, memo, at, sheet)
+
+
+@entry
+def observe_extended(
+    games: States,
+    rules: RulesArray,
+    seats: Ints,
+    memos: Memos,
+    at: OffsetsArray,
+    sheets: Sheets,
+    scales: Floats,
+    into: FloatRows,
+) -> None:
+    for index in range(len(games)):
+        seat = seats[index]
+        if seat != NONE:
+            write_extended(games[index], rules[0], seat, memos[index, seat], at[0], sheets[index, seat])
+            finish(games[index], rules[0], seat, at[0], sheets[index, seat], scales, into[index])

@@ -1,0 +1,169 @@
+"""The extended features of the viewer's plan for its tickets."""
+
+from ttr_sim._core.kernels import within_reach
+from ttr_sim._core.layout import OPENING, Rules, State
+from ttr_sim._jit import copy_record, inline, kernel, local
+from ttr_sim._jit.bits import members
+from ttr_sim._jit.lanes import LANES, capped_sum, in_each_lane, read_lanes, write_lanes
+from ttr_sim._observations.distances import ATLAS, BY_CITY, Atlas, add_shortcut, clear_atlas, cost_between
+from ttr_sim._observations.features import LARGEST, Offsets, Sheet
+from ttr_sim._observations.plan import (
+    CLAIM_COST,
+    GUIDE,
+    RANKING,
+    Guide,
+    add_in_order,
+    adopt_path,
+    clear_order,
+    find_path,
+    list_dearest_first,
+)
+from ttr_sim._observations.sheet import Memo, blank
+from ttr_sim._observations.survey import best_loan, survey, ticket_cost
+from ttr_sim._support.constants import MAX_CITIES
+
+NEAR, FURTHER = 8, 16  # half turns from the plan
+DEAREST_PATH = 127  # half turns; what a route saves is worked out for paths up to this cost
+JOINED, PLANNED, LOST = range(3)  # in the order of their features
+
+
+@inline
+def note_savings(rules: Rules, atlas: Atlas, ticket: int, gaps: Atlas) -> None:
+    """Lower `gaps.between[u, v]` to DEAREST_PATH less what a free route from u to v would save a ticket."""
+    cost = ticket_cost(atlas, rules, ticket)
+    if cost <= DEAREST_PATH:
+        onward = local(BY_CITY).bytes
+        for first in range(0, rules.city_count, LANES):
+            to_goal = read_lanes(atlas.between[rules.ticket_b[ticket]], first)
+            write_lanes(onward, first, capped_sum(to_goal, in_each_lane(DEAREST_PATH - cost)))
+        add_shortcut(gaps, atlas.between[rules.ticket_a[ticket]], onward, rules.city_count, rules.city_count)
+
+
+@inline
+def write_savings(game: State, rules: Rules, seat: int, gaps: Atlas, at: Offsets, sheet: Sheet) -> None:
+    saved = at.route_half_turns_saved
+    for word in range(rules.words):
+        for route in members(within_reach(game, rules, seat, word), word):
+            a, b = rules.route_a[route], rules.route_b[route]
+            sheet[saved + route] = max(
+                0, DEAREST_PATH - min(cost_between(gaps, a, b), cost_between(gaps, b, a))
+            )
+
+
+@kernel
+def write_plan(
+    game: State, rules: Rules, seat: int, atlas: Atlas, plan: Guide, at: Offsets, sheet: Sheet
+) -> None:
+    """Make the plan, and leave its routes free of cost in the atlas."""
+    order, path, gaps = local(RANKING), local(GUIDE), local(ATLAS)
+    clear_order(order)
+    for place in range(game.ticket_count[seat]):
+        add_in_order(order, at, game.tickets[seat, place])
+    clear_atlas(gaps, rules.city_count)
+    plan.count = plan.trains = plan.points = 0
+    for rank in range(list_dearest_first(order, at)):
+        ticket = order.tickets[rank]
+        fits = find_path(rules, atlas, ticket, game.trains[seat] - plan.trains, path)
+        if fits and path.count:
+            note_savings(rules, atlas, ticket, gaps)
+            adopt_path(rules, atlas, path, plan)
+            sheet[at.ticket_plan_trains + ticket] = path.trains
+        standing = JOINED if sheet[at.ticket_half_turns + ticket] == 0 else PLANNED if fits else LOST
+        sheet[at.game_tickets_joined + standing] += 1
+        points = at.game_points_joined + standing
+        sheet[points] = min(LARGEST, sheet[points] + rules.ticket_points[ticket])
+    if plan.count:
+        write_savings(game, rules, seat, gaps, at, sheet)
+    sheet[at.game_plan_routes], sheet[at.game_plan_trains] = plan.count, plan.trains
+    sheet[at.game_plan_points] = min(LARGEST, plan.points)
+    sheet[at.game_spare_trains] = game.trains[seat] - plan.trains
+
+
+@kernel
+def write_planned(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    """Mark the plan's routes, their twins and the loose ends."""
+    degree = local(BY_CITY).bytes
+    loose_end = at.city_loose_end
+    for city in range(MAX_CITIES):
+        degree[city] = memo.degree[city]
+    for place in range(memo.plan.count):
+        route = memo.twins[place] = memo.plan.routes[place]
+        degree[rules.route_a[route]] += 1
+        degree[rules.route_b[route]] += 1
+        for word in range(rules.words):
+            twins = rules.twins[route, word] & within_reach(game, rules, seat, word)
+            for twin in members(twins, word):
+                if rules.length[twin] == rules.length[route]:
+                    sheet[at.route_planned + twin] = 1
+                    memo.twins[place] = memo.twins[place] if twin == route else twin
+    for city in range(rules.city_count):
+        sheet[loose_end + city] = degree[city] == 1
+
+
+@kernel
+def write_prospects(rules: Rules, atlas: Atlas, at: Offsets, sheet: Sheet) -> None:
+    """How well the tickets that the seat might draw lie along its plan."""
+    count, free, near, far = 0, 0, 0, 0
+    for ticket in range(rules.ticket_count):
+        taken = sheet[at.ticket_held + ticket] | sheet[at.ticket_offered + ticket]
+        drawable = (taken | sheet[at.ticket_gone + ticket] | rules.ticket_long[ticket]) == 0
+        cost = ticket_cost(atlas, rules, ticket)
+        points = rules.ticket_points[ticket] * drawable
+        count += drawable
+        free += points * (cost == 0)
+        near += points * (cost <= NEAR)
+        far += points * (cost <= FURTHER)
+    count = max(1, count)
+    sheet[at.game_prospect_free] = (free + count // 2) // count
+    sheet[at.game_prospect_near] = (near + count // 2) // count
+    sheet[at.game_prospect_far] = (far + count // 2) // count
+
+
+@kernel
+def write_keeps(
+    game: State, rules: Rules, seat: int, atlas: Atlas, plan: Guide, at: Offsets, sheet: Sheet
+) -> None:
+    """What each choice among the offered tickets would add to the plan."""
+    order, trial, added, path = local(RANKING), local(ATLAS), local(GUIDE), local(GUIDE)
+    spare = game.trains[seat] - plan.trains
+    for keep in range(at.keeps):
+        subset = rules.action_subject[at.first_keep + keep]
+        if subset >> game.offer_count[seat]:
+            continue
+        clear_order(order)
+        for place in range(game.offer_count[seat]):
+            if subset >> place & 1:
+                add_in_order(order, at, game.offer[seat, place])
+        copy_record(trial, atlas)
+        added.count = added.trains = added.points = 0
+        for rank in range(list_dearest_first(order, at)):
+            ticket = order.tickets[rank]
+            sheet[at.keep_points + keep] += rules.ticket_points[ticket]
+            if not find_path(rules, trial, ticket, spare - added.trains, path):
+                sheet[at.keep_points_lost + keep] += rules.ticket_points[ticket]
+            elif path.count:
+                adopt_path(rules, trial, path, added)
+        sheet[at.keep_routes + keep], sheet[at.keep_trains + keep] = added.count, added.trains
+        sheet[at.keep_route_points + keep] = min(LARGEST, added.points)
+        sheet[at.keep_spare_trains + keep] = spare - added.trains
+
+
+@kernel
+def write_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    """It comes after the plain features and the networks, which it reads."""
+    blank(sheet, at.game_tickets_joined, at.game_plan_routes)
+    blank(sheet, at.keep_points, at.ticket_held)
+    blank(sheet, at.ticket_plan_trains, at.ticket_half_turns)
+    blank(sheet, at.route_planned, at.route_owner)
+    atlas = local(ATLAS)
+    half_turns = at.ticket_half_turns
+    survey(game, rules, seat, CLAIM_COST, atlas)
+    for ticket in range(rules.ticket_count):
+        sheet[half_turns + ticket] = ticket_cost(atlas, rules, ticket)
+    for city in range(at.stations):
+        sheet[at.station_half_turns_saved + city] = best_loan(game, rules, seat, atlas, city)[1]
+    write_plan(game, rules, seat, atlas, memo.plan, at, sheet)
+    write_planned(game, rules, seat, memo, at, sheet)
+    write_prospects(rules, atlas, at, sheet)
+    if game.offer_count[seat] > 0 and (game.phase != OPENING or game.ticket_count[seat] == 0):
+        write_keeps(game, rules, seat, atlas, memo.plan, at, sheet)

@@ -1,0 +1,94 @@
+"""The plain observation's slow features: they change only when a piece is placed or a ticket moves."""
+
+from ttr_sim._core.kernels import within_reach
+from ttr_sim._core.layout import OUT_OF_GAME, ROUTE_WORDS, Rules, State
+from ttr_sim._jit import clear_record, inline, kernel, layout, local
+from ttr_sim._jit.bits import WORD, bit_of, members
+from ttr_sim._jit.lanes import LANES
+from ttr_sim._observations.distances import ATLAS, Atlas, cities_on_the_way, cost_between
+from ttr_sim._observations.features import FAR, OWNED, Offsets, Sheet
+from ttr_sim._observations.sheet import Memo, blank, seat_at
+from ttr_sim._observations.survey import survey, ticket_cost
+
+TOUCHED = layout(("once", "i8", ROUTE_WORDS), ("twice", "i8", ROUTE_WORDS))  # routes, by some cities
+
+
+@kernel
+def write_rejects(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+    gone, depth = at.ticket_gone, at.ticket_depth
+    top = game.ticket_top
+    for ticket in range(rules.ticket_count):
+        sheet[gone + ticket] = game.rejected[seat, ticket] == OUT_OF_GAME
+    for ticket in range(rules.ticket_count):
+        sheet[depth + ticket] = max(0, game.rejected[seat, ticket] - top)
+    for place in range(game.done_total):
+        sheet[gone + game.done[place]] = (game.done_by[place] - seat) % game.players + 1
+
+
+@inline
+def write_set(rules: Rules, word: int, routes: int, start: int, sheet: Sheet) -> None:
+    for bit in range(min(WORD, rules.route_count - word * WORD)):
+        sheet[start + word * WORD + bit] = routes >> bit & 1
+
+
+@kernel
+def write_pieces(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    """Add the routes that were claimed since the last time, the stations, and what is still open."""
+    for after in range(game.players):
+        owner = seat_at(game, seat, after)
+        for place in range(memo.route_counts[after], game.route_count[owner]):
+            route = game.routes[owner, place]
+            sheet[at.route_owner + after * rules.route_count + route] = OWNED + place
+        memo.route_counts[after] = game.route_count[owner]
+        for station in range(game.station_count[owner]):
+            sheet[at.station_owner + after * at.stations + game.stations[owner, station]] = 1
+    for word in range(rules.words):
+        write_set(rules, word, within_reach(game, rules, seat, word), at.route_open, sheet)
+
+
+@inline
+def mark_best_routes(game: State, rules: Rules, seat: int, atlas: Atlas, ticket: int, memo: Memo) -> None:
+    """Add to `memo.best` the open routes on any cheapest path of a ticket that is not blocked."""
+    a, b = rules.ticket_a[ticket], rules.ticket_b[ticket]
+    touched = local(TOUCHED)
+    clear_record(touched)
+    for first in range(0, rules.city_count, LANES):
+        for lane in members(cities_on_the_way(atlas, a, b, first), 0):
+            city = first + lane
+            for word in range(ROUTE_WORDS):
+                touched.twice[word] |= touched.once[word] & rules.touching[city, word]
+                touched.once[word] |= rules.touching[city, word]
+    for word in range(rules.words):
+        for route in members(touched.twice[word] & game.open[seat, word] & ~memo.best[word], word):
+            gain = cost_between(atlas, a, rules.route_a[route]) - cost_between(atlas, a, rules.route_b[route])
+            memo.best[word] |= bit_of(route) * (abs(gain) == atlas.cost[route])
+
+
+@kernel
+def write_best_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    blank(sheet, at.ticket_held, at.ticket_depth)
+    atlas = local(ATLAS)
+    survey(game, rules, seat, 0, atlas)
+    for place in range(game.offer_count[seat]):
+        ticket = game.offer[seat, place]
+        sheet[at.ticket_offered + ticket] = place + 1
+        sheet[at.ticket_trains_needed + ticket] = ticket_cost(atlas, rules, ticket)
+    for word in range(rules.words):
+        memo.best[word] = 0
+    for place in range(game.ticket_count[seat]):
+        ticket = game.tickets[seat, place]
+        cost = sheet[at.ticket_trains_needed + ticket] = ticket_cost(atlas, rules, ticket)
+        sheet[at.ticket_held + ticket] = 1
+        if 0 < cost < FAR:
+            mark_best_routes(game, rules, seat, atlas, ticket, memo)
+    for word in range(rules.words):
+        write_set(rules, word, memo.best[word], at.route_best_path, sheet)
+
+
+@inline
+def best_paths_stand(game: State, rules: Rules, seat: int, memo: Memo) -> bool:
+    """Whether the rivals' claims have left the seat's best paths as they were."""
+    lost = 0
+    for word in range(rules.words):
+        lost |= memo.best[word] & ~game.open[seat, word]
+    return lost == 0 and game.station_count[seat] == 0 and game.offer_count[seat] == 0

@@ -1,0 +1,43 @@
+"""A seat's sheet holds its observation as whole numbers, and its memo says what the sheet was made from."""
+
+from typing import Annotated, Any, TypeAlias
+
+from ttr_sim._core.layout import ROUTE_WORDS, State
+from ttr_sim._jit import array_of, inline, layout, record_of
+from ttr_sim._observations.features import Sheet
+from ttr_sim._observations.plan import GUIDE
+from ttr_sim._support.constants import MAX_CITIES, MAX_SEATS
+
+# It is only a cache, which starts as zeros: `forget` changes no observation. Seats are counted from the viewer.
+MEMO = layout(
+    *[(name, "i8") for name in ("own_key", "tickets_key", "pieces")],
+    ("route_counts", "i2", MAX_SEATS),  # how many of each seat's routes are on the sheet
+    ("best", "i8", ROUTE_WORDS),  # the routes on best paths
+    # The rest serves the extended features.
+    ("routes_traced", "i2", MAX_SEATS),
+    ("at_one_end", "i8", (MAX_SEATS, ROUTE_WORDS)),  # the routes that a rival's network touches
+    ("at_both_ends", "i8", (MAX_SEATS, ROUTE_WORDS)),
+    ("degree", "u1", MAX_CITIES),  # how many of the viewer's routes end at each city
+    ("seats", "u1", MAX_CITIES),  # a bit for each rival that reaches the city
+    ("plan", GUIDE),
+    ("twins", "u1", MAX_CITIES),  # for each route of the plan, an open twin or itself
+)
+Memo: TypeAlias = Annotated[Any, record_of(MEMO)]
+Memos: TypeAlias = Annotated[Any, array_of(MEMO, 2)]  # by game and seat
+
+
+@inline
+def forget(memo: Memo) -> None:
+    memo.own_key = 0
+
+
+@inline
+def seat_at(game: State, seat: int, after: int) -> int:
+    """The seat so many places after another."""
+    return seat + after if seat + after < game.players else seat + after - game.players
+
+
+@inline
+def blank(sheet: Sheet, start: int, end: int) -> None:
+    for place in range(start, end):
+        sheet[place] = 0

@@ -1,0 +1,148 @@
+"""A child process that serves calls, and that can be watched and killed while it does.
+
+Process pools do not fit: Dask's workers may not start them, and their processes outlive a killed parent.
+"""
+
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import IO, Any
+
+import cloudpickle
+
+from ttr_sim._jit import UnknownNumbaWarning
+from ttr_sim._runner.workers import close_function
+
+WATCH_SECONDS = 0.05
+_HEADER = 8
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_START = "import sys; sys.path[:] = sys.argv[1:]; from ttr_sim._runner.child import serve; serve()"
+
+
+class ChildDied(ChildProcessError):
+    """The child ended in the middle of a call."""
+
+
+class Child:
+    """A process with its own copy of `function`. What it prints goes to standard error."""
+
+    def __init__(
+        self, function: Callable[..., Any] | None, cwd: str | None = None, path: Sequence[str] = ()
+    ) -> None:
+        self._unsent = None if function is None else cloudpickle.dumps(function)
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _START, *path, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=cwd,
+            env=_ONE_THREAD | dict(os.environ),  # there is already a process for each core
+            process_group=0 if hasattr(os, "killpg") else None,  # Ctrl-C is for the parent
+        )
+        self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
+
+    def assign(self, function: Callable[..., Any]) -> None:
+        """Give a function to a child that was started early, without one."""
+        self._unsent = cloudpickle.dumps(function)
+
+    def call(self, *args: Any, watch: Callable[[], None] = lambda: None) -> Any:
+        """Return `function(*args)`, or raise what it raised. `watch` is called meanwhile, and may raise."""
+        assert self._process.stdin is not None
+        with suppress(OSError, ValueError):  # a dead child is noticed below
+            if self._unsent is not None:
+                _send(self._process.stdin, self._unsent)
+                self._unsent = None
+            _send(self._process.stdin, cloudpickle.dumps(args))
+        while True:
+            try:
+                succeeded, value = pickle.loads(self._replies.get(timeout=WATCH_SECONDS))
+            except queue.Empty:
+                if (status := self._process.poll()) is not None:
+                    raise ChildDied(_cause(status)) from None
+                watch()
+                continue
+            if succeeded:
+                return value
+            raise value
+
+    def send_signal(self, number: int) -> None:
+        self._process.send_signal(number)
+
+    def close(self) -> None:
+        """Kill the process, and any that it started."""
+        if hasattr(os, "killpg") and self._process.returncode is None:
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        self._process.wait()
+        with suppress(OSError):
+            assert self._process.stdin is not None
+            self._process.stdin.close()
+
+
+def _cause(status: int) -> str:
+    if status >= 0:
+        return f"its process exited with status {status}"
+    return f"its process was ended by signal {-status} ({signal.strsignal(-status)})"
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(_HEADER) + message)
+    pipe.flush()
+
+
+def _relay(pipe: IO[bytes], messages: "queue.SimpleQueue[bytes]") -> None:
+    with pipe:
+        while size := int.from_bytes(pipe.read(_HEADER)):
+            if len(message := pipe.read(size)) == size:
+                messages.put(message)
+
+
+def _failure(error: Exception) -> bytes:
+    report = "".join(traceback.format_exception(error))
+    try:
+        error.add_note(f"In the worker process:\n{report}")
+        pickle.loads(message := cloudpickle.dumps((False, error)))
+    except Exception:
+        return pickle.dumps((False, RuntimeError(report)))
+    return message
+
+
+def serve() -> None:
+    """The child's main loop. It ends as soon as the parent closes the pipe or dies."""
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    warnings.simplefilter("ignore", UnknownNumbaWarning)  # the parent says so
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows sends Ctrl-C to children too
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    function: Any = None
+
+    def listen() -> None:
+        try:
+            _relay(incoming, requests)
+            close_function(function)
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    pickled = requests.get()
+    while True:
+        request = requests.get()
+        try:
+            function = pickle.loads(pickled) if function is None else function
+            reply = cloudpickle.dumps((True, function(*pickle.loads(request))))
+        except Exception as error:
+            reply = _failure(error)
+        with suppress(OSError):  # the parent is gone, and `listen` is about to exit
+            _send(outgoing, reply)

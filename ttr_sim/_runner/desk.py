@@ -1,0 +1,82 @@
+"""The memory that jobs are played in. A job is one game: its start, and who sits where."""
+
+import mmap
+from itertools import accumulate
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from ttr_sim._core.layout import SCORE, STATE
+from ttr_sim._editions import Edition
+from ttr_sim._game import Game, game_in
+from ttr_sim._jit import array_of, layout, record_of
+from ttr_sim._support.constants import MAX_SEATS
+
+MAX_AGENTS = 256
+MAX_JOBS = 1 << 14  # at once
+MAX_SET_UP = 128  # at once, of jobs whose games are set up beforehand
+MOVE_ROOM = 1 << 18  # the kernel returns when it has made so many, which also lets Ctrl-C in
+FIRST_KEY = 2  # the first child of a deal's seed that its shuffles leave for the agents
+_ALIGNMENT = 64
+
+JOB = layout(
+    ("seed", "i8"),  # of the deal
+    ("key", "i8"),  # of the agents' random streams
+    ("lineup", "i2", MAX_SEATS),  # places among the entrants
+    ("timed", "?"),  # whether compiled bots are; reading the clock costs as much as a random move
+    ("move_count", "i4"),
+)
+LEDGER = layout(
+    *[(name, "i8") for name in ("players", "job_count", "clock")],
+    ("set_up", "?"),  # job n is played in game n, which is ready; otherwise each is dealt in game 0
+    ("job", "i8"),  # those before this one are scored
+    ("begun", "?"),
+    ("thinker", "i8"),  # the seat whose Python code is running, or NONE
+    ("deadline", "f8"),  # for the thinker, by `time.monotonic`
+    ("rng", "u8", 6),  # the state of the thinker's generator, as it was called
+    *[(name, "i8", MAX_AGENTS) for name in ("nanoseconds", "timed_moves")],
+    ("move_count", "i8"),
+    ("moves", "i2", MOVE_ROOM),
+)
+Job: TypeAlias = Annotated[Any, record_of(JOB)]
+Jobs: TypeAlias = Annotated[Any, array_of(JOB)]
+Ledger: TypeAlias = Annotated[Any, record_of(LEDGER)]
+Ledgers: TypeAlias = Annotated[Any, array_of(LEDGER)]
+
+_ARRAYS = ((LEDGER, 1), (JOB, MAX_JOBS), (STATE, MAX_SET_UP), (SCORE, MAX_JOBS))
+*_STARTS, _SIZE = accumulate((kind.itemsize * count // _ALIGNMENT + 1 for kind, count in _ARRAYS), initial=0)
+
+
+class Desk:
+    """In a file at `path`, its arrays are shared between processes, and outlast the one that plays."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        if path is None:
+            memory = mmap.mmap(-1, _SIZE * _ALIGNMENT)
+        else:
+            with path.open("a+b") as file:
+                file.write(bytes(_SIZE * _ALIGNMENT - file.tell()))  # so that a full disk fails now
+                file.flush()
+                memory = mmap.mmap(file.fileno(), 0)
+        self.ledgers, self.jobs, self.states, self.scores = (
+            np.frombuffer(memory, kind, count, start * _ALIGNMENT)
+            for (kind, count), start in zip(_ARRAYS, _STARTS, strict=True)
+        )
+        self.ledger = self.ledgers[0]
+        self.columns = {name: self.ledgers[name] for name in LEDGER.names or ()}  # quicker, for each move
+
+    def lineup(self) -> list[int]:
+        """Of the job in progress."""
+        return self.jobs["lineup"][self.ledger["job"], : self.ledger["players"]].tolist()
+
+    def game(self, edition: Edition) -> Game:
+        """The game in progress, and not a copy of it."""
+        place = self.ledger["job"] if self.ledger["set_up"] else 0
+        return game_in(self.states[place : place + 1], edition)
+
+    def note_move(self, action: int) -> None:
+        columns = self.columns
+        columns["moves"][0, columns["move_count"][0]] = action
+        columns["move_count"][0] += 1
+        self.jobs["move_count"][columns["job"][0]] += 1

@@ -1,0 +1,97 @@
+"""The kernels that play games. They stop for Python where a seat needs it, and go on later."""
+
+from ttr_sim._core.kernels import deal, play_action, score_game, step
+from ttr_sim._core.layout import OVER, Rules, RulesArray, Scores, State, States
+from ttr_sim._jit import Ints, copy_record, entry, inline, now
+from ttr_sim._runner.desk import MOVE_ROOM, Job, Jobs, Ledger, Ledgers
+from ttr_sim.agents._internal import IN_PYTHON, Seats, decide, take_seat
+
+DONE, FULL, NEW_GAME, PYTHON_TO_MOVE = range(4)  # why `play_jobs` has stopped
+
+
+@inline
+def take_seats(game: State, seats: Seats, key: int) -> None:
+    for number in range(game.players):
+        take_seat(seats[number], number, key)
+
+
+@inline
+def is_kernels_move(game: State, seats: Seats) -> bool:
+    return game.phase != OVER and seats[game.seat].bot > IN_PYTHON
+
+
+@inline
+def play_on(game: State, rules: Rules, seats: Seats, bots: Ints) -> None:
+    while is_kernels_move(game, seats):
+        step(game, rules, decide(game, rules, seats[game.seat], bots))
+
+
+@entry
+def seat_first(games: States, seats: Seats, key: int) -> None:
+    take_seats(games[0], seats, key)
+
+
+@entry
+def play_first(games: States, rules: RulesArray, seats: Seats, bots: Ints) -> bool:
+    """Play on in the first game, and say whether it is over."""
+    play_on(games[0], rules[0], seats, bots)
+    return games[0].phase == OVER
+
+
+@inline
+def begin_job(ledger: Ledger, job: Job, game: State, rules: Rules, entrants: Seats, seats: Seats) -> bool:
+    """Deal the game, unless it has been set up, and seat its agents. Returns whether any needs Python."""
+    if not ledger.set_up:
+        deal(game, rules, ledger.players, job.seed)
+    in_python = False
+    for seat in range(game.players):
+        copy_record(seats[seat], entrants[job.lineup[seat]])
+        in_python |= seats[seat].bot == IN_PYTHON
+    take_seats(game, seats, job.key)
+    ledger.begun = True
+    return in_python
+
+
+@inline
+def play_noting_moves(ledger: Ledger, job: Job, game: State, rules: Rules, seats: Seats, bots: Ints) -> None:
+    """Like `play_on`, while the ledger has room."""
+    clock = ledger.clock if job.timed else 0
+    noted = ledger.move_count
+    while is_kernels_move(game, seats) and noted < MOVE_ROOM:
+        began = now(clock) if clock else 0
+        action = decide(game, rules, seats[game.seat], bots)
+        if clock:
+            ledger.nanoseconds[job.lineup[game.seat]] += max(0, now(clock) - began)
+            ledger.timed_moves[job.lineup[game.seat]] += 1
+        play_action(game, rules, action)
+        ledger.moves[noted] = action
+        noted += 1
+    job.move_count += noted - ledger.move_count
+    ledger.move_count = noted
+
+
+@entry
+def play_jobs(
+    ledgers: Ledgers,
+    jobs: Jobs,
+    games: States,
+    scores: Scores,
+    rules: RulesArray,
+    entrants: Seats,
+    seats: Seats,
+    bots: Ints,
+) -> int:
+    """Play on at a desk, and say why it stopped. `seats` is room for the records of one game's agents."""
+    ledger = ledgers[0]
+    while ledger.job < ledger.job_count:
+        job = jobs[ledger.job]
+        game = games[ledger.job if ledger.set_up else 0]
+        if not ledger.begun and begin_job(ledger, job, game, rules[0], entrants, seats):
+            return NEW_GAME
+        play_noting_moves(ledger, job, game, rules[0], seats, bots)
+        if game.phase != OVER:
+            return FULL if ledger.move_count == MOVE_ROOM else PYTHON_TO_MOVE
+        score_game(game, rules[0], scores[ledger.job])
+        ledger.job += 1
+        ledger.begun = False
+    return DONE

@@ -1,0 +1,119 @@
+"""A worker's side of a run: it has jobs played, and rules on agents that fail."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ttr_sim._core import calls
+from ttr_sim._editions import Edition, tables_of
+from ttr_sim._game import states_of
+from ttr_sim._runner.child import Child
+from ttr_sim._runner.dealer import Dealer, Fault
+from ttr_sim._runner.desk import Desk
+from ttr_sim._runner.entrants import Entrant
+from ttr_sim._runner.sandbox import Sandbox
+from ttr_sim._runner.shipping import Parcel
+from ttr_sim._runner.stopwatch import HANG_SECONDS
+
+
+class Failure(NamedTuple):
+    """A job that an agent lost by failing, with the game and its generator as they were when it was called."""
+
+    job: int
+    seat: int
+    cause: str
+    message: str
+    traceback: str
+    position: dict[str, Any]
+    rng_state: list[int]
+
+
+@dataclass
+class Played:
+    """What came of some jobs. `scores` and `move_counts` last until the referee plays again."""
+
+    scores: np.ndarray
+    move_counts: np.ndarray
+    moves: np.ndarray = field(default_factory=lambda: np.empty(0, np.int16))  # end to end, if they are kept
+    failures: list[Failure] = field(default_factory=list)
+
+
+class Referee:
+    """Plays one list of jobs at a time, in this thread if all the entrants suit that.
+
+    Attributes:
+        states: Room to set up `MAX_SET_UP` games in. Each is played where it is.
+    """
+
+    def __init__(
+        self,
+        entrants: Sequence[Entrant],
+        time_limit: float = HANG_SECONDS,
+        parcel: Parcel | None = None,
+        spare: Child | None = None,
+    ) -> None:
+        self._dealer: Dealer | Sandbox
+        if all(entrant.suits_threads for entrant in entrants):
+            self._dealer = Dealer(entrants, Desk(), time_limit)
+        else:
+            self._dealer = Sandbox(entrants, time_limit, parcel, spare)
+        self._desk = self._dealer.desk
+        self._entrant_count = len(entrants)
+        self._closed = False
+        self.states = self._desk.states
+
+    def play(
+        self,
+        edition: Edition,
+        players: int,
+        jobs: np.ndarray,
+        *,
+        set_up: bool = False,
+        keep_moves: bool = False,
+        stop_at_failure: bool = False,
+    ) -> Played:
+        """Play at most `MAX_JOBS`: from their seeds, or if they are `set_up`, from `states`."""
+        desk, ledger = self._desk, self._desk.ledger
+        desk.jobs[: len(jobs)].view(np.uint8)[:] = jobs.view(np.uint8)  # NumPy copies records field by field
+        ledger["players"] = players
+        ledger["job_count"] = len(jobs)
+        ledger["set_up"] = set_up
+        ledger["job"] = ledger["begun"] = 0
+        played = Played(desk.scores[: len(jobs)], desk.jobs["move_count"][: len(jobs)])
+        moves = [played.moves]
+        while ledger["job"] < len(jobs) and not (stop_at_failure and played.failures):
+            if self._closed:
+                raise InterruptedError("the run has ended")
+            ledger["move_count"] = 0
+            try:
+                self._dealer.play(edition)
+            except Fault as fault:
+                played.failures.append(self._rule_on(fault, edition))
+            if keep_moves:
+                moves.append(ledger["moves"][: ledger["move_count"]].copy())
+        played.moves = np.concatenate(moves)
+        return played
+
+    def _rule_on(self, fault: Fault, edition: Edition) -> Failure:
+        """Score the game as it stands, and move on to the next."""
+        ledger = self._desk.ledger
+        game = self._desk.game(edition)
+        job = int(ledger["job"])
+        seat, cause, message, traceback = fault.args
+        calls.score_forfeit(states_of(game), tables_of(edition), seat, self._desk.scores[job:])
+        ledger["job"] += 1
+        ledger["begun"] = False
+        return Failure(job, seat, cause, message, traceback, game.position(), ledger["rng"].tolist())
+
+    def take_timings(self) -> np.ndarray:
+        """Two rows, by entrant, since the last time: nanoseconds of thought, and the moves that they were for."""
+        ledger = self._desk.ledger
+        timings = np.array([ledger["nanoseconds"], ledger["timed_moves"]])[:, : self._entrant_count]
+        ledger["nanoseconds"] = ledger["timed_moves"] = 0
+        return timings
+
+    def close(self) -> None:
+        self._closed = True
+        self._dealer.close()

@@ -1,0 +1,152 @@
+"""Playing a programme of games on all the workers. A league and a study differ only in their programmes."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from ttr_sim._core import calls
+from ttr_sim._editions import Edition
+from ttr_sim._jit import compile_ahead
+from ttr_sim._runner.child import Child
+from ttr_sim._runner.entrants import Entrant
+from ttr_sim._runner.examining import examine
+from ttr_sim._runner.pacing import CLUSTER_SECONDS, LOCAL_SECONDS, Pacer
+from ttr_sim._runner.playing import play_jobs
+from ttr_sim._runner.referee import Referee
+from ttr_sim._runner.shipping import Parcel, pack
+from ttr_sim._runner.stopwatch import HANG_SECONDS
+from ttr_sim._runner.workers import Pool, Threads, worker_count
+from ttr_sim._support.errors import InputError
+from ttr_sim.agents._internal import kernels_of
+
+
+class Programme(Protocol):
+    """Numbered games. It is pickled once for each worker of a cluster, where a range may be played twice."""
+
+    @property
+    def edition(self) -> Edition: ...
+
+    @property
+    def kernels(self) -> Sequence[Any]:
+        """The entries that `play` calls itself."""
+
+    def lineups(self, start: int, stop: int) -> np.ndarray:
+        """[game, seat]: places among the entrants."""
+
+    def play(self, referee: Referee, start: int, stop: int) -> Any:
+        """On a worker: make the jobs of at most `MAX_JOBS` games, have them played, and keep what matters."""
+
+
+class Stint(NamedTuple):
+    """What `Programme.play` returned, with `Referee.take_timings` and how long the worker took."""
+
+    result: Any
+    timings: np.ndarray
+    seconds: float
+
+
+class _Referees:
+    """The function that the workers call, with a range of games. Each thread has its own referee."""
+
+    def __init__(
+        self,
+        programme: Programme,
+        arguments: tuple[Sequence[Entrant], float, Parcel | None],
+        spares: Sequence[Child] = (),
+    ) -> None:
+        self._programme = programme
+        self._arguments = arguments
+        self._spares = iter(spares)
+        self._referees: dict[int, Referee] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def __call__(self, games: tuple[int, int]) -> Stint:
+        with self._lock:
+            if self._closed:
+                raise InterruptedError("the run has ended")
+            if (thread := threading.get_ident()) not in self._referees:
+                self._referees[thread] = Referee(*self._arguments, next(self._spares, None))
+        referee = self._referees[thread]
+        began = time.perf_counter()
+        result = self._programme.play(referee, *games)
+        return Stint(result, referee.take_timings(), time.perf_counter() - began)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for referee in self._referees.values():
+                referee.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Referees, (self._programme, self._arguments)
+
+
+class Runner:
+    """The workers of one run, for a `with` block.
+
+    Attributes:
+        entrants: As given, but examined.
+    """
+
+    def __init__(
+        self,
+        programme: Programme,
+        entrants: Sequence[Entrant],
+        *,
+        games: int,
+        workers: int | None,
+        scheduler: str | None,
+        time_limit: float = HANG_SECONDS,
+    ) -> None:
+        self._programme = programme
+        self._is_local = scheduler is None
+        needs_processes = self._is_local and not all(entrant.suits_threads for entrant in entrants)
+        with ExitStack() as stack:
+            count = min(worker_count(workers), games) if needs_processes else 0
+            spares = [stack.enter_context(closing(Child(None))) for _ in range(count)]  # they load meanwhile
+            self.entrants = examine(entrants, programme.edition)
+            parcel = None if self._is_local else pack(self.entrants)
+            referees = _Referees(programme, (self.entrants, time_limit, parcel), spares)
+            self._pool = stack.enter_context(closing(open_workers(referees, workers, scheduler)))
+            self._stack = stack.pop_all()
+        self._pacer = Pacer(
+            programme.lineups, self.entrants, LOCAL_SECONDS if self._is_local else CLUSTER_SECONDS
+        )
+
+    def play(self, start: int, stop: int) -> Iterator[Stint]:
+        """These games, a range at a time and in order."""
+        if self._is_local and start < stop:  # or each process would compile for itself
+            compile_ahead(self._kernels(), self._pool.size)
+        for games, stint in self._pool.map(self._pacer.tasks(start, stop)):
+            self._pacer.learn(games, stint.timings[0], stint.seconds)
+            yield stint
+
+    def _kernels(self) -> list[Any]:
+        kernels = [
+            each for entrant in self.entrants if entrant.built_in for each in kernels_of(entrant.built_in)
+        ]
+        if not all(entrant.compiled for entrant in self.entrants):
+            kernels += [calls.copy_as_seen, calls.legal_actions, calls.step_first]
+        return [*kernels, play_jobs, calls.fill_deal_seeds, *self._programme.kernels]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+
+def open_workers(function: Callable[[Any], Any], workers: int | None, scheduler: str | None = None) -> Pool:
+    """Threads that share `function`, or the Dask cluster at `scheduler`, where it is sent once to each process."""
+    if scheduler is None:
+        return Threads(function, worker_count(workers))
+    if workers is not None:
+        raise InputError("give workers or a scheduler, not both: a cluster's size is set where it is started")
+    from ttr_sim._runner.cluster import Cluster
+
+    return Cluster(function, scheduler)

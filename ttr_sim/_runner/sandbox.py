@@ -1,0 +1,107 @@
+"""Users' agents play in a child process, on a desk that can still be read after that process has hung or died."""
+
+import faulthandler
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ttr_sim._core.layout import NONE
+from ttr_sim._editions import Edition
+from ttr_sim._runner.child import Child, ChildDied
+from ttr_sim._runner.dealer import Dealer, Fault
+from ttr_sim._runner.desk import Desk
+from ttr_sim._runner.entrants import Entrant
+from ttr_sim._runner.shipping import Parcel
+from ttr_sim._runner.stopwatch import INTERRUPT, too_slow
+
+GRACE_SECONDS = 1.0  # for a late agent to be interrupted from within, which keeps its traceback
+_DESK, _CRASH = "desk", "crash.txt"
+
+
+class _DealerApart:
+    """A `Dealer` for a child process, which is built there by the first call."""
+
+    def __init__(self, entrants: Sequence[Entrant], folder: Path, time_limit: float) -> None:
+        self._entrants = entrants
+        self._folder = folder
+        self._time_limit = time_limit
+        self._dealer: Dealer | None = None
+
+    def __call__(self, edition: Edition) -> None:
+        if self._dealer is None:
+            faulthandler.enable((self._folder / _CRASH).open("w"), all_threads=False)
+            self._dealer = Dealer(self._entrants, Desk(self._folder / _DESK), self._time_limit)
+            self._dealer.stopwatch.enforce()
+        self._dealer.play(edition)
+
+    def close(self) -> None:
+        """Tidy up after a parent that was killed."""
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+class Sandbox:
+    """Stands for a `Dealer` in a child process, which is replaced whenever an agent kills or blocks it."""
+
+    def __init__(
+        self, entrants: Sequence[Entrant], time_limit: float, parcel: Parcel | None, spare: Child | None
+    ) -> None:
+        self._temporary = tempfile.TemporaryDirectory(prefix="ttr-sim-", ignore_cleanup_errors=True)
+        self._folder = Path(self._temporary.name)
+        self._place: dict[str, Any] = {}
+        if parcel is not None:
+            entrants, self._place = parcel.unpack(entrants, self._folder / "files")
+        self._dealer = _DealerApart(entrants, self._folder, time_limit)
+        self._time_limit = time_limit
+        self._child = spare
+        if spare is not None:
+            spare.assign(self._dealer)
+        self._lock = threading.Lock()
+        self._closed = False
+        self.desk = Desk(self._folder / _DESK)
+
+    def play(self, edition: Edition) -> None:
+        ledger = self.desk.ledger
+        with self._lock:
+            if self._closed:
+                return
+            ledger["thinker"] = NONE
+            child = self._child = self._child or Child(self._dealer, **self._place)
+        try:
+            child.call(edition, watch=self._watch)
+        except ChildDied as death:
+            if ledger["thinker"] == NONE or self._closed:
+                raise ChildDied(f"a worker stopped through no agent's fault: {death}") from None
+            self._dismiss()
+            raise Fault(int(ledger["thinker"]), "crash", str(death), self._last_words()) from None
+
+    def _watch(self) -> None:
+        now = time.monotonic()
+        seat = int(self.desk.ledger["thinker"])
+        overdue = 0 if seat == NONE else now - self.desk.ledger["deadline"]
+        if overdue > GRACE_SECONDS:
+            self._dismiss()
+            raise Fault(seat, "time", too_slow(self._time_limit))
+        if overdue > 0 and INTERRUPT is not None and self._child is not None:
+            self._child.send_signal(INTERRUPT)
+
+    def _last_words(self) -> str:
+        with suppress(OSError):
+            return (self._folder / _CRASH).read_text(errors="replace")
+        return ""
+
+    def _dismiss(self) -> None:
+        child = self._child
+        self._child = None
+        if child is not None:
+            child.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._dismiss()
+            self._temporary.cleanup()

@@ -1,0 +1,61 @@
+"""Keeping users' agents to time. The time that Numba spends compiling is not charged to them."""
+
+import math
+import signal
+import time
+
+from ttr_sim._core.layout import NONE
+from ttr_sim._jit import watch_compiler
+from ttr_sim._runner.desk import Desk
+
+HANG_SECONDS = 60.0  # for a move, when no limit is given
+INTERRUPT = getattr(signal, "SIGUSR2", None)  # agents may want SIGALRM for themselves
+
+
+class OutOfTime(BaseException):
+    """Raised inside an agent, past its `except Exception`."""
+
+
+class Stopwatch:
+    """Times one call after another. The ledger shows who is thinking, and until when it may."""
+
+    def __init__(self, desk: Desk, limit: float) -> None:
+        self._thinker, self._deadline = desk.columns["thinker"], desk.columns["deadline"]
+        self.limit = limit
+        self._began = self._paused_at = 0.0
+        self._pauses = 0
+
+    def enforce(self) -> None:
+        """For a process that has no other stopwatch: pause for the compiler, and obey a watchdog's signal."""
+        watch_compiler(self._pause, self._resume)
+        if INTERRUPT is not None:
+            signal.signal(INTERRUPT, self._interrupt)
+
+    def start(self, thinker: int) -> None:
+        self._began = time.monotonic()
+        self._deadline[0] = self._began + self.limit
+        self._thinker[0] = thinker
+
+    def stop(self) -> float:
+        self._thinker[0] = NONE
+        return time.monotonic() - self._began
+
+    def _pause(self) -> None:
+        self._pauses += 1
+        if self._pauses == 1:
+            self._paused_at = time.monotonic()
+            self._deadline[0] = math.inf
+
+    def _resume(self) -> None:
+        self._pauses -= 1
+        if self._pauses == 0:
+            self._began += time.monotonic() - max(self._paused_at, self._began)
+            self._deadline[0] = self._began + self.limit
+
+    def _interrupt(self, *_: object) -> None:
+        if self._thinker[0] != NONE and time.monotonic() > self._deadline[0]:
+            raise OutOfTime
+
+
+def too_slow(limit: float) -> str:
+    return f"it took over {limit:g} s to answer"

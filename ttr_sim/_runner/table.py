@@ -1,0 +1,79 @@
+"""Agents at a game. Every agent that needs Python is asked here, whoever runs the game."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from ttr_sim._editions import tables_of
+from ttr_sim._game import Game, Result, View, states_of
+from ttr_sim._runner.playing import play_first, seat_first
+from ttr_sim._support.errors import AgentError
+from ttr_sim.agents._internal import as_agent, bot_addresses, bots_at, seat_records
+
+
+def generator_at(state: Sequence[int], seed: int = 0) -> np.random.Generator:
+    """The inverse of `state_of`. The seed serves only `Generator.spawn`."""
+    *words, has_half, half = state
+    source = np.random.SFC64(seed)
+    stream: Any = {"state": np.array(words, np.uint64)}
+    source.state = {"bit_generator": "SFC64", "state": stream, "has_uint32": has_half, "uinteger": half}
+    return np.random.Generator(source)
+
+
+def state_of(rng: np.random.Generator) -> list[int]:
+    state = rng.bit_generator.state
+    return [*state["state"]["state"].tolist(), state["has_uint32"], state["uinteger"]]
+
+
+class Table:
+    """The agents of one game in seat order, with None for a seat that the caller plays.
+
+    Args:
+        seats: Their `SEAT` records, once a kernel has seated them for this game.
+    """
+
+    def __init__(self, agents: Sequence[Any], seats: np.ndarray) -> None:
+        self.agents = agents
+        self.seats = seats
+        self._rngs: dict[int, np.random.Generator] = {}
+
+    @classmethod
+    def start(cls, game: Game, agents: Sequence[Any], key: int) -> Self:
+        """Seat some agents, and reset them. Their random streams follow from `key`, a kernel's word."""
+        table = cls(agents, seat_records(agents, game.edition))
+        seat_first(states_of(game), table.seats, key)
+        table.reset()
+        return table
+
+    def call(self, seat: int, method: Callable[..., Any], *arguments: Any) -> Any:
+        """The one way into an agent's code."""
+        return method(*arguments)
+
+    def reset(self) -> None:
+        for seat, agent in enumerate(self.agents):
+            if hasattr(agent, "reset"):
+                self.call(seat, agent.reset)
+
+    def ask(self, game: Game) -> Any:
+        """The answer of the agent that is to move. Its generator gives the words that a kernel would get."""
+        seat = game.seat
+        if seat not in self._rngs:
+            words = self.seats["stream"][seat].tolist()
+            self._rngs[seat] = generator_at([*words, 0, 0], words[0])
+        view = View(states_of(game), 0, game.edition, seat)
+        return self.call(seat, self.agents[seat].act, view, self._rngs[seat])
+
+
+def agents_for(game: Game, given: Sequence[Any]) -> list[Any]:
+    if isinstance(given, str) or not isinstance(given, Sequence) or len(given) != game.players:
+        raise AgentError(f"give a list of {game.players} agents or specs, one for each seat, not {given!r}")
+    return [as_agent(agent) for agent in given]
+
+
+def play_out(game: Game, agents: Sequence[Any], key: int) -> Result:
+    table = Table.start(game, agents_for(game, agents), key)
+    arguments = states_of(game), tables_of(game.edition), table.seats, bot_addresses(bots_at(table.seats))
+    while not play_first(*arguments):
+        game.step(table.ask(game))
+    return game.result()

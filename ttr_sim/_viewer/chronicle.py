@@ -1,0 +1,114 @@
+"""Follows a game, and turns it into the frames and events that a page shows."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from ttr_sim._editions import actions_of
+from ttr_sim._game import Game, names_of
+from ttr_sim._viewer.progress import progress
+from ttr_sim._viewer.story import Turn
+from ttr_sim.render._internal import pieces_in, tracks_by_name, visible_scores
+
+
+class Chronicle:
+    """A game as `viewer` sees it or, with None, as it is. Nothing else is in its frames and events.
+
+    Whatever a seat hides from the others stands under a key `secret`, so a page can put it away.
+    """
+
+    def __init__(self, start: Game, viewer: int | None) -> None:
+        self.game = start.copy()
+        self.viewer = viewer
+        self.edition = start.edition
+        self.moves: list[str] = []
+        self.events: list[dict[str, Any]] = []
+        self._position = start.position()
+        self._pieces = pieces_in(self._position, self.edition)
+        self._turn = Turn(self._position, self.edition)
+        self._turns = 0
+        self._progress: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
+
+    def step(self, action: int | str) -> None:
+        self.game.step(action)
+        move = self.edition.describe(actions_of(self.edition).number(action))
+        before = self._position
+        after = self.game.position()
+        seat = self._turn.seat
+        earlier = self._pieces
+        self._pieces = pieces_in(after, self.edition, self._pieces)
+        public, private = self._turn.tell(before, move, after)
+        event = {"seat": seat, "group": self._turns, "text": public}
+        event["routes"] = sorted(self._pieces.owners.keys() - earlier.owners.keys())
+        if self.viewer in (None, seat):
+            event["secret"] = {"text": private, "move": move}
+        if self._pieces != earlier:
+            self._progress.clear()
+        if after["phase"] in ("opening", "turn", "over"):
+            self._turn = Turn(after, self.edition)
+            self._turns = self._turns + 1
+        self._position = after
+        self.moves.append(move)
+        self.events.append(event)
+
+    def frame(self) -> dict[str, Any]:
+        """The table as it is now."""
+        game, pieces = self.game, self._pieces
+        position = self._position if self.viewer is None else game.view(self.viewer).position()
+        scores = visible_scores(game, position)
+        frame = {key: position[key] for key in ("seat", "phase", "turn", "turns_left", "face_up")}
+        frame |= {key: _size(position, key) for key in ("deck", "ticket_deck")}
+        frame |= {
+            "discards": sum(position["discards"].values()),
+            "pending": self._pending(position["pending"]),
+            "pieces": [
+                *(f"closed {index} 0" for index in sorted(pieces.closed)),
+                *(f"trains {index} {seat}" for index, seat in pieces.owners.items()),
+                *(f"station {city} {seat}" for city, seat in pieces.stations.items()),
+            ],
+            "players": [self._player(position, seat) | {"score": score} for seat, score in enumerate(scores)],
+            "result": asdict(game.result()) if game.over else None,
+        }
+        if self.viewer is None:
+            frame["secret"] = {"scores": game.result().scores}
+        return frame
+
+    def _pending(self, pending: Mapping[str, Any] | None) -> dict[str, Any] | None:
+        if pending is None:
+            return None
+        twins = tracks_by_name(self.edition)[tuple(pending["route"])] if "route" in pending else []
+        routes = [index for index in twins if index not in self._pieces.owners][:1]
+        return {"routes": routes} | {key: pending[key] for key in ("laid", "revealed", "owed")}
+
+    def _tickets(self, names: Iterable[list[str]]) -> tuple[int, ...]:
+        return tuple(names_of(self.edition).ticket_copies(name, "")[0] for name in names)
+
+    def _player(self, position: Mapping[str, Any], seat: int) -> dict[str, Any]:
+        player = position["players"][seat]
+        shown = "cards" in player
+        tickets = len(player["tickets"]) if shown else player["ticket_count"]
+        entry = {
+            "trains": player["trains"],
+            "stations": self.edition.rules["stations"] - len(player["stations"]),
+            "cards": sum(player["cards"].values()) if shown else player["card_count"],
+            "known": player["known_cards"],
+            "tickets": 0 if position["phase"] == "opening" else tickets,  # ruling 9
+            "done": self._tickets(player.get("done", [])),
+            "coasts": player.get("coast_to_coast", False),
+        }
+        if shown:
+            held, offered = self._tickets(player["tickets"]), self._tickets(player["offer"])
+            key = (seat, held, offered)
+            if key not in self._progress:
+                self._progress[key] = progress(self.game, self._pieces, *key)
+            ways = self._progress[key]
+            entry["secret"] = {
+                "cards": player["cards"],
+                "tickets": ways[: len(held)],
+                "offer": ways[len(held) :],
+            }
+        return entry
+
+
+def _size(position: Mapping[str, Any], pile: str) -> int:
+    return len(position[pile]) if pile in position else position[f"{pile}_count"]

@@ -1,0 +1,113 @@
+"""The replay page and the play page. Both show the drawing that `ttr_sim.render` makes."""
+
+import base64
+import gzip
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from ttr_sim._editions import Edition
+from ttr_sim._game import Game
+from ttr_sim._support import pages
+from ttr_sim._viewer.chronicle import Chronicle
+from ttr_sim.boards import Board
+from ttr_sim.render._internal import PAINTS, SEAT_COLORS, document, elements, layout_of, marks
+
+TITLES = {"usa": "USA", "nordic": "Nordic Countries"}
+
+
+def _map(board: Board) -> str:
+    """The board's SVG, with empty layers for the page to fill."""
+    layout = layout_of(board)
+    routes = "".join(
+        f'<g class="route" data-route="{index}">{elements(marks.open_route(route, track))}</g>'
+        for index, (route, track) in enumerate(zip(board.routes, layout.tracks, strict=True))
+    )
+    cities = "".join(
+        f'<g class="city" data-city="{number}">{elements(marks.city(layout, number, city.coast))}</g>'
+        for number, city in enumerate(board.places)
+    )
+    body = (
+        f'{elements(marks.land(layout))}<g id="glows"></g><g id="routes">{routes}</g><g id="claims"></g>'
+        f'<g id="arcs"></g><g id="cities">{cities}</g><g id="stations"></g>'
+    )
+    return document(layout.frame, body, 'id="map"')
+
+
+def piece_drawings(board: Board, keys: Iterable[str]) -> dict[str, str]:
+    """The SVG of the pieces that frames name."""
+    layout = layout_of(board)
+    drawings = {}
+    for key in sorted(set(keys)):
+        kind, place, seat = key.split()
+        if kind == "station":
+            drawn = marks.station(layout.cities[int(place)], int(seat))
+        elif kind == "trains":
+            drawn = marks.trains(layout.tracks[int(place)], int(seat))
+        else:
+            drawn = marks.closed_route(layout.tracks[int(place)])
+        drawings[key] = elements(drawn)
+    return drawings
+
+
+def _title(edition: Edition) -> str:
+    name = TITLES.get(edition.name, edition.name.replace("_", " ").title())
+    return name if edition.board.name == edition.name else f"{edition.board.name} ({name} rules)"
+
+
+def _setup(edition: Edition, names: Sequence[str], viewer: int | None) -> dict[str, Any]:
+    """What stays the same through a game."""
+    board = edition.board
+    layout = layout_of(edition.board)
+    return {
+        "title": _title(edition),
+        "rules": dict(edition.rules),
+        "names": list(names),
+        "viewer": viewer,
+        "colors": SEAT_COLORS,
+        "paints": {
+            kind: {"fill": fill, "ink": ink, "symbol": elements(marks.symbol(kind, [(0, 0, 0)], 5))}
+            for kind, (fill, ink) in PAINTS.items()
+        },
+        "cities": [
+            {"name": city.name, "at": spot.round(1).tolist(), "coast": city.coast}
+            for city, spot in zip(board.places, layout.cities, strict=True)
+        ],
+        "routes": [
+            route._asdict()
+            | {
+                "claim": edition.describe(edition.action_for(route)),
+                "line": track.line[1:-1].round(1).tolist(),
+            }
+            for route, track in zip(board.routes, layout.tracks, strict=True)
+        ],
+        "tickets": [ticket._asdict() for ticket in board.tickets],
+    }
+
+
+def _page(kind: str, edition: Edition, data: dict[str, Any]) -> str:
+    """The data is compressed, because frames differ little from one to the next."""
+    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), mtime=0)
+    return pages.render(
+        Path(__file__).with_name("web") / "page.html",
+        title=f"{' v '.join(data['setup']['names'])} · {_title(edition)}",
+        kind=kind,
+        map=_map(edition.board),
+        data=base64.b64encode(packed).decode(),
+    )
+
+
+def replay_page(start: Game, moves: Sequence[str], names: Sequence[str], seat: int | None) -> str:
+    chronicle = Chronicle(start, seat)
+    frames = [chronicle.frame()]
+    for move in moves:
+        chronicle.step(move)
+        frames.append(chronicle.frame())
+    drawings = piece_drawings(start.edition.board, (key for frame in frames for key in frame["pieces"]))
+    data = {"frames": frames, "events": chronicle.events, "drawings": drawings}
+    return _page("replay", start.edition, {"setup": _setup(start.edition, names, seat), **data})
+
+
+def play_page(edition: Edition, names: Sequence[str], seat: int) -> str:
+    return _page("play", edition, {"setup": _setup(edition, names, seat)})

@@ -1,0 +1,1 @@
+"""The `policy` bot: its inputs, its checkpoints and its forward pass."""

@@ -1,0 +1,144 @@
+"""Cheapest paths for one seat, over its own routes, open ones and those that a station could borrow."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from ttr_sim._core.kernels import far_end, is_open, owns, rivals_routes
+from ttr_sim._core.layout import Rules, State
+from ttr_sim._jit import inline, kernel, layout, local, record_of
+from ttr_sim._jit.bits import WORD, bit_of, members, word_of
+from ttr_sim._support.constants import MAX_CITIES, MAX_LENGTH, MAX_ROUTES
+from ttr_sim.agents._planner.records import BLOCKED, COST_UNIT, Network, PlannerState
+
+CITY_BITS = 7  # a waiting city's key is its distance, then its number
+SETTLED = (1 << 31) - 1
+FEW_CITIES = 48
+TRAIN_COST = 8 * COST_UNIT  # when trains are short, they count for more than anything else
+
+PRICES = layout(("cost", "i4", MAX_ROUTES))
+FRONTIER = layout(("keys", "i4", MAX_CITIES), ("distance", "i4", MAX_CITIES), ("via", "i2", MAX_CITIES))
+Prices: TypeAlias = Annotated[Any, record_of(PRICES)]
+Frontier: TypeAlias = Annotated[Any, record_of(FRONTIER)]
+
+
+@inline
+def set_cost(prices: Prices, word: int, routes: int, cost: int) -> None:
+    for route in members(routes, word):
+        prices.cost[route] = cost
+
+
+@kernel
+def price_borrowing(game: State, rules: Rules, seat: int, planner: PlannerState, prices: Prices) -> None:
+    """A rival's route costs a station, and never less than it did when open; at a built one, little."""
+    station = int(planner.weights.per_station * COST_UNIT)
+    for word in range(rules.words):
+        lendable = rivals_routes(game, seat, word) & ~game.open[seat, word] & ~game.owned[seat, word]
+        for route in members(lendable if game.station_count[seat] < rules.stations else 0, word):
+            prices.cost[route] = max(station, planner.cost[route] + 1)
+        for built in range(game.station_count[seat]):
+            set_cost(prices, word, lendable & rules.touching[game.stations[seat, built], word], COST_UNIT)
+
+
+@kernel
+def price_routes(game: State, rules: Rules, seat: int, planner: PlannerState, prices: Prices) -> None:
+    for route in range(rules.words * WORD):
+        prices.cost[route] = planner.cost[route]
+    for word in range(rules.words):
+        set_cost(prices, word, rules.fits[MAX_LENGTH, word] & ~game.open[seat, word], BLOCKED)
+        set_cost(prices, word, game.owned[seat, word], 0)
+    if rules.stations > 0:
+        price_borrowing(game, rules, seat, planner, prices)
+
+
+@inline
+def least_key(frontier: Frontier, rules: Rules) -> int:
+    """Fixed lengths let this run as a few vector operations, which beats a heap on boards of this size."""
+    least = np.int32(SETTLED)
+    for city in range(FEW_CITIES):
+        least = min(least, frontier.keys[city])
+    if rules.city_count > FEW_CITIES:
+        for city in range(FEW_CITIES, MAX_CITIES):
+            least = min(least, frontier.keys[city])
+    return int(least)
+
+
+@kernel
+def find_path(rules: Rules, prices: Prices, start: int, goal: int, frontier: Frontier) -> bool:
+    """Dijkstra's search. If it finds the goal, `frontier.via` leads from there back to the start."""
+    for city in range(MAX_CITIES):
+        frontier.keys[city], frontier.distance[city] = SETTLED, BLOCKED
+    city = start
+    distance = 0
+    frontier.distance[start] = 0
+    while city != goal:
+        frontier.keys[city] = SETTLED
+        for exit in range(rules.first_exit[city], rules.first_exit[city + 1]):
+            route, target = rules.exit_route[exit], rules.exit_city[exit]
+            further = distance + prices.cost[route]
+            known, via, key = frontier.distance[target], frontier.via[target], frontier.keys[target]
+            nearer = -int(further < known)  # all ones or none: a branch here is mispredicted half of the time
+            frontier.distance[target] = min(further, known)
+            frontier.via[target] = route & nearer | via & ~nearer
+            frontier.keys[target] = (further << CITY_BITS | target) & nearer | key & ~nearer
+        key = least_key(frontier, rules)
+        if key == SETTLED:
+            return False
+        city, distance = key & (MAX_CITIES - 1), key >> CITY_BITS
+    return True
+
+
+@kernel
+def assign_station(game: State, rules: Rules, seat: int, network: Network, route: int) -> bool:
+    """Find a station to borrow a route: a built one that lends nothing yet, or a new one."""
+    a, b = rules.route_a[route], rules.route_b[route]
+    for built in range(game.station_count[seat]):
+        if game.stations[seat, built] in (a, b) and not network.stations_used >> built & 1:
+            network.stations_used |= 1 << built
+            return True
+    if game.station_count[seat] + network.station_count >= rules.stations:
+        return False
+    for city in (a, b):
+        free = not game.has_station[city]
+        for planned in range(network.station_count):
+            free &= network.stations[planned] != city
+        if free:
+            network.stations[network.station_count] = city
+            network.station_count += 1
+            return True
+    return False
+
+
+@kernel
+def add_path(
+    game: State, rules: Rules, seat: int, prices: Prices, network: Network, ticket: int, thrifty: bool
+) -> bool:
+    """Add a ticket's cheapest path to a network, or if `thrifty` its shortest. False if there is none."""
+    costs, frontier = local(PRICES), local(FRONTIER)
+    for route in range(rules.words * WORD):
+        costs.cost[route] = prices.cost[route]
+    if thrifty:
+        for route in range(rules.route_count):
+            costs.cost[route] += (prices.cost[route] > COST_UNIT) * rules.length[route] * TRAIN_COST
+    for word in range(rules.words):
+        set_cost(costs, word, network.routes[word] | network.borrowed[word], 0)
+    start, city = rules.ticket_a[ticket], rules.ticket_b[ticket]
+    if not find_path(rules, costs, start, city, frontier):
+        return False
+    possible = True
+    while city != start:
+        route = frontier.via[city]
+        city = far_end(rules, route, city)
+        word = word_of(route)
+        bit = bit_of(route)
+        if owns(game, seat, route) or (network.routes[word] | network.borrowed[word]) & bit:
+            continue
+        network.cost += prices.cost[route]
+        if is_open(game, seat, route):
+            network.routes[word] |= bit
+            network.tried[word] |= bit
+            network.trains += rules.length[route]
+        else:
+            network.borrowed[word] |= bit
+            possible &= assign_station(game, rules, seat, network, route)
+    return possible

@@ -1,0 +1,53 @@
+"""The planner's tuned weights, one set for each kind of game. experiments/tune_planner.py writes them."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ttr_sim._core.layout import GRAY
+from ttr_sim._editions import Edition, is_race_edition, tables_of
+from ttr_sim.agents._planner.records import COST_UNIT, WEIGHT_NAMES
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+LEAST_COST, GREATEST_COST = 0.5, 200.0
+
+
+def kind_of_game(edition: Edition) -> str:
+    """Which set of weights suits some rules."""
+    if is_race_edition(edition):
+        return "race"
+    if not edition.rules["locomotives_wild"]:
+        return "scarce_locomotives"
+    return "stations" if edition.rules["stations"] else "plain"
+
+
+@cache
+def _all_weights() -> dict[str, dict[str, float]]:
+    return json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+
+
+def shipped_weights(edition: Edition) -> dict[str, float]:
+    return _all_weights()[kind_of_game(edition)]
+
+
+def prepare_planner(planner: Any, edition: Edition, weights: Mapping[str, float]) -> None:
+    """Fill a `PLANNER` record with weights, and with the cost that they give each route."""
+    for name in WEIGHT_NAMES:
+        planner["weights"][name] = weights[name]
+    tables = tables_of(edition)[0]
+    length = tables["length"].astype(float)
+    single = (np.bitwise_count(tables["twins"].view(np.uint64)).sum(axis=1) == 1) & (tables["copies"] == 1)
+    cost = (
+        weights["per_route"]
+        + weights["per_train"] * length
+        - weights["per_point"] * tables["points"]
+        + weights["per_colored_train"] * length * (tables["color"] != GRAY)
+        + weights["per_ferry_symbol"] * tables["ferry"]
+        + weights["per_tunnel"] * tables["tunnel"]
+        + weights["per_single"] * single
+    )
+    planner["cost"] = np.rint(COST_UNIT * np.clip(cost, LEAST_COST, GREATEST_COST))

@@ -1,0 +1,70 @@
+"""What the candidates are worth, by Bayes' rule from their priors and their rollouts.
+
+A rollout's value is the sum of its world's luck, its move's worth and noise. The living candidates have had
+the same worlds, so the luck drops out when they are compared.
+"""
+
+import math
+from typing import Annotated, Any, TypeAlias
+
+from ttr_sim._jit import inline, kernel, layout, record_of
+from ttr_sim.agents._search.records import MAX_WIDTH, Search
+
+USUAL_NOISE, USUAL_NOISE_COUNT = 18.0, 4.0  # the guess at the noise, in points, counts as so many rollouts
+LONGEST_PULL = 2.0  # in standard errors
+
+WORLD_VALUES = layout(("of_candidate", "f8", MAX_WIDTH))
+WorldValues: TypeAlias = Annotated[Any, record_of(WORLD_VALUES)]
+
+
+@inline
+def noise_variance(search: Search) -> float:
+    return (search.noise_sum + USUAL_NOISE_COUNT * USUAL_NOISE**2) / (search.noise_count + USUAL_NOISE_COUNT)
+
+
+@inline
+def combined(mean: float, spread: float, seen: float, variance: float) -> tuple[float, float]:
+    """A normal prior after one observation with a known variance.
+
+    In a position unlike those it was fitted to, a prior can be sure and wrong, so its pull is limited.
+    """
+    trust, reach = spread**2 / (spread**2 + variance), LONGEST_PULL * math.sqrt(variance)
+    pull = max(-reach, min((1.0 - trust) * (mean - seen), reach))
+    return seen + pull, spread * math.sqrt(1.0 - trust)
+
+
+@kernel
+def record_world(search: Search, values: WorldValues) -> None:
+    """Add a world's values. From one world to the next, only noise changes the gaps between candidates."""
+    living, total, squares = 0, 0.0, 0.0
+    for place in range(search.count):
+        candidate = search.candidates[place]
+        value = values.of_candidate[place]
+        if candidate.alive:
+            change = value - candidate.latest
+            living, total, squares = living + 1, total + change, squares + change**2
+            candidate.latest = value
+            candidate.value += value
+    if search.worlds > 0:
+        search.noise_sum += max(0.0, squares - total**2 / living) / 2
+        search.noise_count += living - 1
+    search.worlds += 1
+
+
+@kernel
+def update_estimates(search: Search) -> None:
+    """The luck is the candidates' average surprise, in which the surest priors count most."""
+    variance = noise_variance(search) / search.worlds
+    luck, weight = 0.0, 0.0
+    for place in range(search.count):
+        candidate = search.candidates[place]
+        if candidate.alive:
+            precision = 1.0 / (candidate.prior.spread**2 + variance)
+            luck += precision * (candidate.value / search.worlds - candidate.prior.mean)
+            weight += precision
+    for place in range(search.count):
+        candidate = search.candidates[place]
+        if candidate.alive:
+            prior, estimate = candidate.prior, candidate.estimate
+            seen = candidate.value / search.worlds - luck / weight
+            estimate.mean, estimate.spread = combined(prior.mean, prior.spread, seen, variance)

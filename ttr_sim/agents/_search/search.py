@@ -1,0 +1,114 @@
+"""Runs a search from Python, a slice at a time, so that it can watch the clock and hear Ctrl-C."""
+
+import json
+import math
+import time
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ttr_sim._editions import Edition, is_race_edition, tables_of
+from ttr_sim._game import View
+from ttr_sim.agents._beliefs.belief import blank_belief, form
+from ttr_sim.agents._beliefs.records import PLANS, STYLES
+from ttr_sim.agents._compiled import new_seat
+from ttr_sim.agents._search import rollouts as kernels
+from ttr_sim.agents._search.records import MAX_WIDTH, NODE, SEARCH, SETTINGS, TRAITS
+from ttr_sim.agents._seat import PLANNING
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # written by experiments/fit_priors.py
+MAX_ROLLOUTS = 10_000_000
+UNLIMITED = 1 << 62
+NODES_PER_ROLLOUT = 4
+MAX_NODES = 1 << 20  # 32 MiB
+ROLLOUTS_PER_CANDIDATE, FEW_CANDIDATES = 7, 3  # a small budget narrows the search,
+ROLLOUTS_PER_DAMAGE_WORLD, FEW_DAMAGE_WORLDS = 10, 3  # and looks less hard for routes to block
+SLICE_SECONDS = 0.02
+RACE_MARGIN_UNIT = 12.0  # in a race, a ticket's lead counts as so many points
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a search goes about it. experiments/search_ideas.py changes one at a time."""
+
+    width: int = 16  # candidates at the root
+    depth: int = 2  # of the seat's own turns
+    widen_after: int = 16  # visits, before a node has children
+    damage_worlds: int = 32
+    saturation: float = 50.0  # a margin counts for at most this
+    win_bonus: float = 10.0
+    optimism: float = 0.4  # spreads added to an estimate, in choosing what to look into
+    shared_worlds: bool = True
+    halving: bool = True
+    priors: bool = True
+    infer_tickets: bool = True
+    infer_styles: bool = True
+
+
+@cache
+def _prior_weights(race: bool) -> np.ndarray:
+    """By part of the prior, circumstance and trait."""
+    stored = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))["race" if race else "points"]
+    return np.array([[stored[part][trait] for trait in TRAITS] for part in ("mean", "spread")]).swapaxes(1, 2)
+
+
+class Searcher:
+    """The memory for searches of one edition, one after another."""
+
+    def __init__(self, edition: Edition, settings: Settings, rollouts: int) -> None:
+        self.edition, self.settings = edition, settings
+        self.beliefs = blank_belief(edition)
+        self.beliefs["weights"] *= settings.infer_tickets
+        self.nodes = np.empty(min(MAX_WIDTH + NODES_PER_ROLLOUT * rollouts, MAX_NODES), NODE)
+        self.records = np.zeros(1, SEARCH)
+        self.record = record = self.records[0]
+        values = asdict(settings) | {"margin_unit": RACE_MARGIN_UNIT if is_race_edition(edition) else 1.0}
+        record["settings"] = tuple(values[name] for name in SETTINGS.names or ())
+        record["weights"] = _prior_weights(is_race_edition(edition)) * settings.priors
+        record["seats"] = new_seat(PLANNING, edition)
+        self.candidates = record["candidates"][:0]
+        self._slice = 1  # worlds for one call; it has no bearing on the result
+
+    def begin(self, view: View, seed: int, rollouts: int = UNLIMITED) -> None:
+        """Start a search, with as many `candidates` as so many rollouts can tell apart."""
+        form(self.beliefs, view)
+        if not self.settings.infer_styles:
+            self.beliefs["styles"] = np.arange(len(STYLES)) == PLANS
+        width = max(1, rollouts // ROLLOUTS_PER_CANDIDATE, min(rollouts // 2, FEW_CANDIDATES))
+        damage_worlds = max(FEW_DAMAGE_WORLDS, rollouts // ROLLOUTS_PER_DAMAGE_WORLD)
+        self.record["settings"]["width"] = min(self.settings.width, width)
+        self.record["settings"]["damage_worlds"] = min(self.settings.damage_worlds, damage_worlds)
+        kernels.begin_search(tables_of(self.edition), self.beliefs, self.records, self.nodes, seed)
+        self.candidates = self.record["candidates"][: self.record["count"]]
+
+    def play(self, budget: int, until: float = math.inf) -> None:
+        """Search on, up to so many rollouts since `begin`, or until a time on the monotonic clock."""
+        arrays = tables_of(self.edition), self.beliefs, self.records, self.nodes
+        while (start := time.monotonic()) < until:
+            if not kernels.search_worlds(*arrays, self._slice, budget):
+                return
+            now = time.monotonic()
+            fitting = self._slice * min(SLICE_SECONDS, (until - now) / 2) / max(now - start, 1e-6)
+            self._slice = max(1, min(2 * self._slice, int(max(0.0, fitting))))
+
+    def ranking(self, optimism: float = 0.0) -> np.ndarray:
+        """The places of the living candidates, best first."""
+        alive = self.candidates["alive"].nonzero()[0]
+        estimates = self.candidates["estimate"]
+        merit = estimates["mean"] + optimism * estimates["spread"]
+        return alive[(-merit[alive]).argsort(kind="stable")]
+
+    def best_action(self, view: View, seed: int, rollouts: int = UNLIMITED, seconds: float = math.inf) -> int:
+        """Sequential halving: each round has an equal share of the budget, and drops the worse half."""
+        start = time.monotonic()
+        self.begin(view, seed, rollouts)
+        living = len(self.candidates)
+        rounds = math.ceil(math.log2(living)) if self.settings.halving else 1
+        for done in range(1, rounds + 1):
+            self.play(rollouts * done // rounds, start + seconds * done / rounds)
+            living = math.ceil(living / 2)
+            if done < rounds:
+                self.candidates["alive"][self.ranking(self.settings.optimism)[living:]] = False
+        return int(self.candidates["action"][self.ranking()[0]])

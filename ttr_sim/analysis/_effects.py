@@ -1,0 +1,111 @@
+"""Experiments: change one thing, replay the same deals, and measure the difference.
+
+In every table, `win` is the change in a seat's chance of winning, and `lead` the change in its lead over
+the mean of its rivals (in a race, in tickets). A `_flagged` column marks what differs from zero at a 5%
+false-discovery rate over that column.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ttr_sim._editions import actions_of, is_race_edition
+from ttr_sim._support.errors import whole_number
+from ttr_sim.analysis._experiment import run_changes
+from ttr_sim.analysis._frames import route_rows, ticket_rows
+from ttr_sim.analysis._stats import effect_columns
+from ttr_sim.analysis._study import Study, checked_study
+from ttr_sim.analysis._trials import CLOSE, DENY, GIVE, OFFER, REDEAL
+
+MAX_PLACEBOS = 1000
+FOR_A_SEAT = ("win", "lead")
+
+Differences = dict[str, np.ndarray]  # by outcome, with a row for each deal and a column for each change
+
+
+def _differences(study: Study, kind: int, subjects: Sequence[int], label: str) -> Differences:
+    before, after = run_changes(study, kind, subjects, label)
+    return {name: after[name] - before[name] for name in after}
+
+
+def _effects(differences: Differences, names: Sequence[str]) -> dict[str, Any]:
+    return {key: values for name in names for key, values in effect_columns(name, differences[name]).items()}
+
+
+def _against_peers(wins: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Each column less the mean of the others in its group, or NaN if it is alone."""
+    peers = (groups[:, None] == groups) & ~np.eye(len(groups), dtype=bool)
+    counts = peers.sum(axis=0)
+    return wins - wins @ peers / np.where(counts, counts, np.nan)
+
+
+def routes_given(study: Study) -> pd.DataFrame:
+    """What it is worth to start with each route: its trains are placed and scored, for no cards or turn.
+
+    Long routes are bound to be worth more, so `premium` is `win` less that of the other routes of the same
+    length. A route that takes more trains than a player has is NaN.
+    """
+    rows = route_rows(checked_study(study).edition)
+    fitting = np.flatnonzero(rows["length"] <= study.edition.rules["trains"])
+    differences = _differences(study, GIVE, fitting.tolist(), "routes given")
+    differences["premium"] = _against_peers(differences["win"], rows["length"].to_numpy()[fitting])
+    effects = pd.DataFrame(_effects(differences, (*FOR_A_SEAT, "premium")), rows.index[fitting])
+    unmeasured = {name: False if name.endswith("_flagged") else np.nan for name in effects}
+    return rows.assign(
+        **{name: effects[name].reindex(rows.index, fill_value=v) for name, v in unmeasured.items()}
+    )
+
+
+def _by_pair(study: Study, kind: int, names: Sequence[str], label: str) -> pd.DataFrame:
+    rows = route_rows(study.edition)
+    pairs, _ = pd.factorize(pd.Series([frozenset(route[:2]) for route in actions_of(study.edition).routes]))
+    firsts = np.unique(pairs, return_index=True)[1]
+    effects = _effects(_differences(study, kind, firsts.tolist(), label), names)
+    return rows.assign(**{name: values[pairs] for name, values in effects.items()})
+
+
+def routes_denied(study: Study) -> pd.DataFrame:
+    """What it costs one seat to have a route closed to it, while its rivals may still claim it.
+
+    Twins are closed together, so they share a result.
+    """
+    return _by_pair(checked_study(study), DENY, FOR_A_SEAT, "routes denied")
+
+
+def routes_closed(study: Study) -> pd.DataFrame:
+    """What taking a route and its twins off the board does to a player's `score` and `tickets_done`.
+
+    The table as a whole cannot win less often; `routes_denied` has the effect on win chance.
+    """
+    names = ("tickets_done",) if is_race_edition(checked_study(study).edition) else ("score", "tickets_done")
+    return _by_pair(study, CLOSE, names, "routes closed")
+
+
+def offer_each_ticket(study: Study, label: str = "tickets offered", series: int = 0) -> Differences:
+    """The differences that each ticket makes, but `fate` and `squared_margin` as they are."""
+    before, after = run_changes(study, OFFER, range(len(study.edition.board.tickets)), label, series)
+    return after | {name: after[name] - before[name] for name in FOR_A_SEAT}
+
+
+def advantage_table(study: Study, differences: Differences) -> pd.DataFrame:
+    return ticket_rows(study.edition).assign(**_effects(differences, FOR_A_SEAT))
+
+
+def ticket_advantage(study: Study) -> pd.DataFrame:
+    """What it is worth to find each ticket in one's opening offer, in place of a ticket taken at random.
+
+    The two tickets trade places, and the rest of the deal is left alone. The bot may still reject it.
+    """
+    return advantage_table(study, offer_each_ticket(checked_study(study)))
+
+
+def placebos(study: Study, count: int = 100) -> pd.DataFrame:
+    """Changes that change nothing, each measured on deals of its own: a picture of pure noise.
+
+    About one interval in twenty should leave out zero.
+    """
+    subjects = range(whole_number(count, "count", 1, MAX_PLACEBOS))
+    differences = _differences(checked_study(study), REDEAL, subjects, "placebos")
+    return pd.DataFrame(_effects(differences, FOR_A_SEAT), pd.Index(subjects, name="placebo"))

@@ -1,0 +1,134 @@
+"""What the map alone says. These figures are exact, so they have no intervals."""
+
+from collections import Counter
+from itertools import pairwise
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from ttr_sim._editions import Edition, actions_of, checked_players
+from ttr_sim._editions import edition as find_edition
+from ttr_sim.analysis._frames import route_rows, ticket_rows
+
+Pair = frozenset[str]
+
+
+class _BoardGraph:
+    """The board with one edge for each pair of neighbours, as long as their shortest track."""
+
+    def __init__(self, edition: str | Edition, players: int) -> None:
+        self.edition = find_edition(edition)
+        doubles = checked_players(self.edition, players) >= self.edition.rules["doubles_from_players"]
+        tracks = self.edition.board.to_networkx()
+        self.graph: Any = nx.Graph()
+        self.graph.add_nodes_from(tracks)
+        for a, b in tracks.edges():
+            lengths = [track["length"] for track in tracks[a][b].values()]
+            resistance = 1 / sum(1 / length for length in lengths) if doubles else min(lengths)
+            self.graph.add_edge(a, b, length=min(lengths), resistance=resistance)
+
+    def distance(self, a: str, b: str, without: Pair | None = None, unit: str | None = "length") -> float:
+        graph = self.graph if without is None else nx.restricted_view(self.graph, [], [tuple(without)])
+        try:
+            return nx.shortest_path_length(graph, a, b, unit)
+        except nx.NetworkXNoPath:
+            return np.inf
+
+    def resistances(self, pairs: Any) -> list[float]:
+        between: dict[str, dict[str, float]] = {}
+        for part in nx.connected_components(self.graph):
+            if len(part) > 1:
+                between |= nx.resistance_distance(self.graph.subgraph(part), weight="resistance")
+        return [between.get(a, {}).get(b, np.inf) for a, b, *_ in pairs]
+
+    def flow(self, a: str, b: str) -> Counter[Pair]:
+        """For each edge, the share of the shortest paths from a to b that use it."""
+        before, distances = nx.dijkstra_predecessor_and_distance(self.graph, a, weight="length")
+        ways: dict[str, int] = {}
+        for city in distances:  # nearest first
+            ways[city] = sum(ways[earlier] for earlier in before[city]) or 1
+        shares: Any = Counter()
+        through: Any = Counter({b: 1.0})
+        for city in reversed(distances):
+            for earlier in before[city] if through[city] else ():
+                shares[frozenset((earlier, city))] = share = through[city] * ways[earlier] / ways[city]
+                through[earlier] += share
+        return shares
+
+    def ticket_load(self) -> Counter[Pair]:
+        return sum((self.flow(a, b) for a, b, *_ in self.edition.board.tickets), Counter())
+
+    def worst_detour(self, a: str, b: str) -> float:
+        if not nx.has_path(self.graph, a, b):
+            return np.nan
+        path = nx.shortest_path(self.graph, a, b, "length")
+        return max(self.distance(a, b, frozenset(edge)) for edge in pairwise(path)) - self.distance(a, b)
+
+
+def route_graph(edition: str | Edition = "usa", players: int = 2) -> pd.DataFrame:
+    """Each route's place in the network. Twins count as one link.
+
+    Columns:
+        betweenness: The share of all pairs of cities whose shortest path uses it. Ties share.
+        tickets: How many tickets' shortest paths use it.
+        resistance: The effective resistance between its cities, a train being one ohm. Twins are in parallel
+            if so many players may use both.
+        detour: The extra trains between its cities when it is blocked; infinite if there is no way round.
+    """
+    network = _BoardGraph(edition, players)
+    routes = actions_of(network.edition).routes
+    load = network.ticket_load()
+    between = nx.edge_betweenness_centrality(network.graph, weight="length")
+    between = {frozenset(edge): share for edge, share in between.items()}
+    pairs = [frozenset(route[:2]) for route in routes]
+    return route_rows(network.edition).assign(
+        betweenness=[between[pair] for pair in pairs],
+        tickets=[float(load[pair]) for pair in pairs],
+        resistance=network.resistances(routes),
+        detour=[float(network.distance(r.a, r.b, frozenset(r[:2])) - r.length) for r in routes],
+    )
+
+
+def ticket_graph(edition: str | Edition = "usa", players: int = 2) -> pd.DataFrame:
+    """How hard each ticket is on an empty board.
+
+    Columns:
+        trains: On its shortest path.
+        claims: The fewest routes that complete it.
+        resistance: As in `route_graph`. Many short ways round make it low.
+        detour: The most extra trains that one blocked link can cost it.
+    """
+    network = _BoardGraph(edition, players)
+    ends = [ticket[:2] for ticket in network.edition.board.tickets]
+    return ticket_rows(network.edition).assign(
+        trains=[network.distance(a, b) for a, b in ends],
+        claims=[network.distance(a, b, unit=None) for a, b in ends],
+        resistance=network.resistances(ends),
+        detour=[float(network.worst_detour(a, b)) for a, b in ends],
+    )
+
+
+def color_demand(edition: str | Edition = "usa") -> pd.DataFrame:
+    """Each colour's supply against the demand for it. Gray routes and ferry symbols are left out.
+
+    Columns:
+        cards, spaces: Its cards in the deck, and its spaces on the board.
+        supply, demand: Those two as shares of all colours'.
+        ticket_demand: Its share of the coloured spaces on the tickets' shortest paths. Twins split a path.
+    """
+    edition = find_edition(edition)
+    load = _BoardGraph(edition, edition.rules["min_players"]).ticket_load()
+    tracks = Counter(frozenset(route[:2]) for route in edition.board.routes)
+    colors = pd.Index(edition.rules["colors"], name="color")
+    spaces, wanted = pd.Series(0, colors), pd.Series(0.0, colors)
+    for route in edition.board.routes:
+        if route.color != "gray":
+            pair = frozenset(route[:2])
+            size = route.length - route.locomotives
+            spaces[route.color] += size
+            wanted[route.color] += size * load[pair] / tracks[pair]
+    return pd.DataFrame({"cards": edition.rules["cards_per_color"], "spaces": spaces}).assign(
+        supply=1 / len(colors), demand=spaces / spaces.sum(), ticket_demand=wanted / wanted.sum()
+    )

@@ -1,0 +1,81 @@
+"""Intervals, false-discovery flags and spreads. Deals are independent; the games of one deal are not."""
+
+import numpy as np
+from scipy import special
+
+from ttr_sim._support.intervals import Estimate, mean_interval, standard_errors, wilson_interval
+
+FALSE_DISCOVERY_RATE = 0.05
+FEWEST_DEALS_TO_FLAG = 30  # below this, Student's tail is no guide for wins and losses
+UNSEEN_SQUARES = 0.5  # added to each sum of squares, so that a few equal outcomes never look certain
+
+
+def mean_of(samples: np.ndarray) -> Estimate:
+    """The mean of each column, given a row for each deal."""
+    samples = np.asarray(samples, float)
+    return mean_interval(samples.sum(0), (samples**2).sum(0) + UNSEEN_SQUARES, len(samples), np.ones(()))
+
+
+def effect_columns(name: str, differences: np.ndarray) -> dict[str, np.ndarray]:
+    """Mean differences with intervals, and Benjamini-Hochberg flags over all that are not NaN."""
+    from scipy.stats import false_discovery_control  # slow to import, and no worker needs it
+
+    deals = len(differences)
+    estimate = mean_of(differences)
+    error = (estimate.high - estimate.value) / standard_errors(deals - 1)
+    tested = ~np.isnan(estimate.value)
+    flagged = np.zeros(len(estimate.value), bool)
+    if deals >= FEWEST_DEALS_TO_FLAG and tested.any():
+        chances = 2 * special.stdtr(deals - 1, -np.abs(estimate.value / error)[tested])
+        flagged[tested] = false_discovery_control(chances) <= FALSE_DISCOVERY_RATE
+    if name in ("win", "premium"):
+        estimate = Estimate(*np.clip(estimate, -1, 1))
+    return estimate.columns(name) | {f"{name}_flagged": flagged}
+
+
+def spread_of(differences: np.ndarray) -> Estimate:
+    """The standard deviation of the columns' true means: that of their sample means, less sampling noise."""
+    deals, count = differences.shape
+    centred = differences - differences.mean(axis=1, keepdims=True, dtype=float)
+    means = centred.mean(axis=0)
+    noise = (np.cov(centred, rowvar=False) + np.eye(count) * UNSEEN_SQUARES / (deals - 1)) / deals
+    squares = means @ means - np.trace(noise)
+    noise_squared = (noise**2).sum()
+    # The variance of a quadratic form in nearly normal means.
+    error = np.sqrt(4 * max(0, means @ noise @ means - noise_squared) + 2 * noise_squared)
+    reach = standard_errors(deals - 1) * error
+    low = squares - reach if deals >= FEWEST_DEALS_TO_FLAG else 0
+    return Estimate(*np.sqrt(np.maximum([squares, low, max(squares, 0) + reach], 0) / (count - 1)))
+
+
+class Ratio:
+    """Sums over deals for an array of ratios, such as wins to times held."""
+
+    def __init__(self, size: int) -> None:
+        self._sums = np.zeros((6, size))
+
+    def add(self, top: np.ndarray, bottom: np.ndarray) -> None:
+        """Take in some deals, a row for each."""
+        terms = (top, bottom, top**2, top * bottom, bottom**2, bottom > 0)
+        self._sums += [term.sum(axis=0) for term in terms]
+
+    def _parts(self) -> tuple[np.ndarray, ...]:
+        top, bottom, tops, products, bottoms, deals = np.where(self._sums[1] > 0, self._sums, np.nan)
+        ratio = top / bottom
+        variance = np.maximum(tops - 2 * ratio * products + ratio**2 * bottoms, 0) / bottom**2
+        return ratio, variance, deals
+
+    def mean(self) -> Estimate:
+        """Student's interval, by the delta method. It is NaN for fewer than two deals."""
+        ratio, variance, deals = self._parts()
+        freedom = np.where(deals > 1, deals - 1, np.nan)
+        reach = standard_errors(freedom) * np.sqrt(variance * deals / freedom)
+        return Estimate(ratio, ratio - reach, ratio + reach)
+
+    def share(self) -> Estimate:
+        """Wilson's interval, on as many independent trials as would give the variance of the deals."""
+        rate, variance, deals = self._parts()
+        of_a_trial = rate * (1 - rate)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            trials = np.where(of_a_trial > 0, of_a_trial / (variance + of_a_trial / deals**2), deals)
+        return wilson_interval(rate, trials)

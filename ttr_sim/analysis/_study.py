@@ -1,0 +1,176 @@
+"""The conditions of a study: the game, who plays it, how often, and on which workers."""
+
+import copy
+import math
+import warnings
+from collections.abc import Mapping, Sequence
+from itertools import cycle, islice
+from typing import Any
+
+from ttr_sim import league
+from ttr_sim._editions import Edition, checked_players, is_race_edition
+from ttr_sim._editions import edition as find_edition
+from ttr_sim._runner import enter, examine, worker_count
+from ttr_sim._support.errors import AgentError, InputError, whole_number
+from ttr_sim.league._internal import make_schedule
+
+DEFAULT_GAMES = 4800  # an even chance is then known to 1.4 points
+FEW_GAMES = 1000
+MAX_GAMES = 200_000  # every deal's outcome is held in memory
+FEWEST_DEALS = 2  # that have a variance
+
+Agents = Sequence[Any] | Mapping[str, Any]
+
+
+def labelled(agents: Agents | str) -> dict[str, Any]:
+    """Agents by the labels that a league would give them."""
+    agents = [agents] if isinstance(agents, str) else agents
+    labels = [entrant.label for entrant in enter(agents)]
+    if not labels:
+        raise AgentError("a study needs at least one agent, such as 'planner'")
+    return dict(zip(labels, agents.values() if isinstance(agents, Mapping) else agents, strict=True))
+
+
+def seated(agents: Sequence[tuple[str, Any]], count: int) -> dict[str, Any]:
+    """So many of some labelled agents, taken in turn, with `#2` and so on added to the repeats."""
+    table: dict[str, Any] = {}
+    for name, agent in islice(cycle(agents), count):
+        labels = (f"{name}#{repeat}" if repeat > 1 else name for repeat in range(1, count + 2))
+        table[next(label for label in labels if label not in table)] = agent
+    return table
+
+
+def too_few_games(games: int) -> str | None:
+    """A warning, if so many games give only rough answers."""
+    if games >= FEW_GAMES:
+        return None
+    return (
+        f"too few games: with {games:,} for each question the intervals are wide, and the order of routes "
+        f"and tickets is largely chance; {DEFAULT_GAMES:,} pin a win chance to 1.5 points"
+    )
+
+
+class Study:
+    """The conditions that experiments share. The same conditions give the same tables on any workers.
+
+    Args:
+        edition: An edition's name, or an `Edition` with your board and house rules.
+        agents: A spec, or a list or dict as for a league. If they are fewer than the seats, they repeat.
+        games: For each route, ticket or setting, rounded up to whole deals. Under 1,000 draws a warning.
+        workers: How many of this machine's cores to use. By default, all.
+        scheduler: The address of a Dask cluster to play on instead.
+
+    Raises:
+        InputError: For a bad argument or agent.
+    """
+
+    def __init__(
+        self,
+        edition: str | Edition = "usa",
+        *,
+        players: int = 2,
+        agents: Agents | str = "planner",
+        games: int = DEFAULT_GAMES,
+        seed: int = 0,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: bool = True,
+    ) -> None:
+        self._edition = find_edition(edition)
+        self._players = checked_players(self.edition, players)
+        self._deals = max(FEWEST_DEALS, math.ceil(whole_number(games, "games", 1, MAX_GAMES) / self.players))
+        self._seed = whole_number(seed, "seed", 0, 2**64 - 1)
+        worker_count(workers)
+        self._workers, self._scheduler, self._progress = workers, scheduler, progress
+        self._seat(agents)
+        if warning := too_few_games(self.games):
+            warnings.warn(warning, stacklevel=2)
+
+    @property
+    def edition(self) -> Edition:
+        """The rules and the board."""
+        return self._edition
+
+    @property
+    def players(self) -> int:
+        """How many seats the table has."""
+        return self._players
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        """Their labels, in the order given."""
+        return self._agents
+
+    @property
+    def games(self) -> int:
+        """How many are played for each route, ticket or setting."""
+        return self._deals * self._players
+
+    @property
+    def deals(self) -> int:
+        """How many deals those games are played on."""
+        return self._deals
+
+    @property
+    def seed(self) -> int:
+        """What decides the deals and the bots' random streams."""
+        return self._seed
+
+    def _seat(self, agents: Agents | str) -> None:
+        named = labelled(agents)
+        self._agents = tuple(named)
+        self._table = seated(list(named.items()), max(len(named), self.players))
+        self._schedule = make_schedule(len(self._table), self.players, False, None, self.seed)
+        self._entrants = examine(enter(self._table), self.edition)
+
+    def _with(self, edition: Edition | None = None, agents: Agents | str | None = None) -> "Study":
+        other = copy.copy(self)
+        other._edition = edition or self.edition
+        checked_players(other.edition, self.players)
+        if agents is not None:
+            other._seat(agents)
+        return other
+
+    def _league(self, table: Mapping[str, Any], games: int, keep_moves: bool = False) -> league.League:
+        return league.run(
+            table,
+            edition=self.edition,
+            players=self.players,
+            games=games,
+            seed=self.seed,
+            workers=self._workers,
+            scheduler=self._scheduler,
+            keep_moves=keep_moves,
+            progress=self._progress,
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"Study({self.edition!r}, players={self.players}, agents={list(self.agents)}, "
+            f"games={self.games}, seed={self.seed})"
+        )
+
+
+def checked_study(study: Study) -> Study:
+    if not isinstance(study, Study):
+        raise InputError(f"give a Study, such as ttr_sim.analysis.Study('usa'), not {study!r}")
+    return study
+
+
+def spoiled_by(agent: str, message: str) -> AgentError:
+    """A forfeit would pass for an effect."""
+    advice = "`ttr-sim check_agent` helps to find the fault"
+    return AgentError(f"{agent!r} failed, and an experiment needs whole games: {message}; {advice}")
+
+
+def require_whole_games(played: league.League) -> None:
+    if played.forfeits:
+        raise spoiled_by(played.forfeits[0].agent, played.forfeits[0].message)
+
+
+def require_points(edition: Edition, question: str) -> None:
+    if is_race_edition(edition):
+        raise InputError(
+            f"these {edition.name} rules are a race for tickets, with no points, so there is no {question}; "
+            "ask about win chance, or study an edition that is played for points"
+        )

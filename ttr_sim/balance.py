@@ -1,0 +1,68 @@
+"""Measure what a board's routes and tickets are worth, and propose fairer ticket values.
+
+Each route is given, denied and closed, and each ticket is put in the opening offer, on the same deals. This
+writes DIR/report.html, and the board with the proposed ticket values as DIR/board/.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ttr_sim._editions import add_edition_flags, edition_from
+from ttr_sim._support import cli
+from ttr_sim._support.errors import InputError
+
+__all__ = ["main"]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status."""
+    parser = cli.Parser("balance", __doc__)
+    add = parser.add_argument
+    add_edition_flags(parser)
+    add("--players", type=int, default=2, metavar="N", help="seats at the table (default 2)")
+    add(
+        "--agents",
+        nargs="+",
+        action="extend",
+        metavar="SPEC",
+        help="who plays (default planner in every seat)",
+    )
+    add(
+        "--check-agents",
+        nargs="+",
+        action="extend",
+        metavar="SPEC",
+        help="also check the proposal under these (default hoarder)",
+    )
+    add("--games", type=int, metavar="N", help="for each route and ticket (default 4800, for ±1.5 points)")
+    add("--seed", type=int, default=0, metavar="N", help="decides every deal (default 0)")
+    add("--workers", type=int, metavar="N", help="cores to use (default all)")
+    add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
+    add("--out", default="balance", metavar="DIR", help="where to write (default balance)")
+    return cli.run(parser, _balance, argv)
+
+
+def _balance(args: argparse.Namespace) -> None:
+    edition = edition_from(args)
+
+    from ttr_sim.analysis import Study, report
+    from ttr_sim.analysis._internal import BOARD, PAGE, prepare_folder
+
+    proposed = Path(args.out, BOARD).expanduser().resolve()
+    for source in filter(None, (args.board, args.tickets)):
+        if Path(source).expanduser().resolve().is_relative_to(proposed):
+            raise InputError(f"the proposed board would overwrite {source}; choose another --out")
+    chosen = ("players", "agents", "games", "seed", "workers", "scheduler")
+    study = Study(
+        edition, **{name: getattr(args, name) for name in chosen if getattr(args, name) is not None}
+    )
+    folder = prepare_folder(args.out)
+    results = report(study, check_agents=args.check_agents or "hoarder")
+    results.save(folder)
+    print(f"{results}\n\nThe report is {folder / PAGE}, and the board is in {folder / BOARD}.")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,200 @@
+"""What makes a board playable. Each part comes with a label, which says where it is in an error."""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any, TypeVar
+
+from ttr_sim._support.constants import (
+    MAX_CITIES,
+    MAX_LENGTH,
+    MAX_ROUTES,
+    MAX_TICKET_POINTS,
+    MAX_TICKETS,
+    MAX_TWINS,
+    ROUTE_COLORS,
+)
+from ttr_sim._support.errors import BoardError, suggestion, whole_number
+from ttr_sim.boards._parts import COASTS, City, Route, Ticket, fold
+
+FORMAT_VERSION = 1
+STORED_KEYS = ("version", "name", "cities", "routes", "tickets")
+MAX_NAME = 80
+_JOINERS = dict.fromkeys((0x200C, 0x200D))  # invisible, but part of the spelling in Persian and in emoji
+
+Part = TypeVar("Part", City, Route, Ticket)
+Labelled = Sequence[tuple[str, Any]]
+
+
+def checked(
+    routes: Labelled, tickets: Labelled, cities: Labelled | None
+) -> tuple[tuple[Route, ...], tuple[Ticket, ...], tuple[City, ...]]:
+    """Return the routes, tickets and cities in their plain types, or raise `BoardError`."""
+    if not routes:
+        raise BoardError("a board needs at least one route")
+    routes = _each(routes, _route, MAX_ROUTES, "routes")
+    tickets = _each(tickets, _ticket, MAX_TICKETS, "tickets")
+    listed = _each(_cities_on(routes) if cities is None else cities, _city, MAX_CITIES, "cities")
+    _check_distinct(listed)
+    _check_known([*routes, *tickets], [city.name for _, city in listed])
+    _check_pairs(routes)
+    _check_joinable(routes, tickets)
+    places = [city for _, city in listed]
+    if cities is None:
+        places.sort(key=lambda city: fold(city.name))
+    return tuple(route for _, route in routes), tuple(ticket for _, ticket in tickets), tuple(places)
+
+
+def as_part(kind: type[Part], value: Any) -> Part:
+    """Return a part from its fields, given in order or by name."""
+    try:
+        if isinstance(value, Mapping):
+            return kind(**value)
+        if not isinstance(value, str):
+            return kind(*value)
+    except TypeError:
+        pass
+    raise BoardError(f"a {kind.__name__.lower()} is ({', '.join(kind._fields)}), not {value!r}")
+
+
+def _each(parts: Labelled, check: Callable[[Any], Part], limit: int, plural: str) -> list[tuple[str, Part]]:
+    if len(parts) > limit:
+        raise BoardError(
+            f"{parts[limit][0]}: a board has at most {limit} {plural}, and this has {len(parts)}"
+        )
+    clean = []
+    for label, part in parts:
+        try:
+            clean.append((label, check(part)))
+        except BoardError as error:
+            raise BoardError(f"{label}: {error}") from None
+    return clean
+
+
+def _route(value: Any) -> Route:
+    route = as_part(Route, value)
+    a, b = _ends(route)
+    length = whole_number(route.length, "the length", 1, MAX_LENGTH, BoardError)
+    if route.color not in ROUTE_COLORS:
+        raise BoardError(
+            f"unknown colour {route.color!r}{suggestion(route.color, ROUTE_COLORS)}; "
+            f"the colours are {', '.join(ROUTE_COLORS)}"
+        )
+    icons = whole_number(
+        route.locomotives, f"locomotives on a route of length {length}", 0, length, BoardError
+    )
+    return Route(a, b, length, str(route.color), _flag(route.tunnel, "tunnel"), icons)
+
+
+def _ticket(value: Any) -> Ticket:
+    ticket = as_part(Ticket, value)
+    points = whole_number(ticket.points, "the points", 1, MAX_TICKET_POINTS, BoardError)
+    return Ticket(*_ends(ticket), points, _flag(ticket.long, "long"))
+
+
+def _city(value: Any) -> City:
+    city = City(value) if isinstance(value, str) else as_part(City, value)
+    name = _name(city.name)
+    if (city.lat is None) != (city.lon is None):
+        raise BoardError(f"{name} has one coordinate; give both or neither")
+    if city.coast is not None and city.coast not in COASTS:
+        raise BoardError(f"the coast must be west, east or nothing, not {city.coast!r}")
+    return City(name, _coordinate(city.lat), _coordinate(city.lon), city.coast and str(city.coast))
+
+
+def _ends(part: Route | Ticket) -> tuple[str, str]:
+    a, b = _name(part.a), _name(part.b)
+    if a == b:
+        raise BoardError(f"both ends are {a!r}; they must be different cities")
+    return a, b
+
+
+def _name(name: object) -> str:
+    if not isinstance(name, str) or not name.strip():
+        raise BoardError(f"a city needs a name, as text, not {name!r}")
+    if len(name) > MAX_NAME:
+        raise BoardError(f"a city's name has at most {MAX_NAME} characters, unlike {name[:MAX_NAME]!r}...")
+    if name != " ".join(name.split()) or not name.translate(_JOINERS).isprintable():
+        raise BoardError(f"the city name {name!r} has stray spaces or unprintable characters; remove them")
+    return unicodedata.normalize("NFC", str(name))
+
+
+def _flag(value: object, name: str) -> bool:
+    if value not in (False, True):
+        raise BoardError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def _coordinate(value: object) -> float | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Real) or not abs(float(value)) < math.inf:
+        raise BoardError(f"a coordinate must be a finite number, not {value!r}")
+    return float(value)
+
+
+def _cities_on(routes: Labelled) -> Labelled:
+    first_seen: dict[str, str] = {}
+    for label, route in routes:
+        first_seen.setdefault(route.a, label)
+        first_seen.setdefault(route.b, label)
+    return [(label, name) for name, label in first_seen.items()]
+
+
+def _check_distinct(cities: Labelled) -> None:
+    seen: dict[str, str] = {}
+    for label, city in cities:
+        key = fold(city.name)
+        if key in seen:
+            raise BoardError(
+                f"{label}: {city.name!r} repeats {seen[key]}; "
+                "cities must differ in more than case, accents and spacing"
+            )
+        seen[key] = f"{city.name!r} ({label})"
+
+
+def _check_known(parts: Labelled, names: Iterable[str]) -> None:
+    known = set(names)
+    for label, part in parts:
+        for name in (part.a, part.b):
+            if name not in known:
+                raise BoardError(f"{label}: unknown city {name!r}{suggestion(name, sorted(known))}")
+
+
+def _check_pairs(routes: Labelled) -> None:
+    twins: Counter[frozenset[str]] = Counter()
+    spelt: dict[str, Route] = {}
+    for label, route in routes:
+        pair = frozenset((route.a, route.b))
+        twins[pair] += 1
+        if twins[pair] > MAX_TWINS:
+            raise BoardError(f"{label}: at most {MAX_TWINS} routes may join {route.a} and {route.b}")
+        for text in (f"{route.a}-{route.b}", f"{route.b}-{route.a}"):
+            other = spelt.setdefault(text, route)
+            if {other.a, other.b} != pair:
+                raise BoardError(
+                    f"{label}: the action 'claim {text}' could mean {route.a!r} to {route.b!r} "
+                    f"or {other.a!r} to {other.b!r}; rename one of these cities"
+                )
+
+
+def _check_joinable(routes: Labelled, tickets: Labelled) -> None:
+    island: dict[str, set[str]] = {}  # by hand, because importing networkx would slow every start
+    for _, route in routes:
+        here, there = island.setdefault(route.a, {route.a}), island.setdefault(route.b, {route.b})
+        if here is not there:
+            here |= there
+            island.update(dict.fromkeys(there, here))
+    for label, ticket in tickets:
+        if ticket.b not in island.get(ticket.a, ()):
+            raise BoardError(
+                f"{label}: no chain of routes joins {ticket.a} and {ticket.b}; add a route or drop the ticket"
+            )
+
+
+def check_version(version: object, label: str = "the stored board") -> None:
+    """Raise `BoardError` unless this release reads that version of `to_dict`."""
+    if isinstance(version, bool) or version != FORMAT_VERSION:
+        raise BoardError(f"{label} has version {version!r}, but this ttr-sim reads version {FORMAT_VERSION}")

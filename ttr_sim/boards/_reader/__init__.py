@@ -1,0 +1,1 @@
+"""Turns any source into tables, and tables into the parts of a board."""

@@ -1,0 +1,39 @@
+"""Reinforcement-learning environments. See docs/environments.md and docs/observations.md."""
+
+from typing import Any
+
+from ttr_sim._editions import Edition
+from ttr_sim._observations import ObservationLayout, observation_layout
+from ttr_sim._support.extras import require
+from ttr_sim.env._common import IgnoredMaskWarning
+from ttr_sim.env._single import TicketToRideEnv
+from ttr_sim.env._vector import TicketToRideVectorEnv
+
+__all__ = [
+    "IgnoredMaskWarning",
+    "ObservationLayout",
+    "TicketToRideEnv",
+    "TicketToRideVectorEnv",
+    "observation_layout",
+    "pettingzoo_env",
+    "sb3_vec_env",
+]
+
+
+def pettingzoo_env(edition: str | Edition = "usa", players: int | None = None, **arguments: Any) -> Any:
+    """A PettingZoo `AECEnv`, with the agents `player_0`, `player_1` and so on.
+
+    It takes the arguments of `TicketToRideEnv`, but for those that choose opponents and a seat.
+    """
+    wrappers = require("pettingzoo.utils.wrappers", "pettingzoo", "pettingzoo_env")
+    from ttr_sim.env._pettingzoo import TicketToRideAEC
+
+    return wrappers.OrderEnforcingWrapper(TicketToRideAEC(edition, players=players, **arguments))
+
+
+def sb3_vec_env(num_envs: int, edition: str | Edition = "usa", **arguments: Any) -> Any:
+    """A `VecEnv` that SB3's `MaskablePPO` takes as it is. The arguments are those of `TicketToRideEnv`."""
+    require("stable_baselines3", "sb3", "sb3_vec_env")
+    from ttr_sim.env._sb3 import TicketToRideVecEnv
+
+    return TicketToRideVecEnv(num_envs, edition, **arguments)

@@ -1,0 +1,158 @@
+"""What the environments share: their arguments, spaces, seeds, rendering and care over illegal actions."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from ttr_sim._core.layout import OVER
+from ttr_sim._editions import BoardSource, Edition, checked_players
+from ttr_sim._editions import edition as find_edition
+from ttr_sim._game import Game, refusal_of
+from ttr_sim._observations import highest_values
+from ttr_sim._support.errors import IllegalActionError, InputError, RuleError, suggestion
+from ttr_sim.env._arena import Arena
+
+RENDER_MODES = ("ansi", "human", "rgb_array")
+RENDER_FPS = 2
+OPTIONS = ("position", "seat")
+
+
+class IgnoredMaskWarning(UserWarning):
+    """An environment was given an illegal action, and played the lowest legal one in its place."""
+
+
+def make_arena(
+    count: int,
+    edition: str | Edition = "usa",
+    *,
+    board: BoardSource | None = None,
+    rules: Mapping[str, Any] | None = None,
+    players: int | None = None,
+    opponents: Any = None,
+    pool: Any = None,
+    self_play: bool = False,
+    seat: int | None = None,
+    reward: str = "win",
+    skip_forced: bool = False,
+    extended: bool = False,
+    **unknown: Any,
+) -> Arena:
+    """An arena for the arguments that docs/environments.md describes."""
+    for name in unknown:
+        known = [*(make_arena.__kwdefaults__ or ()), "edition", "strict", "render_mode"]
+        raise InputError(
+            f"unknown argument {name!r}{suggestion(name, known)}; the arguments are {', '.join(known)}, "
+            "and house rules go in rules={...}"
+        )
+    if not isinstance(rules, Mapping | None):
+        raise RuleError(f"rules must be a dict, such as {{'trains': 30}}, not {rules!r}")
+    edition = find_edition(edition, board, **(rules or {}))
+    if (opponents is not None) + (pool is not None) + bool(self_play) > 1:
+        raise InputError("give just one of opponents, pool and self_play")
+    if self_play and seat is not None:
+        raise InputError("with self_play every seat is the caller's, so leave out seat")
+    if self_play or pool is not None:
+        places = [[None] if self_play else _listed(pool, "pool")]
+    else:
+        places = [[each] for each in _listed("random" if opponents is None else opponents, "opponents")]
+    if players is None:
+        players = len(places) + 1 if len(places) > 1 else edition.rules["min_players"]
+    rivals = checked_players(edition, players) - 1
+    if len(places) not in (1, rivals):
+        raise InputError(
+            f"{players} players take one opponent for every other seat, or just one, not {len(places)}; "
+            "to draw among several for each game, give them as pool"
+        )
+    return Arena(edition, count, places * (rivals // len(places)), seat, reward, skip_forced, extended)
+
+
+def _listed(given: Any, name: str) -> list[Any]:
+    agents = list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    if not agents or any(agent is None for agent in agents):
+        raise InputError(f"{name} must list agents or specs, such as ['planner'], not {given!r}")
+    return agents
+
+
+def observation_space(arena: Arena) -> spaces.Box:
+    return spaces.Box(0, highest_values(arena.layout), dtype=np.float32)
+
+
+def draw_keys(rng: np.random.Generator, count: int) -> np.ndarray:
+    """A key for each slot's series of deals. The first does not depend on the count."""
+    return rng.integers(2**63, size=count)
+
+
+def checked_options(options: Mapping[str, Any] | None, *more: str) -> dict[str, Any]:
+    """The arguments of `Arena.deal` among the options of `reset`."""
+    if not isinstance(options, Mapping | None):
+        raise InputError(f"options must be a dict, such as {{'position': ...}}, not {options!r:.80}")
+    for key in options or ():
+        if key not in (known := (*OPTIONS, *more)):
+            raise InputError(
+                f"unknown option {key!r}{suggestion(key, known)}; reset takes {', '.join(known)}"
+            )
+    return {key: value for key, value in (options or {}).items() if key in OPTIONS}
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    if mode is not None and mode not in RENDER_MODES:
+        raise InputError(f"unknown render_mode {mode!r}; use one of {', '.join(RENDER_MODES)}")
+    return mode
+
+
+def render(game: Game, mode: str | None) -> Any:
+    """The whole game, hidden cards included, as text or as a picture."""
+    if mode == "rgb_array":
+        from ttr_sim.render import rgb_array
+
+        return rgb_array(game)
+    if mode == "human":
+        print(game)
+    return str(game) if mode == "ansi" else None
+
+
+def outcome_of(slots: np.ndarray, players: int, ended: Any) -> dict[str, np.ndarray]:
+    """The `info` of the games that have ended: arrays (slots, seats), with zeros in the other slots."""
+    score = slots["score"]
+    outcome = {}
+    for name in ("scores", "tickets_done"):
+        outcome[name] = np.zeros((len(slots), players), np.int64)
+        outcome[name][ended] = score[name][ended, :players]
+    outcome["winners"] = np.zeros((len(slots), players), bool)
+    outcome["winners"][ended] = score["win"][ended, :players] > 0
+    return outcome
+
+
+class MaskGuard:
+    """Refuses illegal actions if it is strict, and otherwise warns of the first."""
+
+    def __init__(self, arena: Arena, strict: bool) -> None:
+        self._arena = arena
+        self._strict = strict
+        self._warned = False
+
+    def check(self, actions: np.ndarray) -> None:
+        """Before a step. If it raises, no game has changed."""
+        arena = self._arena
+        if not self._strict:
+            return
+        known = (actions >= 0) & (actions < arena.edition.action_count)
+        legal = known & arena.legal()[np.arange(arena.count), actions * known]
+        for index in np.flatnonzero(~legal & (arena.states["phase"] != OVER)):
+            where = f"environment {index}: " if arena.count > 1 else ""
+            if not known[index]:
+                raise IllegalActionError(f"{where}there is no action {actions[index]}")
+            raise refusal_of(arena.states[index], arena.edition, int(actions[index])).error(where)
+
+    def note_illegal(self) -> None:
+        if not self._warned:
+            self._warned = True
+            warnings.warn(
+                "the action mask was ignored: the lowest legal action was played in place of an illegal one. "
+                "Choose among info['action_mask'] or action_masks(); strict=True raises instead",
+                IgnoredMaskWarning,
+                stacklevel=3,
+            )

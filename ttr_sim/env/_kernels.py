@@ -1,0 +1,233 @@
+"""The one compiled call behind every environment: it moves, lets the bots reply, and rewards."""
+
+from typing import Annotated, Any, TypeAlias
+
+from ttr_sim._core.kernels import (
+    deal,
+    deal_seed,
+    derive,
+    list_legal,
+    margin_of,
+    nth_action,
+    scale,
+    score_game,
+    step,
+)
+from ttr_sim._core.layout import (
+    ACTIONS,
+    BY_TURN_LIMIT,
+    MAX_ACTIONS,
+    NONE,
+    OVER,
+    SCORE,
+    Actions,
+    Rules,
+    RulesArray,
+    Score,
+    State,
+    States,
+)
+from ttr_sim._jit import (
+    FlagRows,
+    Flags,
+    Ints,
+    array_of,
+    copy_record,
+    entry,
+    inline,
+    kernel,
+    layout,
+    local,
+    record_of,
+)
+from ttr_sim._jit.bits import holds, members
+from ttr_sim._observations import Memos, forget
+from ttr_sim._runner import play_on, take_seats
+from ttr_sim._support.constants import MAX_SEATS
+from ttr_sim.agents._internal import BY_CALLER, SEAT, Seats
+
+REWARDS = ("win", "score", "margin", "step_score")
+WIN, FINAL_SCORE, MARGIN, STEP_SCORE = range(len(REWARDS))
+
+# What a call is to do in a slot. START begins from the game that is already there.
+REST, MOVE, DEAL, START, RESUME = range(5)
+# What a slot waits for: the caller's action, a bot written in Python, or a new game.
+READY, WAITING, FINISHED = range(3)
+
+LEARNER_STREAM, FIRST_PICK_STREAM = 4, 8  # children of a deal's seed that neither the deal nor a bot uses
+
+SETUP = layout(
+    *[(name, "i8") for name in ("players", "reward", "skip_forced")],
+    ("first_pick", "i8", MAX_SEATS),  # by places after the learner: the entrants that may sit there
+    ("pick_count", "i8", MAX_SEATS),
+)
+SLOT = layout(
+    *[(name, "i8") for name in ("key", "deals", "seat")],  # `seat` is the one that the observation is for
+    ("reward", "f8"),  # of the seat that acted
+    *[(name, "i1") for name in ("order", "status", "learner")],
+    ("next_learner", "i1"),  # NONE draws it at random
+    *[(name, "?") for name in ("illegal", "begun")],  # `begun`: the caller has acted in this game
+    ("fresh", "?"),  # the bots written in Python are yet to be reset for this game
+    *[(name, "?") for name in ("terminated", "truncated")],
+    ("rewards", "f8", MAX_SEATS),
+    ("entrants", "i2", MAX_SEATS),
+    ("paid", "i4", MAX_SEATS),  # the sum of the step_score rewards
+    ("score", SCORE),
+)
+Setup: TypeAlias = Annotated[Any, record_of(SETUP)]
+SetupArray: TypeAlias = Annotated[Any, array_of(SETUP)]
+Slot: TypeAlias = Annotated[Any, record_of(SLOT)]
+Slots: TypeAlias = Annotated[Any, array_of(SLOT)]
+SeatRows: TypeAlias = Annotated[Any, array_of(SEAT, 2)]
+
+
+@kernel
+def start_game(game: State, rules: Rules, setup: Setup, slot: Slot, entrants: Seats, seats: Seats) -> None:
+    """Deal the slot's next game, unless one has been put there, and draw who sits where."""
+    seed = deal_seed(slot.key, slot.deals)
+    slot.deals += 1
+    if slot.order == DEAL:
+        deal(game, rules, setup.players, seed)
+    drawn = scale(derive(seed, LEARNER_STREAM), game.players)
+    slot.learner = drawn if slot.next_learner == NONE else slot.next_learner
+    slot.fresh = True
+    slot.begun = False
+    for after in range(game.players):
+        seat = (slot.learner + after) % game.players
+        pick = setup.first_pick[after] + scale(
+            derive(seed, FIRST_PICK_STREAM + after), setup.pick_count[after]
+        )
+        copy_record(seats[seat], entrants[pick])
+        slot.entrants[seat] = pick
+        slot.paid[seat] = 0
+    take_seats(game, seats, seed)
+
+
+@inline
+def move(game: State, rules: Rules, slot: Slot, action: int, legal: Actions) -> None:
+    """Play the caller's action, or the lowest legal one in place of an illegal one."""
+    slot.begun = True
+    if game.phase != OVER:  # the bots may have ended it before the caller's first decision
+        list_legal(game, rules, legal)
+        slot.illegal = not (0 <= action < MAX_ACTIONS and holds(legal.words, action))
+        step(game, rules, nth_action(legal, 0) if slot.illegal else action)
+
+
+@inline
+def advance(game: State, rules: Rules, setup: Setup, seats: Seats, bots: Ints, legal: Actions) -> int:
+    """Play on to the caller's next decision, list its actions, and return the slot's status."""
+    while True:
+        play_on(game, rules, seats, bots)
+        list_legal(game, rules, legal)
+        if game.phase == OVER:
+            return FINISHED
+        if seats[game.seat].bot != BY_CALLER:
+            return WAITING
+        if not setup.skip_forced or legal.count > 1:
+            return READY
+        step(game, rules, nth_action(legal, 0))
+
+
+@inline
+def final_reward(score: Score, players: int, seat: int, kind: int) -> float:
+    if kind == WIN:
+        return (score.win[seat] * players - 1) / (players - 1)
+    return margin_of(score, players, seat) if kind == MARGIN else score.scores[seat]
+
+
+@kernel
+def pay_rewards(game: State, rules: Rules, setup: Setup, slot: Slot) -> None:
+    score_game(game, rules, slot.score)
+    for seat in range(game.players):
+        if setup.reward == STEP_SCORE:
+            slot.rewards[seat] = slot.score.scores[seat] - slot.paid[seat]
+            slot.paid[seat] = slot.score.scores[seat]
+        else:
+            slot.rewards[seat] = final_reward(slot.score, game.players, seat, setup.reward)
+
+
+@inline
+def clear_news(slot: Slot) -> None:
+    slot.illegal = slot.terminated = slot.truncated = False
+    slot.reward = 0.0
+    for seat in range(MAX_SEATS):
+        slot.rewards[seat] = 0.0
+
+
+@inline
+def settle(game: State, rules: Rules, setup: Setup, slot: Slot, seats: Seats, status: int) -> None:
+    """Record where play has stopped, and pay the rewards that are due."""
+    slot.status = status
+    slot.order = RESUME if status == WAITING else REST
+    if status == WAITING:
+        return
+    if not slot.begun:
+        slot.status = READY  # an episode takes at least one step
+    elif status == FINISHED or setup.reward == STEP_SCORE:
+        pay_rewards(game, rules, setup, slot)
+        slot.reward = slot.rewards[slot.seat]
+        slot.truncated = game.ended_by == BY_TURN_LIMIT
+        slot.terminated = status == FINISHED and not slot.truncated
+    slot.seat = game.seat if seats[game.seat].bot == BY_CALLER else slot.learner
+
+
+@inline
+def mark_mask(rules: Rules, legal: Actions, mask: Flags) -> None:
+    for action in range(len(mask)):
+        mask[action] = False
+    for word in range(rules.action_words):
+        for action in members(legal.words[word], word):
+            mask[action] = True
+    if legal.count == 0:  # a sampler that finds no True fails, or picks at random
+        mask[rules.pass_action] = True
+
+
+@inline
+def play(
+    game: State, rules: Rules, setup: Setup, slot: Slot, seats: Seats, bots: Ints, action: int, mask: Flags
+) -> None:
+    legal = local(ACTIONS)
+    if slot.order != RESUME:
+        clear_news(slot)
+    if slot.order == MOVE:
+        move(game, rules, slot, action, legal)
+    settle(game, rules, setup, slot, seats, advance(game, rules, setup, seats, bots, legal))
+    if slot.status != WAITING:
+        mark_mask(rules, legal, mask)
+
+
+@entry
+def run_slots(
+    games: States,
+    rules: RulesArray,
+    setups: SetupArray,
+    slots: Slots,
+    entrants: Seats,
+    seats: SeatRows,
+    bots: Ints,
+    memos: Memos,
+    actions: Ints,
+    masks: FlagRows,
+    to_show: Ints,
+) -> int:
+    """Carry out each slot's order, and return how many now wait for a bot written in Python.
+
+    Such a slot is left with the order RESUME. Each slot that plays has its seat put in `to_show`.
+    """
+    setup = setups[0]
+    waiting = 0
+    for index in range(len(games)):
+        game = games[index]
+        slot = slots[index]
+        if slot.order == REST:
+            continue
+        if slot.order == MOVE and slot.status == FINISHED:
+            slot.order = DEAL
+        if slot.order in (DEAL, START):
+            start_game(game, rules[0], setup, slot, entrants, seats[index])
+            for seat in range(game.players):
+                forget(memos[index, seat])
+        play(game, rules[0], setup, slot, seats[index], bots, actions[index], masks[index])
+        waiting += slot.status == WAITING
+        to_show[index] = slot.seat
+    return waiting

@@ -1,0 +1,98 @@
+"""The Stable-Baselines3 vector environment."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import VecEnv
+
+from ttr_sim._editions import Edition
+from ttr_sim._support.errors import InputError
+from ttr_sim.env._vector import TicketToRideVectorEnv
+
+
+class TicketToRideVecEnv(VecEnv):
+    """The native vector environment behind SB3's interface. It reports episodes as `Monitor` would."""
+
+    def __init__(self, num_envs: int, edition: str | Edition, **arguments: Any) -> None:
+        for name in {"self_play", "autoreset_mode"} & arguments.keys():
+            raise InputError(
+                f"Stable-Baselines3 plays one seat and resets in the same step, so leave out {name}"
+            )
+        self._envs = envs = TicketToRideVectorEnv(
+            num_envs, edition, autoreset_mode=AutoresetMode.SAME_STEP, **arguments
+        )
+        self.edition, self.observation_layout = envs.edition, envs.observation_layout
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+        self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
+        self._began = time.perf_counter()
+
+    def reset(self) -> np.ndarray:
+        if any(options != self._options[0] for options in self._options):
+            raise InputError("set_options takes one dict for all the games")
+        # SB3 asks for seed + i in slot i, which would make runs with neighbouring seeds share their games.
+        observations, _ = self._envs.reset(seed=self._seeds[0], options=self._options[0])
+        self._reset_seeds()
+        self._reset_options()
+        self._returns[:] = self._lengths[:] = 0
+        return observations
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
+        observations, rewards, terminated, truncated, info = self._envs.step(self._actions)
+        infos: list[dict[str, Any]] = [
+            {"illegal_action": illegal, "TimeLimit.truncated": cut}
+            for illegal, cut in zip(info["illegal_action"].tolist(), truncated.tolist(), strict=True)
+        ]
+        ended = terminated | truncated
+        self._returns += rewards
+        self._lengths += 1
+        for index in np.flatnonzero(ended):
+            last = {
+                key: info["final_info"][key][index] for key in ("seat", "scores", "winners", "tickets_done")
+            }
+            seconds = time.perf_counter() - self._began
+            infos[index] |= last | {
+                "terminal_observation": info["final_obs"][index],
+                "episode": {"r": float(self._returns[index]), "l": int(self._lengths[index]), "t": seconds},
+                "is_success": bool(last["winners"][last["seat"]]),
+            }
+        self._returns[ended] = self._lengths[ended] = 0
+        return observations, rewards.astype(np.float32), ended, infos
+
+    def action_masks(self) -> np.ndarray:
+        """A new bool array (games, actions), True where an action is legal."""
+        return self._envs.action_masks()
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
+        """The methods are `action_masks`, `render` and `game`."""
+        if method_name == "game":
+            return [self._envs.game(index) for index in self._get_indices(indices)]
+        if method_name not in ("action_masks", "render"):
+            raise AttributeError(
+                f"the games have no method {method_name!r}; use action_masks, render or game"
+            )
+        results = getattr(self._envs, method_name)(*args, **kwargs)
+        return [None if results is None else results[index] for index in self._get_indices(indices)]
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self._envs, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise InputError("the games share their attributes, so set_attr cannot take indices")
+        setattr(self._envs, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        return [wrapper_class is Monitor for _ in self._get_indices(indices)]
+
+    def get_images(self) -> Sequence[np.ndarray | None]:
+        return self.env_method("render")
+
+    def close(self) -> None:
+        self._envs.close()

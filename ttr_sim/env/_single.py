@@ -1,0 +1,106 @@
+"""The Gymnasium environment."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from ttr_sim._editions import Edition, actions_of
+from ttr_sim._game import Game
+from ttr_sim.env import _common as common
+from ttr_sim.env._kernels import FINISHED
+
+
+class TicketToRideEnv(gymnasium.Env[np.ndarray, Any]):
+    """One seat of a game, or with `self_play` all of them. docs/environments.md has the whole contract.
+
+    Args:
+        edition: A printed edition's name, or an `Edition`.
+        strict: Raise `IllegalActionError` for an illegal action. Otherwise the lowest legal action is played
+            in its place, `info["illegal_action"]` is True, and there is one warning.
+        render_mode: "ansi", "human" or "rgb_array".
+        arguments: `board`, `rules`, `players`, `opponents`, `pool`, `self_play`, `seat`, `reward`,
+            `skip_forced` and `extended`.
+
+    >>> env = gymnasium.make("ttr_sim:TicketToRide-v0", edition="usa", opponents=["planner"])
+    >>> observation, info = env.reset(seed=7)
+    >>> observation, reward, terminated, truncated, info = env.step(info["action_mask"].argmax())
+    """
+
+    metadata = {"render_modes": list(common.RENDER_MODES), "render_fps": common.RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        edition: str | Edition = "usa",
+        *,
+        strict: bool = False,
+        render_mode: str | None = None,
+        **arguments: Any,
+    ) -> None:
+        self.render_mode = common.checked_render_mode(render_mode)
+        self._arena = arena = common.make_arena(1, edition, **arguments)
+        self.edition, self.players, self.observation_layout = arena.edition, arena.players, arena.layout
+        self.observation_space = common.observation_space(arena)
+        self.action_space = gymnasium.spaces.Discrete(arena.edition.action_count)
+        self._self_play = bool(arguments.get("self_play"))
+        self._guard = common.MaskGuard(arena, strict)
+        self._ended = False
+        self._action = np.zeros(1, np.int64)
+        self._keyed_by: np.random.Generator | None = None
+
+    @property
+    def game(self) -> Game:
+        """A copy of the game in progress, hidden cards included."""
+        return self._arena.game(0)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        """Start a game. The options are `position`, to start from, and `seat`, the learner's in this game."""
+        super().reset(seed=seed)
+        if self._keyed_by is not self.np_random:
+            self._keyed_by = self.np_random
+            self._arena.seed(common.draw_keys(self.np_random, 1))
+        self._arena.deal(**common.checked_options(options))
+        self._ended = False
+        return self._show()
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        """Play an action, given as its number or its text. The opponents then reply."""
+        arena, slots = self._arena, self._arena.slots
+        if not arena.started or self._ended:
+            raise ResetNeeded("there is no game in progress; call reset()")
+        self._action[0] = actions_of(self.edition).number(action)
+        self._guard.check(self._action)
+        arena.step(self._action, renew=False)  # `_show` copies
+        observation, info = self._show()
+        if info["illegal_action"]:
+            self._guard.note_illegal()
+        reward = float(slots["reward"][0])
+        self._ended = slots["status"][0] == FINISHED
+        if not self._ended:
+            return observation, reward, False, False, info
+        truncated = bool(slots["truncated"][0])
+        info |= {key: rows[0] for key, rows in common.outcome_of(slots, self.players, [0]).items()}
+        return observation, reward, not truncated, truncated, info
+
+    def _show(self) -> tuple[np.ndarray, dict[str, Any]]:
+        arena, slots = self._arena, self._arena.slots
+        info = {
+            "action_mask": arena.masks[0].astype(np.int8),
+            "seat": int(slots["seat"][0]),
+            "illegal_action": bool(slots["illegal"][0]),
+        }
+        if self._self_play:
+            info["rewards"] = slots["rewards"][0, : self.players].copy()
+        if self.render_mode == "human":
+            self.render()
+        return arena.observations[0].copy(), info
+
+    def action_masks(self) -> np.ndarray:
+        """A new bool array, True where an action is legal. Once the game is over, only `pass` is True."""
+        return self._arena.masks[0].copy()
+
+    def render(self) -> Any:
+        return common.render(self.game, self.render_mode)

@@ -1,0 +1,6 @@
+"""What this package offers its neighbours, beyond its public names."""
+
+from ttr_sim.league._league import batches_of, schedule_of, standing_rows
+from ttr_sim.league._report.writing import FORMATS, write_report
+from ttr_sim.league._schedule import make_schedule
+from ttr_sim.league._summary import Grid, duration, unfinished_warning

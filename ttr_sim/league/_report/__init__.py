@@ -1,0 +1,1 @@
+"""A league's results in words, tables and a page."""

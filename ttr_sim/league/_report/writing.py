@@ -1,0 +1,58 @@
+"""Writing a stored league's report."""
+
+import sys
+import warnings
+from pathlib import Path
+
+from ttr_sim._support.errors import InputError
+from ttr_sim._support.files import write_whole
+from ttr_sim.league._report import export
+from ttr_sim.league._run import load
+from ttr_sim.league._store.manifest import MANIFEST, read_manifest
+from ttr_sim.league._summary import unfinished_warning
+
+_TABLES = {"csv": export.to_csv, "markdown": export.to_markdown, "latex": export.to_latex}
+FORMATS = ("html", *_TABLES)
+_SUFFIXES = {".html": "html", ".htm": "html", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
+
+
+def write_report(folder: Path, form: str | None, out: Path | None) -> None:
+    """Write a page or a table, and print where it is. A table with no `out` is printed itself."""
+    out = None if out is None else _checked_place(out.expanduser(), folder)
+    form = form or ("html" if out is None else _SUFFIXES.get(out.suffix.lower()))
+    if form is None:
+        raise InputError(
+            f"cannot tell the format of {out}; end it in {', '.join(_SUFFIXES)}, or give --format"
+        )
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        league = load(folder)
+    cautions = [str(each.message) for each in caught if each.category is UserWarning]
+    cautions += filter(None, [unfinished_warning(league)])
+    for caution in cautions:
+        print(f"warning: {caution}", file=sys.stderr)
+    if form == "html":
+        from ttr_sim.league._report.page import page
+
+        text = page(league, read_manifest(folder)[0], cautions)
+        out = out or folder / "report.html"
+    else:
+        text = _TABLES[form](league)
+    if out is None:
+        print(text, end="")
+        return
+    needs_mark = form == "csv" and not text.isascii()  # or Excel misreads the names
+    write_whole(out, "\ufeff" * needs_mark + text)
+    print(out)
+
+
+def _checked_place(out: Path, folder: Path) -> Path:
+    from ttr_sim.league._store.parts import FORFEITS, GAMES, MOVES  # it loads Arrow
+
+    if out.is_dir():
+        raise InputError(f"{out} is a folder; --out takes a file, such as {out / 'report.html'}")
+    if any(
+        out.resolve().is_relative_to((folder / name).resolve()) for name in (MANIFEST, GAMES, MOVES, FORFEITS)
+    ):
+        raise InputError(f"{out} is among the league's own files; write the report somewhere else")
+    return out

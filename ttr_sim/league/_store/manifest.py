@@ -1,0 +1,153 @@
+"""The manifest of a stored league: all that decides its games, and how many deals it is to have."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ttr_sim._editions import RULES_VERSION, Edition, checked_players, edition_from_dict
+from ttr_sim._runner import Entrant
+from ttr_sim._support import version
+from ttr_sim._support.errors import InputError, whole_number
+from ttr_sim._support.text import read_json
+from ttr_sim.agents._internal import BUILT_IN
+from ttr_sim.league._schedule import Schedule
+from ttr_sim.league._sprt import Sprt
+from ttr_sim.league._terms import Terms
+
+MANIFEST = "manifest.json"
+FORMAT, FORMAT_VERSION = "ttr-sim league", 1
+MAX_GAMES = 10**11
+# Every manifest has these. A key that is added later must be optional.
+_VERSION_1_KEYS = (
+    *("format", "version", "package_version", "rules_version", "bots_version", "seed", "deals", "players"),
+    *("agents", "move_time", "keep_moves", "sprt", "tables", "edition", "rules", "board"),
+)
+
+
+def describe(terms: Terms, deals: int) -> dict[str, Any]:
+    versions = _bot_versions(terms)
+    return {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "package_version": version.VERSION,
+        "rules_version": RULES_VERSION,
+        "bots_version": max(versions.values(), default=1),  # which is all that the first release reads
+        "bot_versions": versions,
+        "seed": terms.seed,
+        "deals": deals,
+        "players": terms.players,
+        "agents": [
+            {"label": each.label, "spec": each.spec, "sha256": each.digest, "files": _shortened(each.files)}
+            for each in terms.entrants
+        ],
+        "move_time": terms.move_time,
+        "keep_moves": terms.keep_moves,
+        "sprt": None if terms.sprt is None else asdict(terms.sprt),
+        "tables": [list(table) for table in terms.schedule.tables],
+        "edition": terms.edition.name,
+        "rules": {key: list(v) if isinstance(v, tuple) else v for key, v in terms.edition.rules.items()},
+        "board": terms.edition.board.to_dict(),
+    }
+
+
+def _bot_versions(terms: Terms) -> dict[str, int]:
+    return {each.built_in: BUILT_IN[each.built_in].version for each in terms.entrants if each.built_in}
+
+
+def _shortened(files: Mapping[str, str]) -> dict[str, str]:
+    """Paths are only for the reader, and a published league need not show its author's folders."""
+    return {path.removeprefix(f"{Path.cwd()}{os.sep}"): digest for path, digest in files.items()}
+
+
+def read_manifest(folder: Path) -> tuple[dict[str, Any], Terms]:
+    """The manifest, and the terms in it. Their agents cannot be built."""
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} holds no league: it has no {MANIFEST}; a tournament's --out makes one")
+    manifest = read_json(path)
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise InputError(f"{path} is not the manifest of a ttr-sim league")
+    if manifest.get("version") != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has version {manifest.get('version')!r}, but this ttr-sim reads version {FORMAT_VERSION}"
+        )
+    try:
+        if missing := [key for key in _VERSION_1_KEYS if key not in manifest]:
+            raise KeyError(missing[0])
+        terms = _terms_in(manifest)
+    except (KeyError, TypeError, ValueError, IndexError) as error:
+        problem = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path} is damaged: {problem}") from None
+    return manifest, terms
+
+
+def _terms_in(manifest: dict[str, Any]) -> Terms:
+    entrants = tuple(
+        Entrant(str(agent["label"]), agent["spec"], files=dict(agent["files"]), digest=agent["sha256"])
+        for agent in manifest["agents"]
+    )
+    edition = edition_from_dict(manifest)
+    players = checked_players(edition, manifest["players"])
+    tables = tuple(
+        tuple(whole_number(agent, "an agent's place", 0, len(entrants) - 1) for agent in table)
+        for table in manifest["tables"]
+    )
+    if not tables or any(not len(table) == len(set(table)) == players for table in tables):
+        raise ValueError(f"each table must seat {players} agents")
+    manifest["bot_versions"] = dict(manifest.get("bot_versions", {}))
+    whole_number(manifest["deals"], "deals", 1, MAX_GAMES)
+    return Terms(
+        entrants,
+        edition,
+        Schedule(len(entrants), tables),
+        whole_number(manifest["seed"], "seed", 0, 2**64 - 1),
+        manifest["move_time"],
+        bool(manifest["keep_moves"]),
+        None if manifest["sprt"] is None else Sprt(**manifest["sprt"]),
+    )
+
+
+def _changed(name: str, there: Any, here: Any) -> Iterator[str]:
+    if there != here:
+        yield f"{name} is {there!r} there and {here!r} here"
+
+
+def version_differences(manifest: dict[str, Any], new: Terms) -> Iterator[str]:
+    """Why this release would play other games than the one that wrote a manifest."""
+    yield from _changed("rules_version", manifest["rules_version"], RULES_VERSION)
+    for name, current in _bot_versions(new).items():
+        stored = manifest["bot_versions"].get(name, manifest["bots_version"])
+        yield from _changed(f"the version of {name}", stored, current)
+
+
+def differences(stored: Terms, new: Terms) -> Iterator[str]:
+    """How a stored league differs from a new one. A rule that its manifest lacks has its printed value."""
+    for name in ("seed", "players", "move_time", "keep_moves", "sprt"):
+        yield from _changed(name, getattr(stored, name), getattr(new, name))
+    yield from _edition_differences(stored.edition, new.edition)
+    yield from _changed("the list of agents", list(stored.labels), list(new.labels))
+    if stored.labels != new.labels:
+        return
+    for there, here in zip(stored.entrants, new.entrants, strict=True):
+        yield from _changed(f"the spec of {here.label!r}", there.spec, here.spec)
+        if there.spec == here.spec and there.digest != here.digest:
+            files = _shortened(here.files)
+            edited = [path for path, digest in files.items() if digest not in there.files.values()]
+            yield f"the agent {here.label!r} has been edited ({', '.join(edited) or 'its code or data'})"
+    tables = stored.schedule.tables
+    others = new.schedule.tables
+    if tables != others and (stored.players, stored.seed) == (new.players, new.seed):
+        yield f"the schedule has {len(tables)} tables there and {len(others)} others here"
+
+
+def _edition_differences(stored: Edition, new: Edition) -> Iterator[str]:
+    yield from _changed("edition", stored.name, new.name)
+    if stored.name != new.name:
+        return
+    for rule, value in new.rules.items():
+        yield from _changed(f"the rule {rule}", stored.rules[rule], value)
+    there, here = stored.board.to_dict(), new.board.to_dict()
+    if parts := [key for key in ("cities", "routes", "tickets") if there[key] != here[key]]:
+        yield f"the board has other {' and '.join(parts)}"

@@ -1,0 +1,176 @@
+"""A league's results in words and plain tables, for the terminal and for reports."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ttr_sim._editions import edition_to_dict, house_rules
+from ttr_sim.league._tally import AHEAD
+
+if TYPE_CHECKING:
+    from ttr_sim.league._league import League
+
+UNFINISHED_SHARE = 0.05
+SPACES_PER_TRAIN = 2.5  # about what the printed boards offer two players
+WIDEST_HEAD_TO_HEAD = 10
+_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
+_ROOMY = 1000  # columns: a narrow terminal wraps a line, where Rich would cut the figures short
+
+
+class Grid(NamedTuple):
+    """A table of text, whose first column names its rows."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def _figure(value: float, style: str) -> str:
+    return format(value, f"z{style}")
+
+
+def with_interval(row: Mapping[str, Any], name: str, style: str) -> tuple[str, str]:
+    low, high = row[f"{name}_low"], row[f"{name}_high"]
+    interval = "" if low is None or low == high else f"{_figure(low, style)} to {_figure(high, style)}"
+    return _figure(row[name], style), interval
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    size, unit = next((pair for pair in _UNITS if seconds >= pair[0]), _UNITS[-1])
+    return f"{seconds / size:.{0 if seconds >= 10 * size else 1}f} {unit}"
+
+
+def standings_grid(league: "League") -> Grid:
+    headers = ["Agent", "Games", "Elo", "95%", "Wins", "95%", "Score", "95%", "Forfeits"]
+    rows = [
+        [
+            row["agent"],
+            f"{row['games']:,}",
+            *with_interval(row, "rating", ".0f"),
+            *with_interval(row, "win_rate", ".1%"),
+            *with_interval(row, "mean_score", ".1f"),
+            f"{row['forfeits']:,}",
+        ]
+        for row in league._standings
+    ]
+    shown = None if "forfeit" in league.endings else -1
+    return Grid(headers[:shown], [row[:shown] for row in rows])
+
+
+def breakdown_grid(league: "League") -> Grid:
+    names = ("route_points", "ticket_points", "bonus_points", "tickets_done", "longest_path")
+    rows = [
+        [row["agent"], *(_figure(row[name], ".1f") for name in names), duration(row["seconds_per_move"])]
+        for row in league._standings
+    ]
+    return Grid(["Agent", "Routes", "Tickets", "Bonus", "Tickets done", "Longest path", "Per move"], rows)
+
+
+def head_to_head_grid(league: "League") -> Grid:
+    order = [row["agent"] for row in league._standings]
+    ahead = {(row["agent"], row["rival"]): f"{row['ahead']:.1%}" for row in league._head_to_head}
+    rows = [
+        [f"{place} {agent}", *(ahead.get((agent, rival), "") for rival in order)]
+        for place, agent in enumerate(order, 1)
+    ]
+    return Grid(["Ahead of", *(str(place + 1) for place in range(len(order)))], rows)
+
+
+def seats_grid(league: "League") -> Grid:
+    rows = [
+        [str(row["seat"]), *with_interval(row, "win_rate", ".1%"), *with_interval(row, "mean_score", ".1f")]
+        for row in league._seats
+    ]
+    return Grid(["Seat", "Wins", "95%", "Score", "95%"], rows)
+
+
+def headline(league: "League") -> str:
+    edition = league.edition
+    board = "" if "board" not in edition_to_dict(edition) else f" on the board {edition.board.name}"
+    rules = ", ".join(f"{key}={value}" for key, value in house_rules(edition).items())
+    return (
+        f"{league.games:,} games of {edition.name}{board}{f' ({rules})' if rules else ''}, "
+        f"{league.players} players, {league.deals:,} deal{'s' * (league.deals > 1)}, seed {league.seed}"
+    )
+
+
+def notes(league: "League") -> list[str]:
+    """What a reader of the standings must know."""
+    zero = "The mean rating" if league._anchor is None else league.agents[league._anchor]
+    lines = [f"{zero} is 0 Elo. Intervals are taken over deals."]
+    if (groups := _rating_groups(league)) is not None:
+        lines.append(
+            f"{', '.join(groups[0])} always finished ahead of {', '.join(groups[1])}, "
+            "so the true gap may be any amount larger than the ratings show."
+        )
+    if forfeited := league.endings.get("forfeit"):
+        lines.append(f"Forfeits ended {forfeited:,} of the games, and count in all of these figures.")
+    if test := league.sprt:
+        lines.append(
+            f"Sequential test of {test['elo0']:g} against {test['elo1']:g} Elo: {test['agent']} is "
+            f"{test['verdict'].replace('_', ' ')}. The evidence is {test['evidence_better']:.3g} for better "
+            f"({1 / test['alpha']:.3g} settles it) and {test['evidence_not_better']:.3g} for not better "
+            f"({1 / test['beta']:.3g})."
+        )
+        if test["verdict"] != "undecided":
+            lines.append("Stopping on a verdict biases the figures above; for an estimate, fix the games.")
+    return lines
+
+
+def _rating_groups(league: "League") -> tuple[list[str], list[str]] | None:
+    """The highest cut of the standings across which nobody below ever drew level."""
+    order = [league.agents.index(row["agent"]) for row in league._standings]
+    points = league._tally.pairs.sums[order][:, order] / AHEAD
+    for cut in range(1, len(order)):
+        if not points[cut:, :cut].any():
+            labels = [league.agents[place] for place in order]
+            return labels[:cut], labels[cut:]
+    return None
+
+
+def unfinished_warning(league: "League") -> str | None:
+    """Says so if many games had no proper end."""
+    share = sum(league.endings.get(ending, 0) for ending in ("stalemate", "turn_limit")) / league.games
+    if share <= UNFINISHED_SHARE:
+        return None
+    edition, trains = league.edition, league.edition.rules["trains"]
+    shared = league.players >= edition.rules["doubles_from_players"]
+    lengths = {
+        n if shared else frozenset(route[:2]): route.length for n, route in enumerate(edition.board.routes)
+    }
+    fitting = int(sum(lengths.values()) / league.players / SPACES_PER_TRAIN)
+    fewer = max(1, min(trains * 2 // 3, max(fitting, edition.rules["final_round_trains"] + 2)))
+    longer = ", or a higher turn_limit" if "turn_limit" in league.endings else ""
+    return (
+        f"{share:.0%} of the games ended by stalemate or the turn limit, so the results mean little. "
+        f"{trains} trains may be too many for this board; try --rule trains={fewer}{longer}"
+    )
+
+
+def plain(grid: Grid) -> str:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for place, header in enumerate(grid.headers):
+        table.add_column(Text(header), justify="right" if place else "left")
+    for row in grid.rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    text = io.StringIO()
+    Console(file=text, width=_ROOMY, color_system=None, force_jupyter=False).print(table)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def summary(league: "League") -> str:
+    grids = [standings_grid(league), breakdown_grid(league), seats_grid(league)]
+    if 2 < len(league.agents) <= WIDEST_HEAD_TO_HEAD:
+        grids.insert(1, head_to_head_grid(league))
+    return "\n\n".join(
+        [printable(headline(league)), *map(plain, grids), "\n".join(map(printable, notes(league)))]
+    )

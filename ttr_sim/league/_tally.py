@@ -1,0 +1,148 @@
+"""Running sums over deals, from which every table of a league follows. Their size does not grow with it."""
+
+from itertools import combinations
+
+import numpy as np
+
+from ttr_sim._core.layout import NONE
+from ttr_sim._support.intervals import Estimate, mean_interval
+from ttr_sim.league import _stats
+from ttr_sim.league._batch import (
+    ENDINGS,
+    POINT_COLUMNS,
+    Batch,
+    Forfeit,
+    end_to_end,
+    outcome_dtype,
+)
+from ttr_sim.league._schedule import Schedule
+from ttr_sim.league._sprt import SequentialTest, Sprt
+
+WHOLE_WIN = 60  # divides among any number of winners, so sums are exact in any order
+AHEAD = 2  # points for finishing ahead of a rival; a tie gives 1
+MAX_FORFEITS_HELD = 1000
+_SLICE = 1 << 15  # games, to bound the working arrays
+_FIRST_PLACE = 1 << 40
+
+
+class Moments:
+    """The sum, and the sum of squares, of some array of totals that each deal gives."""
+
+    def __init__(self, *shape: int) -> None:
+        self.sums, self.squares = np.zeros(shape), np.zeros(shape)
+
+    def add(self, by_deal: np.ndarray) -> None:
+        self.sums += np.einsum("d...->...", by_deal)  # `sum` is slow on narrow arrays
+        self.squares += np.einsum("d...,d...->...", by_deal, by_deal)
+
+    def rate(self, unit: int, deals: int, per_deal: np.ndarray) -> Estimate:
+        return _stats.rate_interval(self.sums / unit, self.squares / unit**2, deals, per_deal)
+
+    def mean(self, deals: int, per_deal: np.ndarray) -> Estimate:
+        return mean_interval(self.sums, self.squares, deals, per_deal)
+
+
+class Tally:
+    """Takes a league's batches in order. A deal counts once all its games are in."""
+
+    def __init__(self, schedule: Schedule, sprt: Sprt | None = None) -> None:
+        agents, players = schedule.agent_count, schedule.players
+        self.schedule = schedule
+        self.deals = 0
+        self.wins, self.scores, self.pairs = Moments(agents), Moments(agents), Moments(agents, agents)
+        self.seat_wins, self.seat_scores = Moments(players), Moments(players)
+        self.products = np.zeros((agents, agents))
+        self.breakdown = np.zeros((len(POINT_COLUMNS), agents))
+        self.forfeit_counts = np.zeros(agents, np.int64)
+        self.endings = np.zeros(len(ENDINGS), np.int64)
+        self.timings = np.zeros((2, agents))
+        self.forfeits: list[Forfeit] = []
+        most_points = AHEAD * int(schedule.meetings[0, 1:].sum())
+        self.test = None if sprt is None else SequentialTest(sprt, most_points, schedule.games_per_deal)
+        self._waiting = np.empty(0, outcome_dtype(players))
+
+    @property
+    def games(self) -> int:
+        return self.deals * self.schedule.games_per_deal
+
+    @property
+    def settled(self) -> bool:
+        return self.test is not None and self.test.verdict is not None
+
+    def add(self, batch: Batch) -> Batch:
+        """Count a batch, and return it without any games that came after the sequential test's verdict."""
+        per_deal = self.schedule.games_per_deal
+        waiting = end_to_end([self._waiting, batch.outcomes])
+        while len(waiting) >= per_deal and not self.settled:
+            size = min(len(waiting) // per_deal, max(1, _SLICE // per_deal)) * per_deal
+            self._add_deals(waiting[:size])
+            waiting = waiting[size:]
+        self._waiting = waiting
+        batch = batch.before(self.games) if self.settled else batch
+        self.timings += batch.timings
+        self.forfeits += batch.forfeits[: MAX_FORFEITS_HELD - len(self.forfeits)]
+        return batch
+
+    def _add_deals(self, outcomes: np.ndarray) -> None:
+        agents, per_deal = self.schedule.agent_count, self.schedule.games_per_deal
+        lineups = self.schedule.lineups(self.games, self.games + len(outcomes))
+        cells = (np.arange(len(outcomes)) // per_deal * agents)[:, None] + lineups  # [deal, agent], flattened
+        pairs = self._pair_points(outcomes, lineups, cells)
+        deals = len(pairs) if self.test is None else self.test.add(pairs[:, 0].sum(axis=1).astype(np.int64))
+        pairs, outcomes, lineups, cells = (
+            pairs[:deals],
+            *(a[: deals * per_deal] for a in (outcomes, lineups, cells)),
+        )
+
+        self.deals += deals
+        self.pairs.add(pairs)
+        totals = np.einsum("dab->da", pairs)
+        self.products += np.einsum("da,db->ab", totals, totals)
+        shares = np.rint(outcomes["win"] * WHOLE_WIN)
+        points = outcomes["points"]
+        for by_agent, by_seat, values in (
+            (self.wins, self.seat_wins, shares),
+            (self.scores, self.seat_scores, points[:, 0].astype(float)),
+        ):
+            by_agent.add(np.bincount(cells.ravel(), values.ravel(), deals * agents).reshape(deals, agents))
+            by_seat.add(np.einsum("dgs->ds", values.reshape(deals, per_deal, -1)))
+        for column, sums in enumerate(self.breakdown):
+            sums += np.bincount(lineups.ravel(), points[:, column].ravel(), agents)
+        self.endings += np.bincount(outcomes["ended_by"], minlength=len(ENDINGS))
+        forfeited = np.flatnonzero(outcomes["forfeit"] != NONE)
+        self.forfeit_counts += np.bincount(
+            lineups[forfeited, outcomes["forfeit"][forfeited]], minlength=agents
+        )
+
+    def _pair_points(self, outcomes: np.ndarray, lineups: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        """[deal, a, b]: a's points against b. Winners come first and tie; the others go by score."""
+        agents = self.schedule.agent_count
+        deals = len(outcomes) // self.schedule.games_per_deal
+        standing = np.where(outcomes["win"] > 0, _FIRST_PLACE, outcomes["points"][:, 0].astype(np.int64))
+        first, second = np.array(list(combinations(range(self.schedule.players), 2))).T
+        lead = np.sign(standing[:, first] - standing[:, second]).ravel()
+        size = deals * agents * agents
+        points = np.bincount((cells[:, first] * agents + lineups[:, second]).ravel(), 1 + lead, size)
+        points += np.bincount((cells[:, second] * agents + lineups[:, first]).ravel(), 1 - lead, size)
+        return points.reshape(deals, agents, agents)
+
+    def win_rates(self) -> Estimate:
+        return self.wins.rate(WHOLE_WIN, self.deals, self.schedule.meetings.diagonal())
+
+    def mean_scores(self) -> Estimate:
+        return self.scores.mean(self.deals, self.schedule.meetings.diagonal())
+
+    def head_to_head(self) -> Estimate:
+        """[a, b]: how often a finished ahead of b. NaN if they never met."""
+        meetings = self.schedule.meetings
+        return self.pairs.rate(AHEAD, self.deals, meetings - np.diag(meetings.diagonal()))
+
+    def ratings(self, anchor: int | None = None) -> Estimate:
+        points, products = self.pairs.sums.sum(axis=1) / AHEAD, self.products / AHEAD**2
+        return _stats.fit_ratings(points, products, self.deals, self.schedule.meetings, anchor)
+
+    def seat_win_rates(self) -> Estimate:
+        return self.seat_wins.rate(WHOLE_WIN, self.deals, np.array(self.schedule.games_per_deal))
+
+    def seat_mean_scores(self) -> Estimate:
+        return self.seat_scores.mean(self.deals, np.array(self.schedule.games_per_deal))
