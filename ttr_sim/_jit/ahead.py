@@ -40,7 +40,7 @@ def _share_out(kernels: Sequence[Kernel]) -> None:
 
 
 def help_with(names: str) -> None:
-    places = [name.split(":") for name in reversed(names.split())]  # so that the two start far apart
+    places = [name.split(":") for name in names.split()]
     _take_turns([getattr(importlib.import_module(module), name) for module, name in places])
 
 
@@ -48,7 +48,9 @@ def _take_turns(kernels: Sequence[Kernel]) -> None:
     """Build the first kernel that waits for no other and that no other process is building, until all are done."""
     from filelock import FileLock, Timeout
 
-    left = list(kernels)
+    left = sorted(
+        kernels, key=lambda kernel: -sum(kernel in other.needs for other in kernels)
+    )  # the most needed first
     while left := [kernel for kernel in left if not cache.path_of(kernel).exists()]:
         for kernel in left:
             if not any(need in left for need in kernel.needs):

@@ -1,4 +1,4 @@
-"""Vectors of `LANES` unsigned bytes, which the processor works on all at once."""
+"""Vectors, which the processor works on all at once. Most hold `LANES` unsigned bytes."""
 
 from typing import Any
 
@@ -86,3 +86,20 @@ def equal_lanes(_: Any, lanes: Any, others: Any) -> Any:
 @intrinsic
 def union(_: Any, lanes: Any, others: Any) -> Any:
     return _LANES(_LANES, _LANES), lambda _, builder, __, both: builder.or_(*both)
+
+
+@intrinsic(prefer_literal=True)
+def least_of(_: Any, row: Any, count: Any) -> Any:
+    """The least of the first `count` signed numbers of a row. `count` is a constant."""
+    bits, size = row.dtype.bitwidth, count.literal_value
+    vector = ir.VectorType(ir.IntType(bits), size)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(row)(context, builder, arguments[0]).data
+        kind = ir.FunctionType(vector.element, [vector])
+        least = builder.module.declare_intrinsic(f"llvm.vector.reduce.smin.v{size}i{bits}", (), kind)
+        return builder.call(
+            least, [builder.load(builder.bitcast(data, vector.as_pointer()), align=bits // 8)]
+        )
+
+    return row.dtype(row, count), generate

@@ -27,7 +27,7 @@ def require_move(view: View) -> None:
 
 def new_seat(bot: int, edition: Edition) -> np.ndarray:
     """An array of one `SEAT` record, ready for a game of this edition."""
-    return np.frombuffer(bytearray(_blank_seat(bot, edition)), SEAT)
+    return np.ndarray(1, SEAT, bytearray(_blank_seat(bot, edition)))
 
 
 @lru_cache(maxsize=64)

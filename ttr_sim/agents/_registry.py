@@ -27,7 +27,12 @@ class BuiltIn(NamedTuple):
     entries: tuple[str, ...] = ()
 
 
-_SEARCH = ("_search.rollouts:begin_search", "_search.rollouts:search_worlds", "_beliefs.sampling:form_first")
+_SEARCH = (
+    "_search.rollouts:begin_search",
+    "_search.rollouts:search_worlds",
+    "_search.estimates:keep_best",
+    "_beliefs.sampling:form_first",
+)
 
 # The first five are frozen on the released editions, so their versions never move.
 BUILT_IN = {

@@ -2,12 +2,11 @@
 
 from typing import Annotated, Any, TypeAlias
 
-import numpy as np
-
 from ttr_sim._core.kernels import far_end, is_open, owns, rivals_routes
 from ttr_sim._core.layout import Rules, State
 from ttr_sim._jit import inline, kernel, layout, local, record_of
 from ttr_sim._jit.bits import WORD, bit_of, members, word_of
+from ttr_sim._jit.lanes import least_of
 from ttr_sim._support.constants import MAX_CITIES, MAX_LENGTH, MAX_ROUTES
 from ttr_sim.agents._planner.records import BLOCKED, COST_UNIT, Network, PlannerState
 
@@ -53,14 +52,10 @@ def price_routes(game: State, rules: Rules, seat: int, planner: PlannerState, pr
 
 @inline
 def least_key(frontier: Frontier, rules: Rules) -> int:
-    """Fixed lengths let this run as a few vector operations, which beats a heap on boards of this size."""
-    least = np.int32(SETTLED)
-    for city in range(FEW_CITIES):
-        least = min(least, frontier.keys[city])
-    if rules.city_count > FEW_CITIES:
-        for city in range(FEW_CITIES, MAX_CITIES):
-            least = min(least, frontier.keys[city])
-    return int(least)
+    """A few vector operations, which beat a heap on boards of this size."""
+    if rules.city_count <= FEW_CITIES:
+        return least_of(frontier.keys, FEW_CITIES)
+    return least_of(frontier.keys, MAX_CITIES)
 
 
 @kernel

@@ -99,7 +99,8 @@ def advise(
     searcher.begin(seen, checked_seed(seed))
     searcher.play(rollouts)
     each = int(searcher.record["worlds"])
-    moves = tuple(_move(seen, searcher.candidates[place], each) for place in searcher.ranking())
+    ranking = np.argsort(-searcher.candidates["estimate"]["mean"], kind="stable")
+    moves = tuple(_move(seen, searcher.candidates[place], each) for place in ranking)
     beliefs = belief(seen)
     rivals = [seat for seat in range(seen.players) if seat != seen.seat]
     return Advice(

@@ -7,8 +7,9 @@ the same worlds, so the luck drops out when they are compared.
 import math
 from typing import Annotated, Any, TypeAlias
 
-from ttr_sim._jit import inline, kernel, layout, record_of
-from ttr_sim.agents._search.records import MAX_WIDTH, Search
+from ttr_sim._jit import entry, inline, kernel, layout, record_of
+from ttr_sim._jit.bits import members
+from ttr_sim.agents._search.records import MAX_WIDTH, Search, Searches
 
 USUAL_NOISE, USUAL_NOISE_COUNT = 18.0, 4.0  # the guess at the noise, in points, counts as so many rollouts
 LONGEST_PULL = 2.0  # in standard errors
@@ -68,3 +69,26 @@ def update_estimates(search: Search) -> None:
             prior, estimate = candidate.prior, candidate.estimate
             seen = candidate.value / search.worlds - luck / weight
             estimate.mean, estimate.spread = combined(prior.mean, prior.spread, seen, variance)
+
+
+@inline
+def merit(search: Search, place: int, optimism: float) -> float:
+    estimate = search.candidates[place].estimate
+    return estimate.mean + optimism * estimate.spread
+
+
+@entry
+def keep_best(searches: Searches, count: int, optimism: float) -> int:
+    """Drop all but so many of the living candidates, keeping the earlier of equals. Returns the best one's action."""
+    search = searches[0]
+    dropped = best = 0
+    for place in range(search.count):
+        ahead = 0
+        for other in range(search.count):
+            lead = merit(search, other, optimism) - merit(search, place, optimism)
+            ahead += search.candidates[other].alive and (lead > 0 or (lead == 0 and other < place))
+        dropped |= (ahead >= count) << place
+        best = place if ahead == 0 and search.candidates[place].alive else best
+    for place in members(dropped, 0):
+        search.candidates[place].alive = False
+    return search.candidates[best].action

@@ -15,6 +15,7 @@ from ttr_sim.agents._beliefs.belief import blank_belief, form
 from ttr_sim.agents._beliefs.records import PLANS, STYLES
 from ttr_sim.agents._compiled import new_seat
 from ttr_sim.agents._search import rollouts as kernels
+from ttr_sim.agents._search.estimates import keep_best
 from ttr_sim.agents._search.records import MAX_WIDTH, NODE, SEARCH, SETTINGS, TRAITS
 from ttr_sim.agents._seat import PLANNING
 
@@ -93,13 +94,6 @@ class Searcher:
             fitting = self._slice * min(SLICE_SECONDS, (until - now) / 2) / max(now - start, 1e-6)
             self._slice = max(1, min(2 * self._slice, int(max(0.0, fitting))))
 
-    def ranking(self, optimism: float = 0.0) -> np.ndarray:
-        """The places of the living candidates, best first."""
-        alive = self.candidates["alive"].nonzero()[0]
-        estimates = self.candidates["estimate"]
-        merit = estimates["mean"] + optimism * estimates["spread"]
-        return alive[(-merit[alive]).argsort(kind="stable")]
-
     def best_action(self, view: View, seed: int, rollouts: int = UNLIMITED, seconds: float = math.inf) -> int:
         """Sequential halving: each round has an equal share of the budget, and drops the worse half."""
         start = time.monotonic()
@@ -110,5 +104,5 @@ class Searcher:
             self.play(rollouts * done // rounds, start + seconds * done / rounds)
             living = math.ceil(living / 2)
             if done < rounds:
-                self.candidates["alive"][self.ranking(self.settings.optimism)[living:]] = False
-        return int(self.candidates["action"][self.ranking()[0]])
+                keep_best(self.records, living, self.settings.optimism)
+        return keep_best(self.records, MAX_WIDTH, 0.0)
