@@ -17,7 +17,7 @@ from ttr_sim.env._common import make_arena
 FIXTURE = Path(__file__).parent / "fixtures/public_interface.txt"
 REGENERATE = "run `python tests/test_public_interface.py`"
 ONLY_RECEIVED = {
-    *("View", "Edition", "Result", "Results", "League", "Forfeit", "ObservationLayout"),
+    *("View", "Edition", "Result", "Results", "League", "CombinedLeague", "Forfeit", "ObservationLayout"),
     *("Observed", "Proposal", "Report", "Advice", "Move", "Belief"),
 }
 OPERATORS = {"__getitem__", "__iter__", "__len__"}

@@ -1,5 +1,8 @@
 """A fast, seedable Ticket to Ride engine with bots, leagues and reinforcement-learning environments."""
 
+from ttr_sim._support import signals as _signals  # noqa: F401  first, as the others take a second
+
+# isort: split
 import importlib
 from types import ModuleType
 

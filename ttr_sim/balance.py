@@ -12,6 +12,7 @@ from pathlib import Path
 from ttr_sim._editions import add_edition_flags, edition_from
 from ttr_sim._support import cli
 from ttr_sim._support.errors import InputError
+from ttr_sim._support.files import locked
 
 __all__ = ["main"]
 
@@ -48,7 +49,7 @@ def _balance(args: argparse.Namespace) -> None:
     edition = edition_from(args)
 
     from ttr_sim.analysis import Study, report
-    from ttr_sim.analysis._internal import BOARD, PAGE, prepare_folder
+    from ttr_sim.analysis._internal import BOARD, PAGE, prepare_folder, write_results
 
     proposed = Path(args.out, BOARD).expanduser().resolve()
     for source in filter(None, (args.board, args.tickets)):
@@ -59,8 +60,9 @@ def _balance(args: argparse.Namespace) -> None:
         edition, **{name: getattr(args, name) for name in chosen if getattr(args, name) is not None}
     )
     folder = prepare_folder(args.out)
-    results = report(study, check_agents=args.check_agents or "hoarder")
-    results.save(folder)
+    with locked(folder):
+        results = report(study, check_agents=args.check_agents or "hoarder")
+        write_results(results, folder)
     print(f"{results}\n\nThe report is {folder / PAGE}, and the board is in {folder / BOARD}.")
 
 

@@ -8,6 +8,7 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from ttr_sim._editions import add_edition_flags, edition_from
@@ -15,6 +16,7 @@ from ttr_sim._game import Game
 from ttr_sim._support import cli
 from ttr_sim._support.errors import whole_number
 from ttr_sim._support.extras import require
+from ttr_sim._support.files import locked
 
 __all__ = ["main"]
 
@@ -54,9 +56,7 @@ def _play(args: argparse.Namespace) -> None:
     seat = whole_number(args.seat, "--seat", 0, len(opponents))
     out = args.out and args.out.expanduser()
     server = open_server(Match(start, opponents, seat, args.seed, out), port)
-    with server:
-        if out:
-            out.mkdir(parents=True, exist_ok=True)
+    with server, locked(out) if out else nullcontext():
         address = f"http://{HOST}:{server.port}/"
         print(f"Play at {address} (Ctrl-C stops the game)", flush=True)
         if not args.no_browser:

@@ -1,7 +1,8 @@
 """Write the report of a league that was stored with --out.
 
-The report is one self-contained page, DIR/report.html. The standings alone can be had as CSV,
-Markdown or LaTeX: --format prints them, and --out writes them to a .csv, .md or .tex file.
+The report is one self-contained page, DIR/report.html. Several leagues are rated together,
+in combined.html here. The standings alone can be had as CSV, Markdown or LaTeX: --format
+prints them, and --out writes them to a .csv, .md or .tex file.
 """
 
 import sys
@@ -17,10 +18,10 @@ __all__ = ["main"]
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     parser = cli.Parser("report", __doc__)
-    parser.add_argument("folder", type=Path, metavar="DIR", help="the league's folder")
+    parser.add_argument("folder", nargs="+", type=Path, metavar="DIR", help="a league's folder")
     parser.add_argument("--format", choices=FORMATS, help="by default html, or what --out ends in")
     parser.add_argument("--out", type=Path, metavar="FILE", help="the file to write")
-    return cli.run(parser, lambda args: write_report(args.folder.expanduser(), args.format, args.out), argv)
+    return cli.run(parser, lambda args: write_report(args.folder, args.format, args.out), argv)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """Run a league of bots and print the standings.
 
 Every combination of the agents is a table, and each deal is played once for each rotation of its seats.
-A SPEC is a built-in bot (planner, mcts:rollouts=2000) or your own (my_bots.py:Camper:patience=5).
+A SPEC is a built-in bot (planner, mcts:rollouts=2000) or your own (my_bots.py:Camper:patience=5),
+or a program in any language ('exec:node my_bot.js').
 """
 
 import argparse
@@ -13,9 +14,11 @@ from ttr_sim import league
 from ttr_sim._editions import add_edition_flags, edition_from
 from ttr_sim._support import cli
 from ttr_sim._support.errors import InputError
-from ttr_sim.league._internal import standing_rows
+from ttr_sim.league._internal import cautions, standing_rows
 
 __all__ = ["main"]
+
+NO_VERDICT = 1
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -50,7 +53,7 @@ def _sprt(numbers: list[float]) -> league.Sprt:
     return league.Sprt(**dict(zip(("elo0", "elo1", "alpha", "beta"), numbers, strict=False)))
 
 
-def _play(args: argparse.Namespace) -> None:
+def _play(args: argparse.Namespace) -> int:
     if args.sprt is not None and len(args.sprt) not in (0, 2, 4):
         raise InputError("--sprt takes nothing, or ELO0 ELO1, or ELO0 ELO1 ALPHA BETA")
     if args.keep_moves and args.out is None:
@@ -63,18 +66,19 @@ def _play(args: argparse.Namespace) -> None:
         **{name: getattr(args, name) for name in same},
     )
     if args.json:
+        printed = {"games": results.games, "seconds": results.seconds, "standings": standing_rows(results)}
         test = {} if results.sprt is None else {"sprt": results.sprt}
-        print(
-            json.dumps(
-                {"games": results.games, "seconds": results.seconds, "standings": standing_rows(results)}
-                | test
-            )
-        )
-        return
+        print(json.dumps(printed | test | {"warnings": cautions(results)}))
+    else:
+        _print(results, args.out)
+    return NO_VERDICT if results.sprt and results.sprt["spoilt"] else 0
+
+
+def _print(results: league.League, out: str | None) -> None:
     print(results)
     if results.forfeits:
         first = results.forfeits[0]
-        where = f"All are in {args.out}/forfeits." if args.out else "--out DIR keeps each with its position."
+        where = f"All are in {out}/forfeits." if out else "--out DIR keeps each with its position."
         print(f"\nThe first forfeit, by {first.agent} in game {first.game}: {first.message}")
         print(f"{first.traceback}{where}")
 

@@ -12,6 +12,7 @@ from ttr_sim._editions import add_edition_flags, edition_from
 from ttr_sim._support import cli
 from ttr_sim._support.errors import whole_number
 from ttr_sim._support.extras import require
+from ttr_sim._support.files import locked
 from ttr_sim._training.settings import NUMBERS, PAST, SELF, TrainingSettings, flag_of
 
 __all__ = ["main"]
@@ -56,12 +57,15 @@ def _train(args: argparse.Namespace) -> None:
     threads = torch.get_num_threads()
     torch.set_num_threads(whole_number(args.threads, "--threads", 1, MAX_THREADS))
     try:
-        run = Run(args.out, edition, settings, args.init)
-        if run.trainer.steps >= settings.steps:
-            print(f"{args.out} has {run.trainer.steps:,} steps already; raise --steps to train it further")
-        elif run.trainer.steps:
-            print(f"resuming {args.out} from {run.trainer.steps:,} steps", file=sys.stderr)
-        run.train()
+        with locked(args.out):
+            run = Run(args.out, edition, settings, args.init)
+            if run.trainer.steps >= settings.steps:
+                print(
+                    f"{args.out} has {run.trainer.steps:,} steps already; raise --steps to train it further"
+                )
+            elif run.trainer.steps:
+                print(f"resuming {args.out} from {run.trainer.steps:,} steps", file=sys.stderr)
+            run.train()
     finally:
         torch.set_num_threads(threads)
     if run.curve:

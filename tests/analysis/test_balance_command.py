@@ -1,3 +1,5 @@
+import errno
+import os
 import re
 
 import pytest
@@ -110,3 +112,18 @@ def test_a_reports_tables_are_those_of_the_functions_that_they_are_named_after()
     ):
         assert getattr(report, name).equals(getattr(ttr.analysis, name)(rough))
     assert {"lead", "lead_low"} < set(report.routes_given) and "mean_score" in report.observed.seats
+
+
+def test_a_full_disk_keeps_the_earlier_page_and_blocks_no_rerun(tmp_path, monkeypatch, capsys):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    assert run(*QUICK, "--out", tmp_path) == 0
+    earlier = (tmp_path / "report.html").read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        assert run(*QUICK, "--seed", 1, "--out", tmp_path) == 2
+    assert "No space left" in capsys.readouterr().err
+    assert (tmp_path / "report.html").read_bytes() == earlier
+    assert run(*QUICK, "--seed", 1, "--out", tmp_path) == 0
+    assert (tmp_path / "report.html").read_bytes() != earlier

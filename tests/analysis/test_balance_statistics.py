@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from ttr_sim.analysis._stats import Ratio, effect_columns, spread_of
+from ttr_sim._support.intervals import Ratio
+from ttr_sim.analysis._stats import effect_columns, spread_of
 
 
 def test_flags_keep_false_discoveries_to_one_in_twenty():

@@ -39,15 +39,16 @@ def test_the_largest_board_and_rules_are_played_to_the_end(bot):
     assert result.route_points[0] > 10
 
 
-def test_a_network_too_tangled_to_score_is_refused_and_not_searched_for_ever():
+def test_a_network_too_tangled_to_score_is_marked_and_not_searched_for_ever():
     rng = np.random.default_rng(0)
     pairs = [(n, (n + 1) % 128) for n in range(128)] + rng.permutation(128).reshape(64, 2).tolist()
     routes = [ttr.Route(f"c{a}", f"c{b}", int(rng.integers(1, 10))) for a, b in pairs]
     edition = ttr.edition("usa", ttr.Board(routes, [ttr.Ticket("c0", f"c{n}", 1) for n in range(1, 7)]))
     held = list({frozenset(route[:2]): [route.a, route.b, "gray"] for route in routes}.values())
     game = ttr.Game.from_position({"edition": edition, "players": [{"routes": held, "trains": 0}, {}]})
-    with pytest.raises(ttr.PositionError, match="too tangled"):
-        game.result()
+    result = game.result()
+    assert result.approximate
+    assert 100 < result.longest_path[0] == game.result().longest_path[0]
 
 
 def test_random_play_matches_an_independent_c_engine():

@@ -10,7 +10,7 @@ from ttr_sim._jit.decorators import entry
 def by_trimming(games: States, rules: RulesArray) -> int:
     best = 0
     for label in range(rules[0].city_count):
-        best = longest_by_trimming(games[0], rules[0], 0, label, best)
+        best = longest_by_trimming(games[0], rules[0], 0, label, best)[0]
     return best
 
 

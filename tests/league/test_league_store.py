@@ -182,7 +182,9 @@ def stop_midway(agents, out, stop):
     return process.returncode
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(
+    ("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
+)
 def test_a_stopped_league_finishes_with_the_rows_of_an_unbroken_one(tmp_path, stop, status):
     assert stop_midway(AGENTS, tmp_path, stop) == status
     with pytest.warns(UserWarning, match="unfinished"):
@@ -195,6 +197,34 @@ def test_a_killed_league_leaves_no_process_behind(tmp_path):
     stop_midway([f"{BOTS}:Signing:folder={tmp_path}", "greedy"], tmp_path / "out", signal.SIGKILL)
     (pid,) = tmp_path.glob("[0-9]*")
     wait_until(lambda: not is_running(int(pid.name)), seconds=20)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_neither_a_stuck_worker_nor_its_bots_own_process_outlives_a_league(tmp_path, stop):
+    flags = ["--agents", f"{BOTS}:Parent:folder={tmp_path}", "greedy", "--workers", 1]
+    with start_command(*flags, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        wait_until(lambda: len(list(tmp_path.iterdir())) == 2)
+        process.send_signal(stop)
+        wait_until(lambda: not any(is_running(int(pid.name)) for pid in tmp_path.iterdir()), seconds=20)
+
+
+@pytest.mark.parametrize("module", ["numba", "pyarrow"], ids=["at the start", "later"])
+def test_ctrl_c_during_an_import_prints_no_traceback(tmp_path, module):
+    hook = f"""
+import os, signal, sys
+def interrupt(event, details):
+    if event == "import" and details[0] == {module!r}:
+        try:
+            signal.raise_signal(signal.SIGINT)
+        except KeyboardInterrupt:
+            raise ImportError("as compiled modules report it") from None
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(interrupt)
+"""
+    (tmp_path / "sitecustomize.py").write_text(hook)
+    command = start_command("--out", tmp_path / "out", env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert "Traceback" not in command.communicate()[1]
+    assert command.returncode == 130
 
 
 def test_a_folder_that_another_run_is_writing_is_refused(tmp_path):

@@ -1,7 +1,9 @@
 import os
+import shlex
 import socket
 import sys
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -14,6 +16,7 @@ import ttr_sim as ttr
 from ttr_sim import league, tournament
 from ttr_sim._runner import cluster as _cluster
 from ttr_sim._runner import runner
+from ttr_sim._runner.pacing import CLUSTER_SECONDS
 from ttr_sim._runner.runner import open_workers
 
 distributed = pytest.importorskip("distributed")
@@ -114,6 +117,37 @@ def test_workers_with_another_version_are_refused(cluster, monkeypatch):
     monkeypatch.setattr("ttr_sim._support.version.VERSION", "99.0")
     with pytest.raises(ttr.InputError, match="install the same"):
         league.run(AGENTS, games=2, scheduler=cluster.scheduler_address)
+
+
+def test_a_worker_that_joins_late_with_another_version_of_a_bot_is_refused(cluster):
+    def revise_planner(step):
+        from ttr_sim.agents._internal import BUILT_IN
+
+        BUILT_IN["planner"] = BUILT_IN["planner"]._replace(version=BUILT_IN["planner"].version + step)
+
+    with closing(open_workers(abs, None, cluster.scheduler_address)) as pool, cluster.get_client() as client:
+        client.run(revise_planner, 1)
+        try:
+            with pytest.raises(ttr.InputError, match="of the bot planner"):
+                list(pool.map([-1]))
+        finally:
+            client.run(revise_planner, -1)
+
+
+def test_a_program_plays_on_a_cluster_as_it_does_here(cluster):
+    example = Path(__file__).parents[2] / "docs/examples/longest_route.py"
+    agents = {"program": f"exec:{shlex.join([sys.executable, str(example)])}", "greedy": "greedy"}
+    remote = league.run(agents, games=4, scheduler=cluster.scheduler_address)
+    assert not remote.forfeits
+    pd.testing.assert_frame_equal(remote.rows, league.run(agents, games=4, workers=1).rows)
+
+
+def test_an_adaptive_cluster_is_asked_for_more_workers(cluster):
+    with closing(open_workers(time.sleep, None, cluster.scheduler_address)) as pool:
+        wanted = (
+            cluster.sync(cluster.scheduler_comm.adaptive_target) for _ in pool.map([CLUSTER_SECONDS] * 100)
+        )
+        assert any(workers > 2 for workers in wanted)
 
 
 def test_an_unreachable_scheduler_exits_2_and_stores_nothing(tmp_path, capsys, monkeypatch):

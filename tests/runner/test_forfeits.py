@@ -1,5 +1,6 @@
 import json
 import os
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -95,3 +96,68 @@ def test_a_hung_bot_forfeits_on_a_system_without_posix_calls(tmp_path):
     printed, errors = command.communicate()
     assert command.returncode == 0, errors
     assert sum(row["forfeits"] for row in json.loads(printed)["standings"]) == 1
+
+
+def forfeits_by_agent(agents, **options):
+    return (
+        league.run(agents, edition="small", workers=1, **options)
+        .standings.set_index("agent")
+        .forfeits.to_dict()
+    )
+
+
+def test_a_bot_that_was_late_once_does_not_read_stale_answers(tmp_path):
+    agents = {"piped": f"{BOTS}:Piped:marker={tmp_path}/late", "greedy": "greedy"}
+    assert forfeits_by_agent(agents, games=40, move_time=1) == {"piped": 1, "greedy": 0}
+
+
+def test_a_bot_that_raised_is_built_afresh(tmp_path):
+    agents = {"brittle": f"{BOTS}:Brittle:marker={tmp_path}/raised", "greedy": "greedy"}
+    assert forfeits_by_agent(agents, games=10) == {"brittle": 1, "greedy": 0}
+
+
+def test_a_leak_over_many_games_costs_nobody_a_game_and_changes_no_move():
+    def played(first, second):
+        agents = {"leaky": f"{BOTS}:{first}", "innocent": f"{BOTS}:{second}"}
+        return league.run(agents, edition="small", games=12, workers=1, keep_moves=True)
+
+    leaking, clean = played("Leaky:mebibytes=2", "Unfortunate"), played("Dice", "Dice")
+    assert sum(len(clean.moves(game)) for game in range(12)) > 500  # enough to leak past the limit
+    assert not leaking.forfeits
+    pd.testing.assert_frame_equal(leaking.rows, clean.rows)
+    assert [leaking.moves(game) for game in range(12)] == [clean.moves(game) for game in range(12)]
+
+
+@pytest.mark.skipif(
+    not Path("/proc/self/statm").exists(), reason="this system does not tell a process's size"
+)
+def test_a_leak_within_one_game_is_the_leakers_forfeit():
+    agents = {"leaky": f"{BOTS}:Leaky:mebibytes=50", "innocent": f"{BOTS}:Unfortunate"}
+    assert forfeits_by_agent(agents, games=2) == {"leaky": 2, "innocent": 0}
+
+
+def test_no_answer_or_exception_is_too_odd_to_forfeit():
+    odd = {how: f"{BOTS}:Odd:how={how}" for how in ("repr", "huge", "shape", "long", "raises")}
+    assert forfeits_by_agent({"greedy": "greedy"} | odd, games=2, gauntlet=True) == dict.fromkeys(odd, 2) | {
+        "greedy": 0
+    }
+
+
+def test_a_bot_may_borrow_a_built_in_bots_act():
+    own, built_in = (
+        league.run({"a": spec, "b": "greedy"}, games=4, workers=1)
+        for spec in (f"{BOTS}:Borrowing", "planner")
+    )
+    pd.testing.assert_frame_equal(own.rows, built_in.rows)
+
+
+def test_finish_is_called_once_for_each_game_wherever_it_is_played(tmp_path):
+    log, spec = tmp_path / "log", f"{BOTS}:Learner:log={tmp_path}/log"
+    rows = league.run([spec, "greedy"], edition="small", games=2, workers=1).rows
+    scores = [*rows[rows.agent == spec].score, ttr.Game("small", seed=1).play_out([spec, "greedy"]).scores[0]]
+    env = ttr.env.TicketToRideEnv("small", opponents=[spec], seat=0)
+    _, info = env.reset(seed=0)
+    while "scores" not in info:
+        info = env.step(info["action_mask"].argmax())[4]
+    env.reset()
+    assert log.read_text().splitlines() == [f"True {score}" for score in [*scores, info["scores"][1]]]

@@ -1,9 +1,11 @@
 """Users' bots, good and bad, which the tests load from this file."""
 
 import ctypes
+import mmap
 import os
 import random
 import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -122,3 +124,115 @@ class Signing(Dice):
 class Stillborn:
     def __init__(self):
         os._exit(5)
+
+
+class Piped:
+    """Asks a helper over a pipe, which is late the first time that any of them is asked."""
+
+    HELPER = """
+import os, sys, time
+for line in sys.stdin:
+    if not os.path.exists(sys.argv[1]):
+        open(sys.argv[1], "w").close()
+        time.sleep(1.5)
+    print(line.split()[-1], flush=True)
+"""
+
+    def __init__(self, marker: str):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        self.helper = subprocess.Popen([sys.executable, "-c", self.HELPER, marker], **pipes)
+
+    def act(self, view, rng):
+        print(*view.legal_actions()[:2], file=self.helper.stdin, flush=True)
+        return int(self.helper.stdout.readline())
+
+
+class Brittle(Dice):
+    """One exception leaves it broken for good."""
+
+    def __init__(self, marker: str):
+        super().__init__()
+        self.marker, self.broken = Path(marker), False
+
+    def act(self, view, rng):
+        if not self.marker.exists() or self.broken:
+            self.marker.touch()
+            self.broken = True
+            raise RuntimeError("half updated")
+        return super().act(view, rng)
+
+
+HOARD = []
+
+
+class Leaky(Dice):
+    """Keeps so many MiB at each move. They are never touched, so the test needs no real memory."""
+
+    def __init__(self, mebibytes: int):
+        super().__init__()
+        self.size = mebibytes << 20
+
+    def act(self, view, rng):
+        HOARD.append(mmap.mmap(-1, self.size))
+        return super().act(view, rng)
+
+
+class Unfortunate(Dice):
+    """It is thinking when the system finds the process too large."""
+
+    def act(self, view, rng):
+        if sum(map(len, HOARD)) > 400 << 20:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return super().act(view, rng)
+
+
+class Unprintable(Exception):
+    def __repr__(self):
+        raise RuntimeError("no repr")
+
+    __str__ = __repr__
+
+
+class Shapeless:
+    @property
+    def shape(self):
+        raise RuntimeError("no shape")
+
+
+class Odd:
+    def __init__(self, how: str):
+        self.how = how
+
+    def act(self, view, rng):
+        if self.how == "raises":
+            raise Unprintable
+        return {"repr": Unprintable(), "huge": 10**5000, "shape": Shapeless(), "long": "x" * 10**7}[self.how]
+
+
+class Borrowing:
+    def __init__(self):
+        self.act = ttr_sim.agents.make("planner").act
+
+
+class Parent(Dice):
+    """Starts a process of its own, notes both ids, and then keeps the interpreter's lock."""
+
+    def __init__(self, folder: str):
+        super().__init__()
+        self.folder = Path(folder)
+
+    def act(self, view, rng):
+        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"])
+        for pid in (child.pid, os.getpid()):
+            (self.folder / str(pid)).touch()
+        ctypes.PyDLL(None).sleep(100)
+
+
+class Learner(Dice):
+    def __init__(self, log: str):
+        super().__init__()
+        self.log = Path(log)
+
+    def finish(self, view, result):
+        with self.log.open("a") as file:
+            print(view.over, result.scores[view.seat], file=file)

@@ -87,6 +87,18 @@ def test_ctrl_c_saves_the_run(tmp_path, monkeypatch, capsys):
     assert "from 256 steps" in capsys.readouterr().err
 
 
+def test_ctrl_c_in_the_last_evaluation_leaves_weights_and_the_evaluation_to_do(tmp_path, monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("ttr_sim._training.run.evaluate", interrupted)
+        assert run(tmp_path, f"{TINY} --steps 256") == 130
+    assert (tmp_path / "best.npz").exists()
+    assert run(tmp_path, f"{TINY} --steps 256") == 0
+    assert [row["steps"] for row in curve(tmp_path)] == [256]
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [

@@ -17,26 +17,26 @@ from ttr_sim._core.routes import close_route, place_station, place_trains
 from ttr_sim._core.scoring import score_game, share_win
 from ttr_sim._core.stations import LOANS, borrow_best, lent_route
 from ttr_sim._core.step import assess_surcharge, step
-from ttr_sim._jit import FlagRows, Ints, copy_record, entry, local
+from ttr_sim._jit import FlagRows, Ints, atomic, copy_record, local
 from ttr_sim._jit.bits import members
 
 SLICE = 20_000  # games for one call, since Ctrl-C waits until it returns
 
 
-@entry
+@atomic
 def fill_deal_seeds(seeds: Ints, numbers: Ints) -> None:
     """Replace each seed with that of its numbered deal."""
     for index in range(len(seeds)):
         seeds[index] = deal_seed(seeds[index], numbers[index])
 
 
-@entry
+@atomic
 def deal_games(games: States, rules: RulesArray, players: int, indices: Ints, seeds: Ints) -> None:
     for place in range(len(indices)):
         deal(games[indices[place]], rules[0], players, seeds[place])
 
 
-@entry
+@atomic
 def legal_actions(games: States, rules: RulesArray, into: Ints) -> int:
     """List the first game's legal actions, and return their count."""
     actions = local(ACTIONS)
@@ -49,7 +49,7 @@ def legal_actions(games: States, rules: RulesArray, into: Ints) -> int:
     return count
 
 
-@entry
+@atomic
 def mark_legal(games: States, rules: RulesArray, masks: FlagRows) -> None:
     actions = local(ACTIONS)
     for index in range(len(games)):
@@ -59,7 +59,7 @@ def mark_legal(games: States, rules: RulesArray, masks: FlagRows) -> None:
                 masks[index, action] = True
 
 
-@entry
+@atomic
 def step_first(games: States, rules: RulesArray, action: int) -> bool:
     """Play an action in the first game if it is legal, and say whether it was."""
     legal = is_legal(games[0], rules[0], action)
@@ -68,7 +68,7 @@ def step_first(games: States, rules: RulesArray, action: int) -> bool:
     return legal
 
 
-@entry
+@atomic
 def step_all(games: States, rules: RulesArray, actions: Ints) -> int:
     """Play an action in each unfinished game. If one is illegal, play none and return its index."""
     for index in range(len(games)):
@@ -80,20 +80,20 @@ def step_all(games: States, rules: RulesArray, actions: Ints) -> int:
     return NONE
 
 
-@entry
+@atomic
 def score_games(games: States, rules: RulesArray, scores: Scores) -> None:
     for index in range(len(games)):
         score_game(games[index], rules[0], scores[index])
 
 
-@entry
+@atomic
 def score_forfeit(games: States, rules: RulesArray, seat: int, scores: Scores) -> None:
     """Score the first game as it stands, with the win shared among all the other seats."""
     score_game(games[0], rules[0], scores[0])
     share_win(scores[0], (1 << games[0].players) - 1 - (1 << seat))
 
 
-@entry
+@atomic
 def list_loans(games: States, rules: RulesArray, seat: int, routes: Ints) -> None:
     """The route, or NONE, that each of a seat's stations would borrow if the first game ended now."""
     loans = local(LOANS)
@@ -102,30 +102,30 @@ def list_loans(games: States, rules: RulesArray, seat: int, routes: Ints) -> Non
         routes[station] = lent_route(loans, station)
 
 
-@entry
+@atomic
 def copy_game(games: States, index: int, into: States, place: int) -> None:
     """NumPy copies a record field by field, which is many times slower."""
     copy_record(into[place], games[index])
 
 
-@entry
+@atomic
 def copy_as_seen(games: States, index: int, seat: int, into: States) -> None:
     copy_record(into[0], games[index])
     hide(into[0], seat)
 
 
-@entry
+@atomic
 def copy_and_deal_hidden(seen: States, rules: RulesArray, seat: int, seed: int, into: States) -> None:
     copy_record(into[0], seen[0])
     deal_hidden(into[0], rules[0], seat, seed)
 
 
-@entry
+@atomic
 def clear_first(games: States, rules: RulesArray, players: int, seed: int) -> None:
     clear_table(games[0], rules[0], players, seed)
 
 
-@entry
+@atomic
 def place_pieces(games: States, rules: RulesArray, seat: int, routes: Ints, stations: Ints) -> None:
     """Put a seat's routes and stations on the board, free of charge. Seat NONE closes the routes."""
     for route in routes:
@@ -137,7 +137,7 @@ def place_pieces(games: States, rules: RulesArray, seat: int, routes: Ints, stat
         place_station(games[0], seat, city)
 
 
-@entry
+@atomic
 def restore_surcharge(games: States, rules: RulesArray) -> None:
     if games[0].phase == SURCHARGE:
         assess_surcharge(games[0], rules[0])

@@ -162,6 +162,7 @@ SCORE = layout(
     ("win", "f8", MAX_SEATS),  # each seat's share of it
     ("ended_by", "i4"),
     ("turns", "i4"),
+    ("approximate", "?"),  # a network was too tangled to be sure of its longest path
 )
 
 State: TypeAlias = Annotated[Any, record_of(STATE)]

@@ -77,7 +77,8 @@ def score_game(game: State, rules: Rules, score: Score) -> None:
     for seat in range(game.players):
         score.route_points[seat] = game.route_points[seat]
         score.ticket_points[seat], score.tickets_done[seat] = score_tickets(game, rules, seat)
-        score.longest_path[seat] = longest_path(game, rules, seat)
+        score.longest_path[seat], exact = longest_path(game, rules, seat)
+        score.approximate |= not exact
         longest, most_done = max(longest, score.longest_path[seat]), max(most_done, score.tickets_done[seat])
     for seat in range(game.players):
         bonus = (rules.stations - game.station_count[seat]) * rules.station_points

@@ -14,11 +14,9 @@ from ttr_sim._core.layout import NONE, ROUTE_SET, RouteSet, Rules, State
 from ttr_sim._jit import clear_record, inline, kernel, layout, local, record_of, shared
 from ttr_sim._jit.bits import holds
 from ttr_sim._support.constants import MAX_CITIES, MAX_LENGTH, MAX_ROUTES
-from ttr_sim._support.errors import PositionError
 
 WALK_STEPS = 20_000  # beyond this the second search is quicker
 MAX_TRIM_STEPS = 100_000_000  # about a second; the problem is NP-hard, so some limit is needed
-TOO_TANGLED = "a seat's network is too tangled to find its longest path exactly; play with fewer trains"
 
 # Route number `n` of the seat has the exits `2n` and `2n + 1`, one from each of its cities.
 GRAPH = layout(
@@ -66,8 +64,8 @@ def build_graph(game: State, rules: Rules, seat: int, left_out: RouteSet, graph:
 
 
 @inline
-def longest_walk(graph: Graph, leaves: Leaves, start: int) -> int:
-    """The longest trail that enters the loops at a city, or NONE if that takes too many steps."""
+def longest_walk(graph: Graph, leaves: Leaves, start: int) -> tuple[int, bool]:
+    """The longest trail found that enters the loops at a city, and whether the steps sufficed to try all."""
     depth = 0
     exit = graph.first_exit[start]
     length = 0
@@ -75,7 +73,7 @@ def longest_walk(graph: Graph, leaves: Leaves, start: int) -> int:
     for _ in range(WALK_STEPS):
         if exit == NONE:
             if depth == 0:
-                return best
+                return best, True
             depth -= 1
             exit = graph.taken[depth]
             graph.used[exit >> 1] = 0
@@ -92,7 +90,7 @@ def longest_walk(graph: Graph, leaves: Leaves, start: int) -> int:
             last_branch = leaves.second[end] if end == start else leaves.deepest[end]
             best = max(best, leaves.deepest[start] + length + last_branch)
             exit = graph.first_exit[end]
-    return NONE
+    return best, False
 
 
 @kernel
@@ -217,7 +215,7 @@ def trim(graph: Graph, cities: int, allowance: int, best: int, steps: int) -> tu
     while best < graph.total - allowance:
         steps += cities
         if steps > MAX_TRIM_STEPS:
-            raise PositionError(TOO_TANGLED)
+            break
         if city == NONE:
             best = max(best, heaviest_piece(graph, cities))
         choice = NONE if city == NONE else choice_after(graph, city, choice, ends)
@@ -240,8 +238,8 @@ def trim(graph: Graph, cities: int, allowance: int, best: int, steps: int) -> tu
 
 
 @kernel
-def longest_by_trimming(game: State, rules: Rules, seat: int, label: int, best: int) -> int:
-    """The longest trail in one component, if it beats `best`. Ever more trains may be left out."""
+def longest_by_trimming(game: State, rules: Rules, seat: int, label: int, best: int) -> tuple[int, bool]:
+    """The longest trail in one component if it beats `best`, and whether that is sure. Ever more is left out."""
     graph = local(GRAPH)
     nothing = local(ROUTE_SET)
     clear_record(nothing)
@@ -255,24 +253,27 @@ def longest_by_trimming(game: State, rules: Rules, seat: int, label: int, best: 
     while True:
         best, steps = trim(graph, rules.city_count, allowance, best, steps)
         allowance += 1
-        if best > graph.total - allowance:
-            return best
+        if best > graph.total - allowance or steps > MAX_TRIM_STEPS:
+            return best, steps <= MAX_TRIM_STEPS
 
 
 @shared
-def longest_path(game: State, rules: Rules, seat: int) -> int:
+def longest_path(game: State, rules: Rules, seat: int) -> tuple[int, bool]:
+    """Its trains, and whether they are exact. If not, they are those of the best path found."""
     leaves = local(LEAVES)
     best, has_loop = strip_leaves(game, rules, seat, leaves)
+    exact = True
     if not has_loop:
-        return best
+        return best, exact
     graph = local(GRAPH)
     build_graph(game, rules, seat, leaves.stripped, graph)
     for city in range(rules.city_count):
         label = game.network[seat, city]
         if graph.first_exit[city] != NONE and graph.component[label] > best:
-            length = longest_walk(graph, leaves, city)
-            if length == NONE:
-                length = longest_by_trimming(game, rules, seat, label, best)
-                graph.component[label] = 0
+            length, finished = longest_walk(graph, leaves, city)
             best = max(best, length)
-    return best
+            if not finished:
+                best, finished = longest_by_trimming(game, rules, seat, label, best)
+                graph.component[label] = 0
+                exact &= finished
+    return best, exact

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from ttr_sim._core import layout as core
 from ttr_sim._support.constants import CARD_NAMES, COLORS, MAX_LENGTH
-from ttr_sim._support.errors import IllegalActionError, suggestion
+from ttr_sim._support.errors import IllegalActionError, shown, suggestion
 from ttr_sim.boards import Board, Route
 from ttr_sim.boards._internal import fold
 
+LONGEST_TEXT = 10_000  # no action is nearly so long
 _SYNONYMS = {"grey": "gray", "purple": "pink", "locomotives": "locomotive"}
 
 
@@ -155,10 +156,12 @@ class ActionTable:
 
     def parse(self, text: str) -> int:
         if not isinstance(text, str):
-            raise IllegalActionError(f"an action's text must be a string such as 'draw deck', not {text!r}")
+            raise IllegalActionError(
+                f"an action's text must be a string such as 'draw deck', not {shown(text)}"
+            )
         number = self._numbers.get(text)
         if number is None:
-            number = self._loose_numbers.get(_fold(text))
+            number = self._loose_numbers.get(_fold(text)) if len(text) <= LONGEST_TEXT else None
         if number is None:
             hint = suggestion(text[:200], self._numbers)
             raise illegal(f"{text[:200]!r} is no action in this edition{hint}")
@@ -172,10 +175,10 @@ class ActionTable:
             if getattr(action, "shape", None) == ():  # a NumPy or PyTorch scalar
                 action = action.item()  # type: ignore[attr-defined]
             if isinstance(action, bool) or not isinstance(action, Integral):
-                raise IllegalActionError(f"an action is a whole number or its text, not {action!r}")
+                raise IllegalActionError(f"an action is a whole number or its text, not {shown(action)}")
             action = int(action)
         if not 0 <= action < len(self.actions):
             raise IllegalActionError(
-                f"there is no action {action}: they run from 0 to {len(self.actions) - 1}"
+                f"there is no action {shown(action)}: they run from 0 to {len(self.actions) - 1}"
             )
         return action

@@ -21,6 +21,7 @@ class Result:
         longest_path: In trains.
         winners: The seats that win, after tie-breaks.
         ended_by: "trains", "tickets", "stalemate", "turn_limit", or None while the game goes on.
+        approximate: A network was too tangled to search in full, so its `longest_path` is the best one found.
     """
 
     scores: tuple[int, ...]
@@ -31,11 +32,12 @@ class Result:
     longest_path: tuple[int, ...]
     winners: tuple[int, ...]
     ended_by: str | None
+    approximate: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Results:
-    """`Result` for a batch: arrays of shape (games, players), `winners` as flags. `ended_by` is (games,)."""
+    """`Result` for a batch: arrays of shape (games, players), `winners` as flags. The last two are (games,)."""
 
     scores: np.ndarray
     route_points: np.ndarray
@@ -45,6 +47,7 @@ class Results:
     longest_path: np.ndarray
     winners: np.ndarray
     ended_by: np.ndarray
+    approximate: np.ndarray
 
 
 def score(states: np.ndarray, edition: Edition) -> np.ndarray:
@@ -61,6 +64,7 @@ def to_result(record: np.void, players: int) -> Result:
         **{name: tuple(record[name][:players].tolist()) for name in SCORE_COLUMNS},
         winners=tuple(seat for seat in range(players) if record["win"][seat]),
         ended_by=ENDINGS[record["ended_by"]],
+        approximate=bool(record["approximate"]),
     )
 
 
@@ -69,6 +73,7 @@ def to_results(scores: np.ndarray, players: int) -> Results:
         **{name: scores[name][:, :players].copy() for name in SCORE_COLUMNS},
         winners=scores["win"][:, :players] > 0,
         ended_by=np.array(ENDINGS, dtype=object)[scores["ended_by"]],
+        approximate=scores["approximate"].copy(),
     )
 
 

@@ -5,7 +5,16 @@ It offers the names here, and the modules `bits` and `lanes`.
 
 from ttr_sim._jit.ahead import compile_ahead
 from ttr_sim._jit.clock import NANOSECONDS, clock_address, now, watch_compiler
-from ttr_sim._jit.decorators import UnknownNumbaWarning, address_of, callback, entry, inline, kernel, shared
+from ttr_sim._jit.decorators import (
+    UnknownNumbaWarning,
+    address_of,
+    atomic,
+    callback,
+    entry,
+    inline,
+    kernel,
+    shared,
+)
 from ttr_sim._jit.records import (
     FlagRows,
     Flags,

@@ -1,6 +1,6 @@
 """The decorators that make kernels. Each is compiled on first use, for the signature that its annotations give.
 
-No kernel allocates or takes a negative index, and entries release the GIL. Use signed integers throughout:
+No kernel allocates or takes a negative index, and an `@entry` releases the GIL. Use signed integers throughout:
 Numba turns a mix of signed and unsigned into floats.
 """
 
@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.extending import typeof_impl
 
-from ttr_sim._jit.definitions import CALLBACK, COMPILING, ENTRY, INLINE, INNER, SHARED, Definition
+from ttr_sim._jit.definitions import ATOMIC, CALLBACK, COMPILING, ENTRY, INLINE, INNER, SHARED, Definition
 from ttr_sim._support.errors import InputError
 
 KNOWN_NUMBA = ("0.68",)  # the versions whose internals `tuned` has been tested with
@@ -70,8 +70,13 @@ def compiler() -> Any:
 
 
 def entry(function: Function) -> Function:
-    """A kernel that Python calls. It checks no index: its caller must."""
+    """A kernel that Python calls. It checks no index, and no other thread may change what it works on."""
     return cast(Function, Kernel(function, ENTRY))
+
+
+def atomic(function: Function) -> Function:
+    """An entry that keeps the GIL, for records that a user may share between threads."""
+    return cast(Function, Kernel(function, ATOMIC))
 
 
 def kernel(function: Function) -> Function:

@@ -6,7 +6,14 @@ from functools import cache, cached_property
 from types import ModuleType
 from typing import Any
 
-INLINE, INNER, SHARED, CALLBACK, ENTRY = "inline", "inner", "shared", "callback", "entry"  # roles
+INLINE, INNER, SHARED, CALLBACK, ENTRY, ATOMIC = (
+    "inline",
+    "inner",
+    "shared",
+    "callback",
+    "entry",
+    "atomic",
+)  # roles
 COMPILING = threading.RLock()
 
 

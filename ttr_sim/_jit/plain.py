@@ -10,7 +10,7 @@ from typing import Any
 import numba
 
 from ttr_sim._jit import cache
-from ttr_sim._jit.definitions import COMPILING, Definition, announce
+from ttr_sim._jit.definitions import ATOMIC, COMPILING, Definition, announce
 from ttr_sim._jit.records import signature_of
 from ttr_sim._support.files import write_whole
 
@@ -27,7 +27,7 @@ class Compiled:
 
     @cached_property
     def call(self) -> Any:
-        return self._through_cache(numba.njit, nogil=True)
+        return self._through_cache(numba.njit, nogil=self._kernel.role != ATOMIC)
 
     @cached_property
     def address(self) -> int:

@@ -55,7 +55,7 @@ def write_networks(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets
             )
         memo.routes_traced[after] = game.route_count[owner]
         if longer:
-            sheet[at.seat_longest_path + after] = longest_path(game, rules, owner)
+            sheet[at.seat_longest_path + after] = longest_path(game, rules, owner)[0]
 
 
 @inline

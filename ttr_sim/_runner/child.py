@@ -7,7 +7,6 @@ import os
 import pickle
 import queue
 import signal
-import subprocess
 import sys
 import threading
 import traceback
@@ -20,6 +19,7 @@ import cloudpickle
 
 from ttr_sim._jit import UnknownNumbaWarning
 from ttr_sim._runner.workers import close_function
+from ttr_sim._support.processes import Tethered, cause_of_exit
 
 WATCH_SECONDS = 0.05
 _HEADER = 8
@@ -38,13 +38,10 @@ class Child:
         self, function: Callable[..., Any] | None, cwd: str | None = None, path: Sequence[str] = ()
     ) -> None:
         self._unsent = None if function is None else cloudpickle.dumps(function)
-        self._process = subprocess.Popen(
+        self._process = Tethered(
             [sys.executable, "-c", _START, *path, *map(str, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
             cwd=cwd,
             env=_ONE_THREAD | dict(os.environ),  # there is already a process for each core
-            process_group=0 if hasattr(os, "killpg") else None,  # Ctrl-C is for the parent
         )
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
@@ -66,7 +63,7 @@ class Child:
                 succeeded, value = pickle.loads(self._replies.get(timeout=WATCH_SECONDS))
             except queue.Empty:
                 if (status := self._process.poll()) is not None:
-                    raise ChildDied(_cause(status)) from None
+                    raise ChildDied(cause_of_exit(status)) from None
                 watch()
                 continue
             if succeeded:
@@ -77,21 +74,7 @@ class Child:
         self._process.send_signal(number)
 
     def close(self) -> None:
-        """Kill the process, and any that it started."""
-        if hasattr(os, "killpg") and self._process.returncode is None:
-            with suppress(OSError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
-        self._process.wait()
-        with suppress(OSError):
-            assert self._process.stdin is not None
-            self._process.stdin.close()
-
-
-def _cause(status: int) -> str:
-    if status >= 0:
-        return f"its process exited with status {status}"
-    return f"its process was ended by signal {-status} ({signal.strsignal(-status)})"
+        self._process.close()
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:

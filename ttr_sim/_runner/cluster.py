@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,7 +18,9 @@ from ttr_sim._runner.workers import Pool, close_function
 from ttr_sim._support import version
 from ttr_sim._support.errors import InputError
 from ttr_sim._support.extras import require
+from ttr_sim.agents._internal import BUILT_IN
 
+_PROBE = f"__import__('importlib').import_module({__name__!r}).versions()"
 HIGHEST_PORT = 65535
 CONNECT_SECONDS = 3
 RECOUNT_SECONDS = 2  # workers may come and go
@@ -27,7 +29,13 @@ ABANDONED_SECONDS = 600  # after which a worker drops the function of a client t
 
 
 class Cluster(Pool):
-    def __init__(self, function: Callable[[Any], Any], address: str) -> None:
+    """With `bytecode`, the function holds some, so the workers need this very version of Python."""
+
+    tasks_ahead = 32  # an adaptive cluster grows only for work that would take it well over five seconds
+
+    def __init__(self, function: Callable[[Any], Any], address: str, bytecode: bool = False) -> None:
+        self._versions = {name: value for name, value in versions().items() if bytecode or name != "Python"}
+        self._checked: set[str] = set()
         self._address = address
         self._client = _connect(address)
         self._token = uuid.uuid4().hex
@@ -35,28 +43,33 @@ class Cluster(Pool):
         self._threads = -1
         self._counted_at = -float("inf")
         try:
-            self._check_workers()
+            self._check_workers(self._client.nthreads())
             # A task, since scattered data would be lost with the worker that held it.
             self._function = self._client.submit(bytes, cloudpickle.dumps(function), pure=False)
         except BaseException:
             self._client.close()
             raise
 
-    def _check_workers(self) -> None:
-        def installed() -> bool:  # nested, so that it is sent whole
-            from importlib.util import find_spec
-
-            return find_spec("ttr_sim") is not None
-
-        found = self._client.run(installed, on_error="ignore")
-        if lacking := [worker for worker, has_it in found.items() if not has_it]:
-            raise InputError(f"ttr-sim is not installed on the Dask worker {lacking[0]}; install it on all")
+    def _check_workers(self, workers: Iterable[str]) -> None:
+        """Ask new workers what they have. The question is text, since bytecode suits only one Python."""
+        new = [worker for worker in workers if worker not in self._checked]
+        answers = self._client.run(eval, _PROBE, {}, workers=new, on_error="return") if new else {}
+        for worker, answer in answers.items():
+            if isinstance(answer, ImportError | AttributeError):
+                raise InputError(
+                    f"the Dask worker {worker} lacks ttr-sim {version.VERSION}; install it on all"
+                )
+            if not isinstance(answer, Exception):  # or it has left
+                _require_same(answer, self._versions, f"the Dask worker {worker}")
+                self._checked.add(worker)
 
     @property
     def size(self) -> int:
         if time.monotonic() - self._counted_at > RECOUNT_SECONDS:
             before = self._threads
-            self._threads = sum(self._client.nthreads().values())
+            threads = self._client.nthreads()
+            self._check_workers(threads)
+            self._threads = sum(threads.values())
             self._counted_at = time.monotonic()
             if before and not self._threads:
                 print(f"waiting for a worker: start `dask worker {self._address}`", file=sys.stderr)
@@ -67,7 +80,7 @@ class Cluster(Pool):
         return self._client.submit(
             _run,
             self._token,
-            _versions(),
+            self._versions,
             self._function,
             cloudpickle.dumps(task),  # Dask would look inside it for keys and calls
             key=f"ttr-sim-{self._token}-{self._submitted}",
@@ -79,7 +92,13 @@ class Cluster(Pool):
 
         try:
             return future.result()
-        except (CancelledError, KilledWorker) as error:
+        except InputError:
+            raise
+        except Exception as error:
+            with suppress(OSError):
+                self._check_workers(self._client.nthreads())  # one that has just joined may be the cause
+            if not isinstance(error, CancelledError | KilledWorker):
+                raise
             cause = " ".join(str(error).split())
             raise ConnectionError(f"the Dask cluster at {self._address} gave up: {cause}") from None
 
@@ -116,8 +135,17 @@ def _connect(address: str) -> Any:
         ) from None
 
 
-def _versions() -> str:
-    return f"ttr-sim {version.VERSION} (rules {RULES_VERSION})"
+def versions() -> dict[str, Any]:
+    bots = {f"the bot {name}": bot.version for name, bot in BUILT_IN.items()}
+    python = ".".join(map(str, sys.version_info[:2]))
+    return {"ttr-sim": version.VERSION, "the rules": RULES_VERSION, **bots, "Python": python}
+
+
+def _require_same(found: dict[str, Any], wanted: dict[str, Any], worker: str) -> None:
+    for name, here in wanted.items():
+        if found.get(name) != here:
+            difference = f"{worker} has version {found.get(name)} of {name}, but this machine has {here}"
+            raise InputError(f"{difference}; install the same on all")
 
 
 @dataclass
@@ -133,9 +161,8 @@ _guests: dict[str, _Guest] = {}
 _lock = threading.Lock()
 
 
-def _run(token: str, versions: str, function: bytes, task: bytes) -> Any:
-    if versions != _versions():
-        raise InputError(f"a Dask worker has {_versions()}, but this is {versions}; install the same on all")
+def _run(token: str, wanted: dict[str, Any], function: bytes, task: bytes) -> Any:
+    _require_same(versions(), wanted, "a Dask worker")
     with _lock:
         guest = _guests[token] = _guests.get(token) or _Guest(pickle.loads(function))
         guest.calls += 1

@@ -32,6 +32,9 @@ LEDGER = layout(
     ("set_up", "?"),  # job n is played in game n, which is ready; otherwise each is dealt in game 0
     ("job", "i8"),  # those before this one are scored
     ("begun", "?"),
+    ("in_python", "?"),  # the job has agents that are still to be told of its end
+    ("weighing", "?"),  # whether to note how much memory each call takes
+    *[(name, "i8", MAX_SEATS) for name in ("growth", "greatest_growth")],  # bytes, in all and in one call
     ("thinker", "i8"),  # the seat whose Python code is running, or NONE
     ("deadline", "f8"),  # for the thinker, by `time.monotonic`
     ("rng", "u8", 6),  # the state of the thinker's generator, as it was called

@@ -6,6 +6,7 @@ import pickle
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
@@ -15,7 +16,16 @@ from typing import Any
 from ttr_sim._runner.digest import digest_object
 from ttr_sim._support.errors import AgentError
 from ttr_sim.agents import make
-from ttr_sim.agents._internal import BUILT_IN, as_agent, describe_failure, is_compiled, name_of, parse_spec
+from ttr_sim.agents._internal import (
+    BUILT_IN,
+    Program,
+    as_agent,
+    describe_failure,
+    is_compiled,
+    name_of,
+    neighbours_of,
+    parse_spec,
+)
 
 
 @dataclass(frozen=True)
@@ -23,7 +33,7 @@ class Entrant:
     """An agent, given by `spec` or else as a `pickled` class, factory or object.
 
     Attributes:
-        built_in: Its name, if it is a built-in bot.
+        built_in, version: Its name and version, if it is a built-in bot.
         examined: Whether its files are known, and whether it `has_kernel` to stand in for it.
         wrap: Turns the agent that was built into the one that plays.
         files: The SHA-256 of each file of its source and weights, by path.
@@ -34,6 +44,7 @@ class Entrant:
     spec: str | None = None
     pickled: bytes | None = field(default=None, repr=False)
     built_in: str | None = None
+    version: int | None = None
     examined: bool = False
     has_kernel: bool = False
     wrap: Callable[[Any], Any] | None = None
@@ -88,7 +99,11 @@ def _name(agent: Any) -> str:
     if isinstance(agent, str):
         return agent
     agent = getattr(agent, "func", agent)  # of a partial
-    return repr(agent) if is_compiled(agent) else getattr(agent, "__name__", type(agent).__name__)
+    return (
+        repr(agent)
+        if is_compiled(agent) or isinstance(agent, Program)
+        else getattr(agent, "__name__", type(agent).__name__)
+    )
 
 
 def _entrant(label: str, agent: Any) -> Entrant:
@@ -97,7 +112,14 @@ def _entrant(label: str, agent: Any) -> Entrant:
     options = parse_spec(agent).options
     if (name := agent.strip().partition(":")[0]) not in BUILT_IN:
         return Entrant(label, agent)
-    entrant = Entrant(label, agent, built_in=name, examined=True, has_kernel=is_compiled(make(agent)))
+    entrant = Entrant(
+        label,
+        agent,
+        built_in=name,
+        version=BUILT_IN[name].version,
+        examined=True,
+        has_kernel=is_compiled(make(agent)),
+    )
     return with_files(entrant, [Path(os.path.expanduser(value)) for value in options.values()])  # noqa: PTH111
 
 
@@ -106,22 +128,29 @@ def _pickled_entrant(label: str, agent: Any) -> Entrant:
 
     if not callable(agent):
         as_agent(agent)
-    home = _unreachable_module(agent)
-    if home:
-        cloudpickle.register_pickle_by_value(home)
+    neighbours = neighbours_of(getattr(agent, "act", agent))
     try:
-        pickled = cloudpickle.dumps(agent)
+        with neighbours, ExitStack() as stack:
+            home = _unreachable_module(agent)
+            for module in dict.fromkeys(filter(None, [home, *getattr(neighbours, "contested", list)()])):
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+            pickled = cloudpickle.dumps(agent)
     except Exception as error:
         raise AgentError(
             f"cannot send {label!r} to the workers ({error}); give a class or factory that builds it there"
         ) from None
-    finally:
-        if home:
-            cloudpickle.unregister_pickle_by_value(home)
     name = name_of(agent)
     digest = digest_object(agent, home.__name__ if home else None)
     return Entrant(
-        label, None, pickled, built_in=name, examined=bool(name), has_kernel=is_compiled(agent), digest=digest
+        label,
+        None,
+        pickled,
+        built_in=name,
+        version=BUILT_IN[name].version if name else None,
+        examined=bool(name),
+        has_kernel=is_compiled(agent),
+        digest=digest,
     )
 
 

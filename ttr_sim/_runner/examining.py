@@ -1,11 +1,9 @@
 """Building each user's agent once before a league, to refuse a broken one and learn which files it needs."""
 
 import os
-import site
 import sys
-import sysconfig
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -15,12 +13,35 @@ from ttr_sim._editions import Edition
 from ttr_sim._runner.child import Child, ChildDied
 from ttr_sim._runner.entrants import Entrant, with_files
 from ttr_sim._support.errors import AgentError
-from ttr_sim.agents._internal import is_compiled, parse_spec, seat_records
+from ttr_sim.agents._internal import (
+    Program,
+    installed_folders,
+    is_compiled,
+    loaded_modules,
+    neighbours_of,
+    parse_spec,
+    seat_records,
+)
 
 BUILD_SECONDS = 300
 WEIGHT_SUFFIXES = {
     *(".bin", ".ckpt", ".h5", ".joblib", ".keras", ".msgpack", ".npy", ".npz", ".onnx"),
     *(".pickle", ".pkl", ".pt", ".pth", ".safetensors", ".zip"),
+}
+SCRIPT_SUFFIXES = {
+    ".dll",
+    ".jar",
+    ".jl",
+    ".js",
+    ".lua",
+    ".mjs",
+    ".php",
+    ".pl",
+    ".py",
+    ".r",
+    ".rb",
+    ".sh",
+    ".ts",
 }
 _CACHE_SUFFIXES = {".pyc", ".nbi", ".nbc"}
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -58,7 +79,7 @@ class _Examiner:
         self._listening = False
         self._read: set[Path] = set()
         self._written: set[Path] = set()
-        self._imported: dict[str, set[Path]] = {}  # by an agent's own module, which is imported only once
+        self._imported: dict[Path, set[Path]] = {}  # by an agent's own module, which is imported only once
 
     def _hear(self, name: str, details: tuple[Any, ...]) -> None:
         if name == "open" and isinstance(details[0], str | bytes | os.PathLike):
@@ -69,38 +90,51 @@ class _Examiner:
         if not self._listening:
             sys.addaudithook(self._hear)
             self._listening = True
-        self._read, loaded = set(), set(sys.modules)
+        self._read, loaded = set(), _files_of(loaded_modules())
         agent = entrant.build()
         seat_records([agent], self._edition)
-        sources = {file for name in set(sys.modules) - loaded if (file := _file_of(name))}
+        sources = _files_of(loaded_modules()) - loaded
         found = (sources | self._read | _named_weights(entrant, agent)) - self._written
         found = {path for path in found if _is_users(path)}
-        own = type(agent).__module__
-        if (file := _file_of(own)) and not file.resolve().is_relative_to(_PACKAGE):
-            found |= self._imported.setdefault(own, {file, *(found & sources)})  # even if it is installed
+        with neighbours_of(agent.act):
+            own = _files_of([sys.modules.get(type(agent).__module__)])
+        for file in own:
+            if not file.resolve().is_relative_to(_PACKAGE):
+                found |= self._imported.setdefault(
+                    file, {file, *(found & sources)}
+                )  # even if it is installed
         return replace(with_files(entrant, found), examined=True, has_kernel=is_compiled(agent))
 
 
-def _file_of(module: str) -> Path | None:
-    file = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
-    return Path(file).absolute() if isinstance(file, str) else None
+def _files_of(modules: Iterable[object]) -> set[Path]:
+    files = (getattr(module, "__dict__", {}).get("__file__") for module in modules)
+    return {Path(file).absolute() for file in files if isinstance(file, str)}
 
 
 def _named_weights(entrant: Entrant, agent: Any) -> set[Path]:
     """Weights that an option or attribute names: they may be read late, or by code that is not Python."""
+    if isinstance(agent, Program):
+        return {Path(word).absolute() for word in agent.words if _is_part_of_program(Path(word))}
     options = parse_spec(entrant.spec).options if entrant.spec else {}
     values = [*options.values(), *getattr(agent, "__dict__", {}).values()]
     paths = [Path(value) for value in values if isinstance(value, str | Path)]
     return {path.expanduser().absolute() for path in paths if path.suffix.lower() in WEIGHT_SUFFIXES}
 
 
+def _is_part_of_program(path: Path) -> bool:
+    """Whether a word of a command names its code or weights, and not an interpreter or a log."""
+    if not os.path.isfile(path):  # noqa: PTH113
+        return False
+    is_interpreter = str(path.parent) in os.get_exec_path() or (path.parent.parent / "pyvenv.cfg").exists()
+    is_code = os.access(path, os.X_OK) or path.suffix.lower() in SCRIPT_SUFFIXES | WEIGHT_SUFFIXES
+    return is_code and not is_interpreter
+
+
 @cache
 def _foreign_folders() -> list[Path]:
-    python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
-    system = ["/proc", "/sys", "/etc", "/usr/share", "/usr/lib"]
-    packages = [*site.getsitepackages(), site.getusersitepackages(), str(_PACKAGE)]
-    hidden = map(str, Path.home().glob(".*"))  # settings, caches and keys
-    return [Path(folder).resolve() for folder in (*python, *system, *packages, *hidden)]
+    system = map(Path, ["/proc", "/sys", "/etc", "/usr/share", "/usr/lib", "/usr/bin"])
+    hidden = Path.home().glob(".*")  # settings, caches and keys
+    return [*installed_folders(), *(folder.resolve() for folder in (*system, *hidden))]
 
 
 def _is_users(path: Path) -> bool:

@@ -6,7 +6,7 @@ from ttr_sim._jit import Ints, copy_record, entry, inline, now
 from ttr_sim._runner.desk import MOVE_ROOM, Job, Jobs, Ledger, Ledgers
 from ttr_sim.agents._internal import IN_PYTHON, Seats, decide, take_seat
 
-DONE, FULL, NEW_GAME, PYTHON_TO_MOVE = range(4)  # why `play_jobs` has stopped
+DONE, FULL, NEW_GAME, PYTHON_TO_MOVE, GAME_OVER = range(5)  # why `play_jobs` has stopped
 
 
 @inline
@@ -49,6 +49,7 @@ def begin_job(ledger: Ledger, job: Job, game: State, rules: Rules, entrants: Sea
         in_python |= seats[seat].bot == IN_PYTHON
     take_seats(game, seats, job.key)
     ledger.begun = True
+    ledger.in_python = in_python
     return in_python
 
 
@@ -91,6 +92,9 @@ def play_jobs(
         play_noting_moves(ledger, job, game, rules[0], seats, bots)
         if game.phase != OVER:
             return FULL if ledger.move_count == MOVE_ROOM else PYTHON_TO_MOVE
+        if ledger.in_python:
+            ledger.in_python = False
+            return GAME_OVER
         score_game(game, rules[0], scores[ledger.job])
         ledger.job += 1
         ledger.begun = False

@@ -7,15 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ttr_sim._core import calls
+from ttr_sim._core.layout import NONE, STATE
 from ttr_sim._editions import Edition, tables_of
 from ttr_sim._game import states_of
-from ttr_sim._runner.child import Child
+from ttr_sim._runner.child import Child, ChildDied
 from ttr_sim._runner.dealer import Dealer, Fault
 from ttr_sim._runner.desk import Desk
 from ttr_sim._runner.entrants import Entrant
-from ttr_sim._runner.sandbox import Sandbox
+from ttr_sim._runner.sandbox import Collapse, Sandbox
 from ttr_sim._runner.shipping import Parcel
 from ttr_sim._runner.stopwatch import HANG_SECONDS
+
+LEAK_BYTES = 128 << 20
 
 
 class Failure(NamedTuple):
@@ -82,19 +85,51 @@ class Referee:
         ledger["set_up"] = set_up
         ledger["job"] = ledger["begun"] = 0
         played = Played(desk.scores[: len(jobs)], desk.jobs["move_count"][: len(jobs)])
-        moves = [played.moves]
+        starts = desk.states[: len(jobs)].tobytes() if set_up and isinstance(self._dealer, Sandbox) else b""
+        moves, retried = bytearray(), NONE
         while ledger["job"] < len(jobs) and not (stop_at_failure and played.failures):
             if self._closed:
                 raise InterruptedError("the run has ended")
             ledger["move_count"] = 0
-            try:
-                self._dealer.play(edition)
-            except Fault as fault:
-                played.failures.append(self._rule_on(fault, edition))
-            if keep_moves:
-                moves.append(ledger["moves"][: ledger["move_count"]].copy())
-        played.moves = np.concatenate(moves)
+            ledger["weighing"] = ledger["job"] == retried
+            fault = self._try(edition)
+            moves += ledger["moves"][: ledger["move_count"] * keep_moves].tobytes()
+            if isinstance(fault, Collapse) and ledger["job"] != retried:
+                retried = self._start_again(starts)
+                del moves[played.moves.itemsize * played.move_counts[:retried].sum() :]
+            elif fault is not None:
+                played.failures.append(self._rule_on(self._blamed(fault), edition))
+        played.moves = np.frombuffer(moves, played.moves.dtype)
         return played
+
+    def _try(self, edition: Edition) -> Fault | None:
+        try:
+            self._dealer.play(edition)
+        except Fault as fault:
+            return fault
+        return None
+
+    def _start_again(self, starts: bytes) -> int:
+        """Take back the job in progress, so that a new process plays it with nothing left from earlier ones."""
+        desk, ledger = self._desk, self._desk.ledger
+        job = int(ledger["job"])
+        ledger["begun"] = ledger["growth"] = ledger["greatest_growth"] = 0
+        desk.jobs["move_count"][job : job + 1] = 0
+        if starts:
+            desk.states[job : job + 1] = np.frombuffer(starts, STATE)[job : job + 1]
+        return job
+
+    def _blamed(self, fault: Fault) -> Fault:
+        """A process that collapses twice in one game is the fault of an agent that kept growing, if one did."""
+        ledger = self._desk.ledger
+        leaked = ledger["growth"] - ledger["greatest_growth"]
+        seat, _, message, _ = fault.args
+        if isinstance(fault, Collapse) and leaked.max() > LEAK_BYTES and leaked.argmax() != seat:
+            leak = f"it took {ledger['growth'][leaked.argmax()] >> 20:,} MiB more memory during the game"
+            return Fault(int(leaked.argmax()), "crash", f"{leak}, and then {message}")
+        if seat == NONE:
+            raise ChildDied(f"a worker stopped twice through no agent's fault: {message}")
+        return fault
 
     def _rule_on(self, fault: Fault, edition: Edition) -> Failure:
         """Score the game as it stands, and move on to the next."""

@@ -111,8 +111,9 @@ class Runner:
             spares = [stack.enter_context(closing(Child(None))) for _ in range(count)]  # they load meanwhile
             self.entrants = examine(entrants, programme.edition)
             parcel = None if self._is_local else pack(self.entrants)
+            bytecode = any(entrant.pickled and not entrant.built_in for entrant in entrants)
             referees = _Referees(programme, (self.entrants, time_limit, parcel), spares)
-            self._pool = stack.enter_context(closing(open_workers(referees, workers, scheduler)))
+            self._pool = stack.enter_context(closing(open_workers(referees, workers, scheduler, bytecode)))
             self._stack = stack.pop_all()
         self._pacer = Pacer(
             programme.lineups, self.entrants, LOCAL_SECONDS if self._is_local else CLUSTER_SECONDS
@@ -141,7 +142,9 @@ class Runner:
         self._stack.close()
 
 
-def open_workers(function: Callable[[Any], Any], workers: int | None, scheduler: str | None = None) -> Pool:
+def open_workers(
+    function: Callable[[Any], Any], workers: int | None, scheduler: str | None = None, bytecode: bool = False
+) -> Pool:
     """Threads that share `function`, or the Dask cluster at `scheduler`, where it is sent once to each process."""
     if scheduler is None:
         return Threads(function, worker_count(workers))
@@ -149,4 +152,4 @@ def open_workers(function: Callable[[Any], Any], workers: int | None, scheduler:
         raise InputError("give workers or a scheduler, not both: a cluster's size is set where it is started")
     from ttr_sim._runner.cluster import Cluster
 
-    return Cluster(function, scheduler)
+    return Cluster(function, scheduler, bytecode)

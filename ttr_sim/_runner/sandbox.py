@@ -13,14 +13,19 @@ from typing import Any
 from ttr_sim._core.layout import NONE
 from ttr_sim._editions import Edition
 from ttr_sim._runner.child import Child, ChildDied
-from ttr_sim._runner.dealer import Dealer, Fault
+from ttr_sim._runner.dealer import OUT_OF_MEMORY, Dealer, Fault
 from ttr_sim._runner.desk import Desk
 from ttr_sim._runner.entrants import Entrant
 from ttr_sim._runner.shipping import Parcel
 from ttr_sim._runner.stopwatch import INTERRUPT, too_slow
+from ttr_sim._support.errors import AgentError
 
 GRACE_SECONDS = 1.0  # for a late agent to be interrupted from within, which keeps its traceback
 _DESK, _CRASH = "desk", "crash.txt"
+
+
+class Collapse(Fault):
+    """The process failed as a whole. The seat is the one that was thinking, or NONE."""
 
 
 class _DealerApart:
@@ -32,11 +37,13 @@ class _DealerApart:
         self._time_limit = time_limit
         self._dealer: Dealer | None = None
 
-    def __call__(self, edition: Edition) -> None:
+    def __call__(self, edition: Edition, spoilt: int | None) -> None:
         if self._dealer is None:
             faulthandler.enable((self._folder / _CRASH).open("w"), all_threads=False)
             self._dealer = Dealer(self._entrants, Desk(self._folder / _DESK), self._time_limit)
             self._dealer.stopwatch.enforce()
+        elif spoilt is not None:
+            self._dealer.rebuild(spoilt)
         self._dealer.play(edition)
 
     def close(self) -> None:
@@ -62,22 +69,39 @@ class Sandbox:
             spare.assign(self._dealer)
         self._lock = threading.Lock()
         self._closed = False
+        self._spoilt: int | None = None  # the entrant to build afresh
         self.desk = Desk(self._folder / _DESK)
 
     def play(self, edition: Edition) -> None:
+        """As `Dealer.play`. Whoever fails is built afresh, and whoever is late takes its whole process with it.
+
+        Raises:
+            Collapse: If the process dies or runs out of memory, which may be the fault of an earlier call.
+        """
         ledger = self.desk.ledger
         with self._lock:
             if self._closed:
                 return
             ledger["thinker"] = NONE
             child = self._child = self._child or Child(self._dealer, **self._place)
+        spoilt, self._spoilt = self._spoilt, None
         try:
-            child.call(edition, watch=self._watch)
-        except ChildDied as death:
-            if ledger["thinker"] == NONE or self._closed:
-                raise ChildDied(f"a worker stopped through no agent's fault: {death}") from None
+            child.call(edition, spoilt, watch=self._watch)
+        except Fault as fault:
+            seat, cause, message, traceback = fault.args
+            self._spoilt = self.desk.lineup()[seat] if cause == "error" else None
+            if cause in ("time", OUT_OF_MEMORY):
+                self._dismiss()
+            if cause == OUT_OF_MEMORY:
+                raise Collapse(seat, "error", message, traceback) from None
+            raise
+        except (ChildDied, MemoryError) as death:
             self._dismiss()
-            raise Fault(int(ledger["thinker"]), "crash", str(death), self._last_words()) from None
+            raise Collapse(int(ledger["thinker"]), "crash", str(death), self._last_words()) from None
+        except AgentError:
+            if spoilt is None:
+                raise
+            self._dismiss()  # it could not be built beside what is left of the old one
 
     def _watch(self) -> None:
         now = time.monotonic()

@@ -1,5 +1,6 @@
 """Taking users' files to the workers of a cluster, which may share no disk with this machine."""
 
+import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from typing import Any
 
 from ttr_sim._runner.entrants import Entrant
 from ttr_sim._support.errors import AgentError
-from ttr_sim.agents._internal import parse_spec
+from ttr_sim.agents._internal import EXEC, is_program, parse_spec, words_of
 
 MAX_BYTES = 1 << 30
 
@@ -28,6 +29,7 @@ class Parcel:
         for path, content in self.files.items():
             _mirror(root, path).parent.mkdir(parents=True, exist_ok=True)
             _mirror(root, path).write_bytes(content)
+            _mirror(root, path).chmod(0o700)  # it may be a program
         _mirror(root, self.cwd).mkdir(parents=True, exist_ok=True)
         folders = [str(_mirror(root, folder)) for folder in self.import_path]
         moved = tuple(self._moved(entrant, root) for entrant in entrants)
@@ -39,7 +41,9 @@ class Parcel:
             return str(_mirror(root, self.real_paths.get(path, path))) if path in self.files else text
 
         spec = entrant.spec
-        if spec is not None and entrant.files:
+        if spec is not None and is_program(spec):
+            spec = f"{EXEC}:{shlex.join(map(copy_of, words_of(parse_spec(spec).options['command'])))}"
+        elif spec is not None and entrant.files:
             source, name, options = parse_spec(spec)
             head = entrant.built_in or f"{copy_of(source)}:{name}"
             spec = f"{head}:{','.join(f'{key}={copy_of(value)}' for key, value in options.items())}"

@@ -7,6 +7,7 @@ import time
 from ttr_sim._core.layout import NONE
 from ttr_sim._jit import watch_compiler
 from ttr_sim._runner.desk import Desk
+from ttr_sim.agents._internal import Program
 
 HANG_SECONDS = 60.0  # for a move, when no limit is given
 INTERRUPT = getattr(signal, "SIGUSR2", None)  # agents may want SIGALRM for themselves
@@ -26,8 +27,9 @@ class Stopwatch:
         self._pauses = 0
 
     def enforce(self) -> None:
-        """For a process that has no other stopwatch: pause for the compiler, and obey a watchdog's signal."""
+        """For a process's only stopwatch: pause while anything compiles or starts, and obey a watchdog's signal."""
         watch_compiler(self._pause, self._resume)
+        Program.while_starting = self._pause, self._resume
         if INTERRUPT is not None:
             signal.signal(INTERRUPT, self._interrupt)
 

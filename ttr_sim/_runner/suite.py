@@ -17,14 +17,15 @@ import cloudpickle
 import numpy as np
 
 from ttr_sim._editions import Edition
-from ttr_sim._game import Game, View, deal_seeds, to_word
+from ttr_sim._game import Game, Result, View, deal_seeds, to_word
 from ttr_sim._runner.desk import JOB
 from ttr_sim._runner.entrants import enter
 from ttr_sim._runner.examining import examine
 from ttr_sim._runner.referee import Referee
 from ttr_sim._runner.stopwatch import HANG_SECONDS
+from ttr_sim._runner.table import call_agent
 from ttr_sim._support.errors import AgentError
-from ttr_sim.agents._internal import describe_failure
+from ttr_sim.agents._internal import describe_failure, neighbours_of
 
 RIVALS = ("planner", "random", "hoarder")  # they take turns, so the agent meets good play and odd play
 FIRST, LAST, ALL = slice(0, 1), slice(-1, None), slice(None)  # of the games
@@ -45,23 +46,27 @@ class _Asked:
         self.agent = agent
 
     def reset(self) -> None:
-        getattr(self.agent, "reset", lambda: None)()
+        call_agent(self.agent, "reset")
+
+    def finish(self, view: View, result: Result) -> None:
+        call_agent(self.agent, "finish", view, result)
 
     def act(self, view: View, rng: np.random.Generator) -> Any:
-        return self.agent.act(view, rng)
+        return call_agent(self.agent, "act", view, rng)
 
 
 class _Misled(_Asked):
     """It is shown views of games in which all that it cannot see was dealt afresh."""
 
     def act(self, view: View, rng: np.random.Generator) -> Any:
-        return self.agent.act(view.sample(np.random.default_rng(0)).view(view.seat), rng)
+        return super().act(view.sample(np.random.default_rng(0)).view(view.seat), rng)
 
 
 class _Pickled(_Asked):
     def reset(self) -> None:
         try:
-            self.agent = pickle.loads(cloudpickle.dumps(self.agent))
+            with neighbours_of(self.agent.act):
+                self.agent = pickle.loads(cloudpickle.dumps(self.agent))
         except Exception as error:
             advice = "it can enter a league as a spec, class or factory, but not as an object"
             raise AgentError(f"{describe_failure(error)}; {advice}") from None

@@ -1,6 +1,7 @@
 """Agents at a game. Every agent that needs Python is asked here, whoever runs the game."""
 
-from collections.abc import Callable, Sequence
+import inspect
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from ttr_sim._editions import tables_of
 from ttr_sim._game import Game, Result, View, states_of
 from ttr_sim._runner.playing import play_first, seat_first
 from ttr_sim._support.errors import AgentError
-from ttr_sim.agents._internal import as_agent, bot_addresses, bots_at, seat_records
+from ttr_sim.agents._internal import as_agent, bot_addresses, bots_at, neighbours_of, seat_records, takes_two
 
 
 def generator_at(state: Sequence[int], seed: int = 0) -> np.random.Generator:
@@ -24,6 +25,15 @@ def generator_at(state: Sequence[int], seed: int = 0) -> np.random.Generator:
 def state_of(rng: np.random.Generator) -> list[int]:
     state = rng.bit_generator.state
     return [*state["state"]["state"].tolist(), state["has_uint32"], state["uinteger"]]
+
+
+def call_agent(agent: Any, name: str, *arguments: Any) -> Any:
+    """Only `act` must be there. A `finish` that takes other arguments is the agent's own affair."""
+    method: Any = agent.act if name == "act" else getattr(agent, name, None)
+    if name != "act" and (method is None or (name == "finish" and not takes_two(method))):
+        return None
+    with neighbours_of(method):
+        return method(*arguments)
 
 
 class Table:
@@ -46,14 +56,19 @@ class Table:
         table.reset()
         return table
 
-    def call(self, seat: int, method: Callable[..., Any], *arguments: Any) -> Any:
-        """The one way into an agent's code."""
-        return method(*arguments)
+    def call(self, seat: int, name: str, *arguments: Any) -> Any:
+        """The one way into an agent's code. A subclass may guard it."""
+        return call_agent(self.agents[seat], name, *arguments)
 
     def reset(self) -> None:
+        for seat in range(len(self.agents)):
+            self.call(seat, "reset")
+
+    def finish(self, game: Game) -> None:
+        """Tell those who want to know how the game ended."""
         for seat, agent in enumerate(self.agents):
-            if hasattr(agent, "reset"):
-                self.call(seat, agent.reset)
+            if inspect.getattr_static(agent, "finish", None) is not None:
+                self.call(seat, "finish", game.view(seat), game.result())
 
     def ask(self, game: Game) -> Any:
         """The answer of the agent that is to move. Its generator gives the words that a kernel would get."""
@@ -62,7 +77,7 @@ class Table:
             words = self.seats["stream"][seat].tolist()
             self._rngs[seat] = generator_at([*words, 0, 0], words[0])
         view = View(states_of(game), 0, game.edition, seat)
-        return self.call(seat, self.agents[seat].act, view, self._rngs[seat])
+        return self.call(seat, "act", view, self._rngs[seat])
 
 
 def agents_for(game: Game, given: Sequence[Any]) -> list[Any]:
@@ -72,8 +87,10 @@ def agents_for(game: Game, given: Sequence[Any]) -> list[Any]:
 
 
 def play_out(game: Game, agents: Sequence[Any], key: int) -> Result:
+    """Play this very game to its end."""
     table = Table.start(game, agents_for(game, agents), key)
     arguments = states_of(game), tables_of(game.edition), table.seats, bot_addresses(bots_at(table.seats))
     while not play_first(*arguments):
         game.step(table.ask(game))
+    table.finish(game)
     return game.result()

@@ -26,6 +26,8 @@ PARTING_SECONDS = 0.25
 class Pool(ABC):
     """Workers that all call one function. If it has a `close` method, that is called at the end."""
 
+    tasks_ahead = TASKS_AHEAD
+
     @property
     @abstractmethod
     def size(self) -> int:
@@ -46,7 +48,7 @@ class Pool(ABC):
         waiting = iter(tasks)
         running: deque[tuple[Any, Any]] = deque()
         while True:
-            for task in islice(waiting, max(0, TASKS_AHEAD * self.size - len(running))):
+            for task in islice(waiting, max(0, self.tasks_ahead * self.size - len(running))):
                 running.append((task, self._submit(task)))
             if not running:
                 return

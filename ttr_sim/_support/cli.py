@@ -3,15 +3,16 @@
 import argparse
 import io
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from ttr_sim._support.errors import InputError
+from ttr_sim._support.signals import SIGNALLED, stoppable
 
 BAD_INPUT = 2
-INTERRUPTED = 130
 
 
 class Parser(argparse.ArgumentParser):
@@ -35,18 +36,21 @@ def run(
     """Parse `argv`, run the command and return its exit status. Warnings and errors are one line each."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # city names on a console that lacks their letters
+    received: list[int] = []
     try:
-        with warnings.catch_warnings():
+        with stoppable() as received, warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
             status = command(parser.parse_args(argv)) or 0
         sys.stdout.flush()
-    except BrokenPipeError:  # as in `... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except (InputError, OSError) as error:
+    except BaseException as error:
+        if received or isinstance(error, KeyboardInterrupt):
+            print(f"{parser.prog}: interrupted", file=sys.stderr)
+            return SIGNALLED + (received[0] if received else signal.SIGINT)
+        if isinstance(error, BrokenPipeError):  # as in `... | head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 1
+        if not isinstance(error, InputError | OSError):
+            raise
         print(f"{parser.prog}: error: {error}", file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
-        print(f"{parser.prog}: interrupted", file=sys.stderr)
-        return INTERRUPTED
     return status

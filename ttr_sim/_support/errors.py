@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Iterable
 from numbers import Integral
 
+LONGEST_SHOWN = 200
+
 
 class InputError(ValueError):
     """The base of every error that bad input causes."""
@@ -29,6 +31,16 @@ class AgentError(InputError):
     """An agent that cannot be built."""
 
 
+def shown(value: object) -> str:
+    """A short `repr`, whatever the value does."""
+    if isinstance(value, int) and value.bit_length() > LONGEST_SHOWN:
+        return "an enormous number"
+    try:
+        return f"{value!r:.{LONGEST_SHOWN}}"
+    except Exception:
+        return f"a {type(value).__name__} that cannot be printed"
+
+
 def suggestion(word: object, choices: Iterable[str]) -> str:
     """Return `` (did you mean 'X'?)`` for the choice nearest to a misspelt word, or nothing."""
     by_folded = {choice.casefold(): choice for choice in choices}
@@ -39,5 +51,5 @@ def suggestion(word: object, choices: Iterable[str]) -> str:
 def whole_number(value: object, name: str, low: int, high: int, error: type[InputError] = InputError) -> int:
     """Return `value` as an int, or raise `error` unless it is a whole number from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise error(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+        raise error(f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}")
     return int(value)

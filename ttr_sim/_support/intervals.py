@@ -41,3 +41,36 @@ def wilson_interval(rate: np.ndarray, trials: Any, freedom: Any = np.inf) -> Est
     centre = (rate + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
     return Estimate(rate, np.clip(centre - reach, 0, rate), np.clip(centre + reach, rate, 1))
+
+
+class Ratio:
+    """Sums over deals for an array of ratios, such as wins to times held."""
+
+    def __init__(self, size: int) -> None:
+        self._sums = np.zeros((6, size))
+
+    def add(self, top: np.ndarray, bottom: np.ndarray) -> None:
+        """Take in some deals, a row for each."""
+        terms = (top, bottom, top**2, top * bottom, bottom**2, bottom > 0)
+        self._sums += [term.sum(axis=0) for term in terms]
+
+    def _parts(self) -> tuple[np.ndarray, ...]:
+        top, bottom, tops, products, bottoms, deals = np.where(self._sums[1] > 0, self._sums, np.nan)
+        ratio = top / bottom
+        variance = np.maximum(tops - 2 * ratio * products + ratio**2 * bottoms, 0) / bottom**2
+        return ratio, variance, deals
+
+    def mean(self) -> Estimate:
+        """Student's interval, by the delta method. It is NaN for fewer than two deals."""
+        ratio, variance, deals = self._parts()
+        freedom = np.where(deals > 1, deals - 1, np.nan)
+        reach = standard_errors(freedom) * np.sqrt(variance * deals / freedom)
+        return Estimate(ratio, ratio - reach, ratio + reach)
+
+    def share(self) -> Estimate:
+        """Wilson's interval, on as many independent trials as would give the variance of the deals."""
+        rate, variance, deals = self._parts()
+        of_a_trial = rate * (1 - rate)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            trials = np.where(of_a_trial > 0, of_a_trial / (variance + of_a_trial / deals**2), deals)
+        return wilson_interval(rate, trials)

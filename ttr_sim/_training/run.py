@@ -36,6 +36,7 @@ class Run:
         self.folder, self.edition, self.settings = folder, edition, settings
         self.trainer = Trainer(edition, settings)
         self.curve: list[dict[str, float]] = []
+        self._unevaluated: dict[str, float] | None = None  # an update's measures, while its evaluation is due
         self._clocks = {"seconds": 0.0, "cpu_seconds": 0.0}
         if (folder / "last.npz").exists():
             self._resume(read_checkpoint(folder / "last.npz"))
@@ -49,7 +50,7 @@ class Run:
     def train(self) -> None:
         """Train until `settings.steps`. Ctrl-C saves the run first."""
         trainer, total = self.trainer, self.settings.steps
-        if trainer.steps >= total:
+        if trainer.steps >= total and self._unevaluated is None:
             return
         (self.folder / "checkpoints").mkdir(parents=True, exist_ok=True)
         self._ticked = time.perf_counter(), time.process_time()
@@ -60,14 +61,17 @@ class Run:
         with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
             task = progress.add_task("training", total=total, completed=trainer.steps)
             try:
-                while trainer.steps < total:
-                    stage = self._stage()
-                    measures = trainer.update()
-                    progress.update(task, completed=min(total, trainer.steps))
-                    if self._stage() > stage:
-                        console.print(describe_row(self._checkpoint(measures)), soft_wrap=True)
+                while trainer.steps < total or self._unevaluated is not None:
+                    if self._unevaluated is None:
+                        stage = self._stage()
+                        measures = trainer.update()
+                        self._unevaluated = measures if self._stage() > stage else None
+                        progress.update(task, completed=min(total, trainer.steps))
+                    else:
+                        console.print(describe_row(self._checkpoint(self._unevaluated)), soft_wrap=True)
             except KeyboardInterrupt:
-                self._save_last()
+                if self._save_last() and not (self.folder / "best.npz").exists():
+                    self._save_weights("best.npz")
                 raise
 
     def _stage(self) -> int:
@@ -89,23 +93,32 @@ class Run:
         for bot in BASELINES:
             results = evaluate(trainer.network, self.edition, settings.players, bot, settings.eval_games)
             row |= {f"{bot}_{name}": value for name, value in results.items()}
-        self.curve.append(row)
-        trainer.remember()
-        names = [f"checkpoints/step-{trainer.steps}.npz"] + ["best.npz"] * (row is self.best)
-        for name in names:
-            write_checkpoint(self.folder / name, self.edition, trainer.network.arrays(), steps=trainer.steps)
-        self._save_last()
-        rounded = ([round(each[key], 4) for key in row] for each in self.curve)
+        curve = [*self.curve, row]
+        self._save_weights(f"checkpoints/step-{trainer.steps}.npz")
+        if row is _best_of(curve):
+            self._save_weights("best.npz")
+        rounded = ([round(each[key], 4) for key in row] for each in curve)
         write_whole(self.folder / "curve.csv", csv_text([row, *rounded]))
-        plot_curve(self.curve, settings.eval_games, self.folder / "curve.png")
+        plot_curve(curve, settings.eval_games, self.folder / "curve.png")
+        self.curve, self._unevaluated = (
+            curve,
+            None,
+        )  # only now, so that an interrupted evaluation is made again
+        trainer.remember()
+        self._save_last()
         return row
+
+    def _save_weights(self, name: str) -> None:
+        write_checkpoint(
+            self.folder / name, self.edition, self.trainer.network.arrays(), steps=self.trainer.steps
+        )
 
     @property
     def best(self) -> dict[str, float]:
-        """The latest of the rows with the most wins against the baselines."""
-        return max(reversed(self.curve), key=lambda row: sum(row[f"{bot}_win_rate"] for bot in BASELINES))
+        return _best_of(self.curve)
 
-    def _save_last(self) -> None:
+    def _save_last(self) -> bool:
+        """Save the run, unless it has diverged."""
         self._tick()
         trainer = self.trainer
         arrays = self.trainer.network.arrays()
@@ -114,11 +127,17 @@ class Run:
             arrays |= {f"{moment}/{name}": state[moment].numpy() for moment in MOMENTS}
         for age, past in enumerate(trainer.past):
             arrays |= {f"past{age}/{name}": array for name, array in past.items()}
-        if all(np.isfinite(array).all() for array in arrays.values()):
-            run = {"settings": self._described(), "curve": self.curve, "past": len(trainer.past)}
+        if sound := all(np.isfinite(array).all() for array in arrays.values()):
+            run = {
+                "settings": self._described(),
+                "curve": self.curve,
+                "past": len(trainer.past),
+                "unevaluated": self._unevaluated,
+            }
             write_checkpoint(
                 self.folder / "last.npz", self.edition, arrays, steps=trainer.steps, run=run | self._clocks
             )
+        return sound
 
     def _described(self) -> dict[str, Any]:
         rules = edition_to_dict(self.edition).get("rules", {})
@@ -145,6 +164,7 @@ class Run:
             self._load_weights(checkpoint)
             trainer.steps = int(checkpoint.header["steps"])
             self.curve = list(run["curve"])
+            self._unevaluated = run.get("unevaluated")
             self._clocks = {clock: float(run[clock]) for clock in self._clocks}
             trainer.past = [checkpoint.weights_for(self.edition, f"past{age}/") for age in range(run["past"])]
             for name, parameter in trainer.network.named_parameters():
@@ -156,6 +176,11 @@ class Run:
             raise
         except (KeyError, TypeError, ValueError, RuntimeError) as error:
             raise damaged(checkpoint.path, f"it cannot resume a run ({error!r})") from None
+
+
+def _best_of(curve: list[dict[str, float]]) -> dict[str, float]:
+    """The latest of the rows with the most wins against the baselines."""
+    return max(reversed(curve), key=lambda row: sum(row[f"{bot}_win_rate"] for bot in BASELINES))
 
 
 def _no_moments(parameter: torch.Tensor) -> dict[str, torch.Tensor]:

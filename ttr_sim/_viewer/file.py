@@ -67,6 +67,7 @@ class Replay:
         while not playing.over:
             moves.append(table.ask(playing))
             playing.step(moves[-1])
+        table.finish(playing)
         names = [
             given if isinstance(given, str) else _name_of(agent)
             for given, agent in zip(agents, table.agents, strict=True)

@@ -151,6 +151,11 @@ class Match:
 
     def _changed(self) -> None:
         self.version += 1
+        if self.game.over:
+            try:
+                self._table.finish(self.game)
+            except Exception as error:
+                print(f"an agent failed at the end of the game: {describe_failure(error)}", file=sys.stderr)
         if self._out is None:
             return
         paths = (self._out / f"game-{number}.json" for number in count(1))

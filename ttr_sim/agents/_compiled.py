@@ -87,8 +87,13 @@ class Planner(CompiledAgent):
 
 
 def is_compiled(agent: Any) -> bool:
-    """Whether a kernel can stand in for an agent. It cannot for a subclass that has its own `act`."""
-    return getattr(getattr(agent, "act", None), "__func__", None) is CompiledAgent.act
+    """Whether a kernel can stand in for an agent. It cannot if it has its own `act`, or wants to hear of the end."""
+    if not isinstance(agent, CompiledAgent) or hasattr(agent, "finish"):
+        return False
+    return (
+        getattr(agent.act, "__func__", None) is CompiledAgent.act
+        and getattr(agent.act, "__self__", None) is agent
+    )
 
 
 def seat_records(agents: Sequence[Any], edition: Edition) -> np.ndarray:

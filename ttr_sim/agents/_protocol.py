@@ -8,7 +8,10 @@ from ttr_sim._game import View
 
 
 class Agent(ABC):
-    """A player. Subclassing is optional: any object with `act` will do, and `reset` may be left out."""
+    """A player. Subclassing is optional: any object with `act` will do, and `reset` may be left out.
+
+    If it has a method `finish(view, result)`, that is called when a game ends, unless by a forfeit.
+    """
 
     def reset(self) -> None:  # noqa: B027
         """Called before each game."""

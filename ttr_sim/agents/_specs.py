@@ -7,15 +7,21 @@ import re
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from ttr_sim._support.errors import AgentError, InputError, suggestion
+from ttr_sim.agents._neighbours import neighbours_in
+from ttr_sim.agents._program import EXEC, Program
 from ttr_sim.agents._registry import BUILT_IN, place_of
 
-_FORMS = f"use one of {', '.join(BUILT_IN)}, or FILE.py:Class or package.module:Class for your own"
+_FORMS = (
+    f"use one of {', '.join(BUILT_IN)}, or FILE.py:Class, package.module:Class or exec:COMMAND for your own"
+)
 _OWN = re.compile(r"(?P<source>.+?\.py|[\w.]+):(?P<name>[\w.]+)(?::(?P<options>.*))?", re.DOTALL)
+LONGEST_MESSAGE = 2000
 _WORDS = {"true": True, "false": False, "none": None}
 _TYPES = {"bool": (bool,), "int": (int,), "float": (int, float)}
 
@@ -32,6 +38,8 @@ def parse_spec(spec: str) -> Spec:
     if not isinstance(spec, str):
         raise AgentError(f"an agent spec is text, not {spec!r}; {_FORMS}")
     head, _, options = spec.strip().partition(":")
+    if head == EXEC:
+        return Spec(Program.__module__, Program.__name__, {"command": options})
     if head in BUILT_IN:
         source, name = place_of(head)
     elif own := _OWN.fullmatch(spec.strip()):
@@ -68,8 +76,7 @@ def _load_file(path: Path) -> ModuleType:
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
-        if str(path.parent) not in sys.path:
-            sys.path.append(str(path.parent))  # so that it can import its neighbours
+        neighbours_in(path.parent).adopt(module)
         try:
             exec(compile(source, path, "exec", dont_inherit=True), vars(module))
         except BaseException:
@@ -95,7 +102,11 @@ def describe_failure(error: BaseException) -> str:
     """An exception from a user's code in one line, with the place that raised it."""
     frames = traceback.extract_tb(error.__traceback__)
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{'' if isinstance(error, SyntaxError) else place}"
+    try:
+        message = f"{error!s:.{LONGEST_MESSAGE}}"
+    except Exception:
+        message = "its message cannot be printed"
+    return f"{type(error).__name__}: {message}{'' if isinstance(error, SyntaxError) else place}"
 
 
 def find_factory(spec: Spec) -> Callable[..., Any]:
@@ -164,9 +175,10 @@ def _arguments(factory: Callable[..., Any], options: dict[str, str], spec: str) 
     return {key: _convert(text, parameters.get(key), spec) for key, text in options.items()}
 
 
-def _takes_view_and_rng(act: Any) -> bool:
+def takes_two(method: Any) -> bool:
+    """Whether a method can be called as `act(view, rng)` and `finish(view, result)` are."""
     try:
-        inspect.signature(act, follow_wrapped=False).bind("view", "rng")
+        inspect.signature(method, follow_wrapped=False).bind("view", "other")
     except TypeError:
         return False
     except ValueError:  # a compiled callable may have no signature
@@ -181,9 +193,18 @@ def _build(factory: Callable[..., Any], arguments: dict[str, Any], label: str) -
         raise AgentError(f"{label!r}: {error}") from None
     except (Exception, SystemExit) as error:
         raise AgentError(f"cannot build {label!r}: {describe_failure(error)}") from error
-    if not _takes_view_and_rng(getattr(agent, "act", None)):
+    if not takes_two(getattr(agent, "act", None)):
         raise AgentError(f"{label!r} is no agent: it needs a method act(self, view, rng)")
     return agent
+
+
+def _surroundings(spec: Spec) -> Any:
+    path = Path(spec.source).expanduser()
+    return (
+        neighbours_in(path.resolve().parent)
+        if spec.source.endswith(".py") and path.is_file()
+        else nullcontext()
+    )
 
 
 def make(spec: str) -> Any:
@@ -196,8 +217,9 @@ def make(spec: str) -> Any:
     planner
     """
     parsed = parse_spec(spec)
-    factory = find_factory(parsed)
-    return _build(factory, _arguments(factory, parsed.options, spec), spec)
+    with _surroundings(parsed):
+        factory = find_factory(parsed)
+        return _build(factory, _arguments(factory, parsed.options, spec), spec)
 
 
 def as_agent(given: Any) -> Any:

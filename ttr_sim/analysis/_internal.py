@@ -1,3 +1,3 @@
 """What this package offers its neighbours, beyond its public names."""
 
-from ttr_sim.analysis._report.report import BOARD, PAGE, prepare_folder
+from ttr_sim.analysis._report.report import BOARD, PAGE, prepare_folder, write_results

@@ -12,9 +12,9 @@ from ttr_sim._editions import Edition, tables_of
 from ttr_sim._game import deal_seeds, to_word
 from ttr_sim._jit import blank_records
 from ttr_sim._support.errors import InputError, suggestion
+from ttr_sim._support.intervals import Ratio
 from ttr_sim.analysis._frames import route_rows, ticket_rows
 from ttr_sim.analysis._replays import COUNTED, REPLAY, count_replays
-from ttr_sim.analysis._stats import Ratio
 from ttr_sim.analysis._study import Study, require_points, too_few_games
 from ttr_sim.league import League, load
 from ttr_sim.league._internal import batches_of, schedule_of

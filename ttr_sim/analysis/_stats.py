@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from ttr_sim._support.intervals import Estimate, mean_interval, standard_errors, wilson_interval
+from ttr_sim._support.intervals import Estimate, mean_interval, standard_errors
 
 FALSE_DISCOVERY_RATE = 0.05
 FEWEST_DEALS_TO_FLAG = 30  # below this, Student's tail is no guide for wins and losses
@@ -46,36 +46,3 @@ def spread_of(differences: np.ndarray) -> Estimate:
     reach = standard_errors(deals - 1) * error
     low = squares - reach if deals >= FEWEST_DEALS_TO_FLAG else 0
     return Estimate(*np.sqrt(np.maximum([squares, low, max(squares, 0) + reach], 0) / (count - 1)))
-
-
-class Ratio:
-    """Sums over deals for an array of ratios, such as wins to times held."""
-
-    def __init__(self, size: int) -> None:
-        self._sums = np.zeros((6, size))
-
-    def add(self, top: np.ndarray, bottom: np.ndarray) -> None:
-        """Take in some deals, a row for each."""
-        terms = (top, bottom, top**2, top * bottom, bottom**2, bottom > 0)
-        self._sums += [term.sum(axis=0) for term in terms]
-
-    def _parts(self) -> tuple[np.ndarray, ...]:
-        top, bottom, tops, products, bottoms, deals = np.where(self._sums[1] > 0, self._sums, np.nan)
-        ratio = top / bottom
-        variance = np.maximum(tops - 2 * ratio * products + ratio**2 * bottoms, 0) / bottom**2
-        return ratio, variance, deals
-
-    def mean(self) -> Estimate:
-        """Student's interval, by the delta method. It is NaN for fewer than two deals."""
-        ratio, variance, deals = self._parts()
-        freedom = np.where(deals > 1, deals - 1, np.nan)
-        reach = standard_errors(freedom) * np.sqrt(variance * deals / freedom)
-        return Estimate(ratio, ratio - reach, ratio + reach)
-
-    def share(self) -> Estimate:
-        """Wilson's interval, on as many independent trials as would give the variance of the deals."""
-        rate, variance, deals = self._parts()
-        of_a_trial = rate * (1 - rate)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            trials = np.where(of_a_trial > 0, of_a_trial / (variance + of_a_trial / deals**2), deals)
-        return wilson_interval(rate, trials)

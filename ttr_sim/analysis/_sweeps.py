@@ -11,7 +11,8 @@ import pandas as pd
 from ttr_sim._editions import edition as find_edition
 from ttr_sim._support.constants import MAX_LENGTH
 from ttr_sim._support.errors import InputError
-from ttr_sim.analysis._stats import Ratio, mean_of
+from ttr_sim._support.intervals import Ratio
+from ttr_sim.analysis._stats import mean_of
 from ttr_sim.analysis._study import (
     Agents,
     Study,

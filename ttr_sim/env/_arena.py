@@ -1,10 +1,12 @@
 """Games in slots, with their opponents. Every environment, and the trainer, is a thin layer over this."""
 
 import copy
+import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 
 from ttr_sim._core import calls
 from ttr_sim._core.layout import NONE, OVER, STATE
@@ -38,6 +40,23 @@ MAX_ENTRANTS = 4096
 
 def _keeps_state(agent: Any) -> bool:
     return getattr(type(agent), "reset", Agent.reset) is not Agent.reset
+
+
+class _OneAtATime:
+    """Refuses a second call into an arena while one is running, as the kernels would trample each other."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        if not self._lock.acquire(blocking=False):
+            raise InputError("another thread is using this environment; give each thread its own")
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _OneAtATime, ()
 
 
 class Arena:
@@ -90,6 +109,7 @@ class Arena:
         self.observations = np.zeros((count, self.layout.size), np.float32)
         self.masks = np.zeros((count, edition.action_count), bool)
         self.started = False
+        self._in_use = _OneAtATime()
 
     def _make_setup(self, pick_counts: list[int], reward: str, skip_forced: bool) -> np.ndarray:
         if reward not in kernels.REWARDS:
@@ -109,7 +129,10 @@ class Arena:
 
     def game(self, index: int) -> Game:
         """A copy of one slot's game."""
-        return copy_of(self.states, index, self.edition)
+        if not self.states["players"][index]:
+            raise ResetNeeded("there is no game yet; call reset()")
+        with self._in_use:
+            return copy_of(self.states, index, self.edition)
 
     def seed(self, keys: Any, which: Any = slice(None)) -> None:
         """Give slots new series of deals. A key is a kernel's word."""
@@ -125,7 +148,8 @@ class Arena:
         else:
             indices = np.arange(self.count)[which].tolist()
             for index, game in [(index, self._read(position, index)) for index in indices]:
-                calls.copy_game(states_of(game), 0, self.states, index)
+                with self._in_use:
+                    calls.copy_game(states_of(game), 0, self.states, index)
                 self.slots["next_learner"][index] = (
                     position.get("viewer", game.seat) if seat is None else seat
                 )
@@ -166,14 +190,16 @@ class Arena:
     def legal(self) -> np.ndarray:
         """What `masks` held before it was handed out, as a new array."""
         masks = np.zeros(self.masks.shape, bool)
-        calls.mark_legal(self.states, tables_of(self.edition), masks)
+        with self._in_use:
+            calls.mark_legal(self.states, tables_of(self.edition), masks)
         masks[self.states["phase"] == OVER, tables_of(self.edition)["pass_action"]] = True
         return masks
 
     def observe_again(self) -> None:
         """Fill every row of `observations` and `masks`, and change no game."""
         self.masks = self.legal()
-        self._observer.observe(self.states, self.slots["seat"].copy(), self.observations)
+        with self._in_use:
+            self._observer.observe(self.states, self.slots["seat"].copy(), self.observations)
 
     def next_seats_observations(self) -> np.ndarray:
         """In each slot, what the seat after the one shown would see. It holds that seat's secrets."""
@@ -182,15 +208,26 @@ class Arena:
         return theirs
 
     def _run(self, actions: np.ndarray) -> None:
-        self.started = False  # and so it stays, if an opponent raises
-        self._to_show.fill(NONE)
         games = self.states, tables_of(self.edition), self._setup, self.slots
         agents = self._entrant_seats, self._seats, bot_addresses(self._bots)
-        while kernels.run_slots(*games, *agents, self._observer.memos, actions, self.masks, self._to_show):
-            for index in np.flatnonzero(self.slots["order"] == kernels.RESUME).tolist():
-                self._ask_opponent(index)
-        self._observer.observe(self.states, self._to_show, self.observations)
-        self.started = True
+        with self._in_use:
+            self.started = False  # and so it stays, if an opponent raises
+            self._to_show.fill(NONE)
+            while kernels.run_slots(
+                *games, *agents, self._observer.memos, actions, self.masks, self._to_show
+            ):
+                for index in np.flatnonzero(self.slots["order"] == kernels.RESUME).tolist():
+                    self._ask_opponent(index)
+            self._observer.observe(self.states, self._to_show, self.observations)
+            if self._tables:
+                self._finish_tables()
+            self.started = True
+
+    def _finish_tables(self) -> None:
+        for index in np.flatnonzero(self.states["phase"] == OVER).tolist():
+            table = self._tables.pop(index, None)
+            if table is not None and not self.slots["fresh"][index]:
+                table.finish(game_in(self.states[index : index + 1], self.edition))
 
     def _ask_opponent(self, index: int) -> None:
         """Play one decision of a bot that is written in Python."""

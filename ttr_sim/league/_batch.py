@@ -17,7 +17,9 @@ POINT_COLUMNS = ("score", *layout.SCORE_COLUMNS[1:])
 def outcome_dtype(players: int) -> np.dtype:
     """One game's outcome. `forfeit` is the seat that forfeited, or NONE."""
     by_seat = [("points", "i4", (len(POINT_COLUMNS), players)), ("win", "f8", (players,))]
-    return np.dtype([*by_seat, ("turns", "i4"), ("ended_by", "i1"), ("forfeit", "i1")], align=True)
+    return np.dtype(
+        [*by_seat, ("turns", "i4"), ("ended_by", "i1"), ("forfeit", "i1"), ("approximate", "?")], align=True
+    )
 
 
 def end_to_end(arrays: Sequence[np.ndarray]) -> np.ndarray:

@@ -14,6 +14,11 @@ from ttr_sim.league._schedule import Schedule
 TIMED_EVERY = 64  # deals
 
 
+def keys_of(seeds: np.ndarray, games: np.ndarray, players: int) -> np.ndarray:
+    """What the agents of each game draw from. Each rotation of a deal has its own."""
+    return deal_seeds(seeds, FIRST_KEY + games % players)
+
+
 @dataclass(frozen=True)
 class Fixtures:
     edition: Edition
@@ -33,7 +38,7 @@ class Fixtures:
         deals = numbers // self.schedule.games_per_deal
         jobs = np.zeros(len(numbers), JOB)
         jobs["seed"] = deal_seeds(to_word(self.seed), deals)
-        jobs["key"] = deal_seeds(jobs["seed"], FIRST_KEY + numbers % players)
+        jobs["key"] = keys_of(jobs["seed"], numbers, players)
         jobs["lineup"][:, :players] = self.lineups(start, stop)
         jobs["timed"] = deals % TIMED_EVERY == 0
         played = referee.play(self.edition, players, jobs, keep_moves=self.keep_moves)
@@ -63,8 +68,8 @@ def _outcomes(played: Played, players: int) -> np.ndarray:
     for column, name in enumerate(SCORE_COLUMNS):
         outcomes["points"][:, column] = played.scores[name][:, :players]
     outcomes["win"] = played.scores["win"][:, :players]
-    outcomes["turns"] = played.scores["turns"]
-    outcomes["ended_by"] = played.scores["ended_by"]
+    for name in ("turns", "ended_by", "approximate"):
+        outcomes[name] = played.scores[name]
     outcomes["forfeit"] = NONE
     for failure in played.failures:
         outcomes["ended_by"][failure.job] = BY_FORFEIT

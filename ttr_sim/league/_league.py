@@ -1,19 +1,23 @@
 """A league's results."""
 
 import math
+import warnings
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ttr_sim._editions import RULES_VERSION, Edition
+from ttr_sim._editions import RULES_VERSION
 from ttr_sim._game import Game, deal_seeds, to_word
-from ttr_sim._jit import NANOSECONDS
-from ttr_sim._support.errors import InputError, whole_number
-from ttr_sim._support.intervals import Estimate
-from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Batch, Forfeit, join
+from ttr_sim._runner import play_out
+from ttr_sim._support.errors import AgentError, InputError, whole_number
+from ttr_sim.agents._internal import is_program
+from ttr_sim.league._batch import Batch, Forfeit, join
+from ttr_sim.league._fixtures import keys_of
+from ttr_sim.league._results import LeagueTables
 from ttr_sim.league._schedule import Schedule
 from ttr_sim.league._tally import Tally
 from ttr_sim.league._terms import Terms
@@ -23,34 +27,17 @@ if TYPE_CHECKING:
 
     from ttr_sim.league._store.parts import Part
 
-ANCHOR = "hoarder"  # the fixed baseline, so ratings from different leagues can be compared
 MAX_GAMES_HELD = 2_000_000
 
 
-def _records(columns: dict[str, Any]) -> list[dict[str, Any]]:
-    """Columns as JSON-ready rows, with None for NaN."""
-    lists = [values.tolist() if isinstance(values, np.ndarray) else values for values in columns.values()]
-    return [
-        {
-            name: None if isinstance(v, float) and math.isnan(v) else v
-            for name, v in zip(columns, row, strict=True)
-        }
-        for row in zip(*lists, strict=True)
-    ]
-
-
-def _frame(records: list[dict[str, Any]]) -> "pandas.DataFrame":
-    import pandas
-
-    return pandas.DataFrame([{k: math.nan if v is None else v for k, v in row.items()} for row in records])
-
-
-class League:
+class League(LeagueTables):
     """The results of `run` or `load`. Columns that end in `_low` and `_high` hold 95% intervals over deals.
 
     Attributes:
         seconds: How long this call took.
     """
+
+    _tally: Tally
 
     def __init__(
         self,
@@ -60,53 +47,16 @@ class League:
         seconds: float,
         rules_version: int = RULES_VERSION,
     ) -> None:
-        self._terms, self._tally, self._kept, self._rules_version = terms, tally, kept, rules_version
+        super().__init__(terms.entrants, terms.edition, terms.players, tally)
+        self._terms = terms
+        self._kept = kept
+        self._rules_version = rules_version
         self.seconds = seconds
-
-    @property
-    def agents(self) -> tuple[str, ...]:
-        """Their labels, in the order given."""
-        return self._terms.labels
-
-    @property
-    def edition(self) -> Edition:
-        """The rules and the board."""
-        return self._terms.edition
-
-    @property
-    def players(self) -> int:
-        """How many seats each table has."""
-        return self._terms.players
 
     @property
     def seed(self) -> int:
         """What decided the deals and the bots' random streams."""
         return self._terms.seed
-
-    @property
-    def games(self) -> int:
-        """How many were played, at all tables together."""
-        return self._tally.games
-
-    @property
-    def deals(self) -> int:
-        """How many deals those games were played on."""
-        return self._tally.deals
-
-    @cached_property
-    def standings(self) -> "pandas.DataFrame":
-        """A row for each agent, best first: rating, win rate, mean score and its parts, forfeits, speed."""
-        return _frame(self._standings)
-
-    @cached_property
-    def head_to_head(self) -> "pandas.DataFrame":
-        """A row for each `agent` and `rival` that met, with the share of their games that it was `ahead`."""
-        return _frame(self._head_to_head)
-
-    @cached_property
-    def seats(self) -> "pandas.DataFrame":
-        """A row for each seat, with its win rate and mean score."""
-        return _frame(self._seats)
 
     @cached_property
     def rows(self) -> "pandas.DataFrame":
@@ -114,13 +64,6 @@ class League:
         from ttr_sim.league._store.rows import to_frame, to_rows
 
         return to_frame(to_rows(join(list(batches_of(self))), self._terms))
-
-    @property
-    def endings(self) -> dict[str, int]:
-        """How many games ended in each way."""
-        return {
-            name: count for name, count in zip(ENDINGS, self._tally.endings.tolist(), strict=True) if count
-        }
 
     @property
     def forfeits(self) -> list[Forfeit]:
@@ -133,7 +76,8 @@ class League:
         test = self._tally.test
         if test is None:
             return None
-        outcome = {"agent": self.agents[0], "verdict": test.verdict or "undecided"}
+        outcome: dict[str, Any] = {"agent": self.agents[0], "verdict": test.verdict or "undecided"}
+        outcome |= {"forfeits": test.forfeits, "spoilt": test.spoilt}
         better, not_better = map(math.exp, test.log_evidence)
         return outcome | {"evidence_better": better, "evidence_not_better": not_better} | vars(test.sprt)
 
@@ -159,9 +103,52 @@ class League:
             raise InputError(
                 "this league kept no moves; run it into a new folder with --keep-moves, or keep_moves=True"
             )
+        return [self.edition.describe(action) for action in self._source_of(game).actions(game)]
+
+    def play_again(self, game: int, agents: Mapping[str, Any] | None = None) -> Game:
+        """Play a game again in this process, with the same random streams, and return it as it ends.
+
+        A breakpoint in a bot works, and whatever a bot raises comes to the caller. It warns if the scores differ.
+
+        Args:
+            agents: By label, agents or specs to use in place of the league's own. A stored league needs them
+                for those that it was given as objects, and for programs, since it starts no command by itself.
+        """
+        playing, labels = self.deal(game), self.lineup(game)
+        for label in agents or {}:
+            if label not in self.agents:
+                raise InputError(f"the league has no agent {label!r}; it has {', '.join(self.agents)}")
+        seated = [(agents or {}).get(label) or self._own_agent(label) for label in labels]
+        deal = deal_seeds(to_word(self.seed), [game // self._terms.schedule.games_per_deal])
+        result = play_out(playing, seated, int(keys_of(deal, np.array([game]), self.players)[0]))
+        if self._kept is not None:
+            source = self._source_of(game)
+            batch = source if isinstance(source, Batch) else source.read(self.players)
+            if (scores := tuple(batch.outcomes["points"][game - batch.start, 0].tolist())) != result.scores:
+                change = f"game {game} ended {scores} in the league and {result.scores} now"
+                warnings.warn(f"{change}: a bot has changed, forfeited or is not repeatable", stacklevel=2)
+        return playing
+
+    def _own_agent(self, label: str) -> Any:
+        entrant = self._entrants[self.agents.index(label)]
+        if entrant.examined or (entrant.spec is not None and not is_program(entrant.spec)):
+            return replace(entrant, files={}).build()  # its author may have added a breakpoint
+        example = "the agent" if entrant.spec is None else repr(entrant.spec)
+        raise AgentError(
+            f"a stored league does not build {label!r} by itself; give agents={{{label!r}: {example}}}"
+        )
+
+    @property
+    def _leagues(self) -> Sequence["League"]:
+        return [self]
+
+    def _seated_games(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for batch in batches_of(self):
+            yield batch.outcomes, self._terms.schedule.lineups(batch.start, batch.stop)
+
+    def _source_of(self, game: int) -> "Batch | Part":
         kept = self._sources()
-        source = kept[bisect_right(kept, game, key=lambda each: each.start) - 1]
-        return [self.edition.describe(action) for action in source.actions(game)]
+        return kept[bisect_right(kept, game, key=lambda each: each.start) - 1]
 
     def _checked(self, game: int) -> int:
         return whole_number(game, "the game's number", 0, self.games - 1)
@@ -173,50 +160,8 @@ class League:
             )
         return self._kept
 
-    @cached_property
-    def _anchor(self) -> int | None:
-        specs = [entrant.spec for entrant in self._terms.entrants]
-        return specs.index(ANCHOR) if ANCHOR in specs else None
-
-    @cached_property
-    def _standings(self) -> list[dict[str, Any]]:
-        tally = self._tally
-        games = tally.schedule.meetings.diagonal() * tally.deals
-        nanoseconds, moves = tally.timings
-        columns = {
-            "agent": self.agents,
-            "games": games,
-            **tally.ratings(self._anchor).columns("rating"),
-            **tally.win_rates().columns("win_rate"),
-            **tally.mean_scores().columns("mean_score"),
-            **dict(zip(POINT_COLUMNS[1:], tally.breakdown[1:] / games, strict=True)),
-            "forfeits": tally.forfeit_counts,
-            "seconds_per_move": nanoseconds / NANOSECONDS / np.where(moves, moves, np.nan),
-        }
-        return sorted(_records(columns), key=lambda row: -round(row["rating"], 6))
-
-    @cached_property
-    def _head_to_head(self) -> list[dict[str, Any]]:
-        ahead = self._tally.head_to_head()
-        met = np.nonzero(~np.isnan(ahead.value))
-        agents, rivals = ([self.agents[place] for place in places] for places in met)
-        games = self._terms.schedule.meetings[met] * self.deals
-        rates = Estimate(*(values[met] for values in ahead)).columns("ahead")
-        return _records({"agent": agents, "rival": rivals, "games": games, **rates})
-
-    @cached_property
-    def _seats(self) -> list[dict[str, Any]]:
-        rates = self._tally.seat_win_rates().columns("win_rate")
-        scores = self._tally.seat_mean_scores().columns("mean_score")
-        return _records({"seat": range(self.players), **rates, **scores})
-
     def __repr__(self) -> str:
         return f"<League of {len(self.agents)} agents on {self.edition.name}, {self.games:,} games>"
-
-    def __str__(self) -> str:
-        from ttr_sim.league._summary import summary
-
-        return summary(self)
 
 
 def batches_of(league: League, with_moves: bool = False) -> Iterator[Batch]:
@@ -229,8 +174,3 @@ def batches_of(league: League, with_moves: bool = False) -> Iterator[Batch]:
 
 def schedule_of(league: League) -> Schedule:
     return league._terms.schedule
-
-
-def standing_rows(league: League) -> list[dict[str, Any]]:
-    """The standings as JSON-ready rows, without importing pandas."""
-    return league._standings

@@ -10,6 +10,7 @@ from ttr_sim._support.errors import InputError
 VERDICTS = ("better", "not_better")
 MAX_ELO = 1000
 PRIOR_DEALS = 4  # the weight of the first guess at a deal's variance
+MOST_FORFEITED = 0.05  # of the games
 MOST_STAKED = 0.9  # the share of the evidence that one deal may cost
 
 
@@ -54,40 +55,70 @@ class SequentialTest:
     by Ville's inequality reaches 1 / alpha with a chance of at most alpha, however shares are distributed.
     Stakes are those at which it grows like Wald's ratio. The usual normal approximation errs too often when
     most deals are split evenly. It looks after every deal, so where it stops does not depend on the batches.
+
+    A forfeited game counts against each verdict, so neither can rest on one. If many are forfeited, the test stops
+    without a verdict where counting them at face value would have given one.
     """
 
     def __init__(self, sprt: Sprt, most_points: int, games_per_deal: int) -> None:
         self.sprt = sprt
         self._most = most_points
-        self._first_guess = 0.25 / games_per_deal
+        self._games_per_deal = games_per_deal
         self.verdict: str | None = None
+        self.stopped = False
         self.log_evidence = [0.0, 0.0]  # for each of VERDICTS
-        self._deals, self._sum, self._squares = 0, 0, 0
+        self._at_face_value = [0.0, 0.0]
+        self.forfeits = self._deals = self._sum = self._squares = 0
 
-    def add(self, points: np.ndarray) -> int:
-        """Take the first agent's points in further deals, and return how many of them the test needed."""
+    def add(self, points: np.ndarray, forfeits: np.ndarray, from_forfeits: np.ndarray) -> int:
+        """Take further deals, and return how many of them the test needed.
+
+        Args:
+            points: The first agent's.
+            forfeits: How many of each deal's games were forfeited.
+            from_forfeits: The part of `points` that came from those.
+        """
         sums, squares = _running(self._sum, points), _running(self._squares, points**2)
         earlier = self._deals + np.arange(len(points))
         deviations = (squares[:-1] - sums[:-1].astype(float) ** 2 / np.maximum(earlier, 1)) / self._most**2
-        variance = (deviations + PRIOR_DEALS * self._first_guess) / (earlier + PRIOR_DEALS)
+        variance = (deviations + PRIOR_DEALS * 0.25 / self._games_per_deal) / (earlier + PRIOR_DEALS)
 
-        worse, better = (1 / (1 + 10 ** (-elo / 400)) for elo in (self.sprt.elo0, self.sprt.elo1))
-        stake, shares = (better - worse) / (variance + (better - worse) ** 2), points / self._most
-        gains = (
-            np.minimum(stake, MOST_STAKED / worse) * (shares - worse),
-            np.minimum(stake, MOST_STAKED / (1 - better)) * (better - shares),
-        )
-        logs = np.array([_running(log, np.log1p(g)) for log, g in zip(self.log_evidence, gains, strict=True)])
-        enough = logs >= -np.log([[self.sprt.alpha], [self.sprt.beta]])
-        settled = np.flatnonzero(enough.any(axis=0))
-        used = int(settled[0]) if len(settled) else len(points)
-        self._deals = self._deals + used
-        self._sum = int(sums[used])
-        self._squares = int(squares[used])
-        self.log_evidence = logs[:, used].tolist()
-        if len(settled):
+        least = points - from_forfeits
+        most = least + forfeits * self._most // self._games_per_deal
+        logs = self._evidence(self.log_evidence, variance, least, most)
+        at_face_value = self._evidence(self._at_face_value, variance, points, points)
+        needed = -np.log([[self.sprt.alpha], [self.sprt.beta]])
+        enough = logs >= needed
+        forfeited = _running(self.forfeits, forfeits)
+        games = (self._deals + np.arange(len(forfeited))) * self._games_per_deal
+        spoilt = (at_face_value >= needed).any(axis=0) & (forfeited > MOST_FORFEITED * games)
+
+        stops = np.flatnonzero(enough.any(axis=0) | spoilt)
+        used = int(stops[0]) if len(stops) else len(points)
+        self._deals += used
+        self._sum, self._squares, self.forfeits = int(sums[used]), int(squares[used]), int(forfeited[used])
+        self.log_evidence, self._at_face_value = logs[:, used].tolist(), at_face_value[:, used].tolist()
+        self.stopped = len(stops) > 0
+        if enough[:, used].any():
             self.verdict = VERDICTS[int(enough[:, used].argmax())]
         return used
+
+    def _evidence(
+        self, logs: list[float], variance: np.ndarray, least: np.ndarray, most: np.ndarray
+    ) -> np.ndarray:
+        """[verdict, deal]. "better" goes by the least points that a deal may stand for, the other by the most."""
+        worse, better = (1 / (1 + 10 ** (-elo / 400)) for elo in (self.sprt.elo0, self.sprt.elo1))
+        stake = (better - worse) / (variance + (better - worse) ** 2)
+        gains = (
+            np.minimum(stake, MOST_STAKED / worse) * (least / self._most - worse),
+            np.minimum(stake, MOST_STAKED / (1 - better)) * (better - most / self._most),
+        )
+        return np.array([_running(log, np.log1p(gain)) for log, gain in zip(logs, gains, strict=True)])
+
+    @property
+    def spoilt(self) -> bool:
+        """Whether it is forfeits that stand in the way of a verdict."""
+        return self.verdict is None and self.forfeits > MOST_FORFEITED * self._deals * self._games_per_deal
 
 
 def _running(first: float, steps: np.ndarray) -> np.ndarray:

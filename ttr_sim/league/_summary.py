@@ -1,14 +1,15 @@
 """A league's results in words and plain tables, for the terminal and for reports."""
 
 import io
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ttr_sim._editions import edition_to_dict, house_rules
-from ttr_sim.league._tally import AHEAD
 
 if TYPE_CHECKING:
     from ttr_sim.league._league import League
+    from ttr_sim.league._results import LeagueTables
 
 UNFINISHED_SHARE = 0.05
 SPACES_PER_TRAIN = 2.5  # about what the printed boards offer two players
@@ -30,7 +31,12 @@ def _figure(value: float, style: str) -> str:
 
 def with_interval(row: Mapping[str, Any], name: str, style: str) -> tuple[str, str]:
     low, high = row[f"{name}_low"], row[f"{name}_high"]
-    interval = "" if low is None or low == high else f"{_figure(low, style)} to {_figure(high, style)}"
+    if low is None or low == high:
+        interval = ""
+    elif math.isinf(low):
+        interval = "unlimited" if math.isinf(high) else f"{_figure(high, style)} or less"
+    else:
+        interval = f"{_figure(low, style)} {'or more' if math.isinf(high) else f'to {_figure(high, style)}'}"
     return _figure(row[name], style), interval
 
 
@@ -41,7 +47,7 @@ def duration(seconds: float | None) -> str:
     return f"{seconds / size:.{0 if seconds >= 10 * size else 1}f} {unit}"
 
 
-def standings_grid(league: "League") -> Grid:
+def standings_grid(league: "LeagueTables") -> Grid:
     headers = ["Agent", "Games", "Elo", "95%", "Wins", "95%", "Score", "95%", "Forfeits"]
     rows = [
         [
@@ -58,7 +64,7 @@ def standings_grid(league: "League") -> Grid:
     return Grid(headers[:shown], [row[:shown] for row in rows])
 
 
-def breakdown_grid(league: "League") -> Grid:
+def breakdown_grid(league: "LeagueTables") -> Grid:
     names = ("route_points", "ticket_points", "bonus_points", "tickets_done", "longest_path")
     rows = [
         [row["agent"], *(_figure(row[name], ".1f") for name in names), duration(row["seconds_per_move"])]
@@ -67,7 +73,7 @@ def breakdown_grid(league: "League") -> Grid:
     return Grid(["Agent", "Routes", "Tickets", "Bonus", "Tickets done", "Longest path", "Per move"], rows)
 
 
-def head_to_head_grid(league: "League") -> Grid:
+def head_to_head_grid(league: "LeagueTables") -> Grid:
     order = [row["agent"] for row in league._standings]
     ahead = {(row["agent"], row["rival"]): f"{row['ahead']:.1%}" for row in league._head_to_head}
     rows = [
@@ -77,7 +83,7 @@ def head_to_head_grid(league: "League") -> Grid:
     return Grid(["Ahead of", *(str(place + 1) for place in range(len(order)))], rows)
 
 
-def seats_grid(league: "League") -> Grid:
+def seats_grid(league: "LeagueTables") -> Grid:
     rows = [
         [str(row["seat"]), *with_interval(row, "win_rate", ".1%"), *with_interval(row, "mean_score", ".1f")]
         for row in league._seats
@@ -85,20 +91,27 @@ def seats_grid(league: "League") -> Grid:
     return Grid(["Seat", "Wins", "95%", "Score", "95%"], rows)
 
 
-def headline(league: "League") -> str:
+def headline(league: "LeagueTables") -> str:
     edition = league.edition
     board = "" if "board" not in edition_to_dict(edition) else f" on the board {edition.board.name}"
+    parts = league._leagues
+    origin = f"seed {parts[0].seed}" if len(parts) == 1 else f"from {len(parts)} leagues"
     rules = ", ".join(f"{key}={value}" for key, value in house_rules(edition).items())
     return (
         f"{league.games:,} games of {edition.name}{board}{f' ({rules})' if rules else ''}, "
-        f"{league.players} players, {league.deals:,} deal{'s' * (league.deals > 1)}, seed {league.seed}"
+        f"{league.players} players, {league.deals:,} deal{'s' * (league.deals > 1)}, {origin}"
     )
 
 
-def notes(league: "League") -> list[str]:
+def notes(league: "LeagueTables") -> list[str]:
     """What a reader of the standings must know."""
     zero = "The mean rating" if league._anchor is None else league.agents[league._anchor]
-    lines = [f"{zero} is 0 Elo. Intervals are taken over deals."]
+    return [f"{zero} is 0 Elo. Intervals are taken over deals.", *cautions(league)]
+
+
+def cautions(league: "LeagueTables") -> list[str]:
+    """Why the standings may mislead. They go wherever the standings go."""
+    lines = []
     if (groups := _rating_groups(league)) is not None:
         lines.append(
             f"{', '.join(groups[0])} always finished ahead of {', '.join(groups[1])}, "
@@ -106,22 +119,35 @@ def notes(league: "League") -> list[str]:
         )
     if forfeited := league.endings.get("forfeit"):
         lines.append(f"Forfeits ended {forfeited:,} of the games, and count in all of these figures.")
-    if test := league.sprt:
+    if tangled := league._tally.approximate_games:
         lines.append(
-            f"Sequential test of {test['elo0']:g} against {test['elo1']:g} Elo: {test['agent']} is "
-            f"{test['verdict'].replace('_', ' ')}. The evidence is {test['evidence_better']:.3g} for better "
-            f"({1 / test['alpha']:.3g} settles it) and {test['evidence_not_better']:.3g} for not better "
-            f"({1 / test['beta']:.3g})."
+            f"In {tangled:,} of the games a network was too tangled to search in full, "
+            "so its longest path is the best one found."
         )
-        if test["verdict"] != "undecided":
-            lines.append("Stopping on a verdict biases the figures above; for an estimate, fix the games.")
-    return lines
+    return lines + [line for part in league._leagues for line in _about_the_test(part)]
 
 
-def _rating_groups(league: "League") -> tuple[list[str], list[str]] | None:
+def _about_the_test(league: "League") -> Iterator[str]:
+    if (test := league.sprt) is None:
+        return
+    heading = f"Sequential test of {test['elo0']:g} against {test['elo1']:g} Elo"
+    if test["spoilt"]:
+        forfeited = f"{test['forfeits']:,} of {league.games:,} games were forfeited"
+        yield f"{heading}: no verdict, because {forfeited}. Mend the bot that fails, and run it again."
+        return
+    yield (
+        f"{heading}: {test['agent']} is {test['verdict'].replace('_', ' ')}. "
+        f"The evidence is {test['evidence_better']:.3g} for better ({1 / test['alpha']:.3g} settles it) "
+        f"and {test['evidence_not_better']:.3g} for not better ({1 / test['beta']:.3g})."
+    )
+    if test["verdict"] != "undecided":
+        yield "Stopping on a verdict biases these figures; for an estimate, fix the games."
+
+
+def _rating_groups(league: "LeagueTables") -> tuple[list[str], list[str]] | None:
     """The highest cut of the standings across which nobody below ever drew level."""
     order = [league.agents.index(row["agent"]) for row in league._standings]
-    points = league._tally.pairs.sums[order][:, order] / AHEAD
+    points = league._tally.ahead[order][:, order]
     for cut in range(1, len(order)):
         if not points[cut:, :cut].any():
             labels = [league.agents[place] for place in order]
@@ -129,7 +155,7 @@ def _rating_groups(league: "League") -> tuple[list[str], list[str]] | None:
     return None
 
 
-def unfinished_warning(league: "League") -> str | None:
+def unfinished_warning(league: "LeagueTables") -> str | None:
     """Says so if many games had no proper end."""
     share = sum(league.endings.get(ending, 0) for ending in ("stalemate", "turn_limit")) / league.games
     if share <= UNFINISHED_SHARE:
@@ -167,7 +193,7 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def summary(league: "League") -> str:
+def summary(league: "LeagueTables") -> str:
     grids = [standings_grid(league), breakdown_grid(league), seats_grid(league)]
     if 2 < len(league.agents) <= WIDEST_HEAD_TO_HEAD:
         grids.insert(1, head_to_head_grid(league))

@@ -11,7 +11,7 @@ from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.typing.templates import make_concrete_template
 
 from ttr_sim._jit import cache
-from ttr_sim._jit.definitions import CALLBACK, ENTRY, INLINE, Definition, announce
+from ttr_sim._jit.definitions import ATOMIC, CALLBACK, ENTRY, INLINE, Definition, announce
 from ttr_sim._jit.records import signature_of
 from ttr_sim._jit.tuned.linking import InnerLibrary, StoredLibrary
 from ttr_sim._jit.tuned.lowering import Pipeline
@@ -24,7 +24,7 @@ class Compiled:
             callee.compiled()
         self._kernel = kernel
         stored = cache.load(kernel) if kernel.is_stored else None
-        if kernel.role == ENTRY:
+        if kernel.role in (ENTRY, ATOMIC):
             self._become_entry(stored)
         else:
             self._become_callee(stored)
@@ -77,7 +77,7 @@ def _compile(kernel: Definition) -> Any:
     flags.error_model = "numpy"
     flags.forceinline = kernel.role == INLINE
     flags.release_gil = kernel.role == ENTRY
-    flags.no_compile = flags.no_cpython_wrapper = kernel.role != ENTRY
+    flags.no_compile = flags.no_cpython_wrapper = kernel.role not in (ENTRY, ATOMIC)
     flags.no_cfunc_wrapper = kernel.role != CALLBACK
     context = cpu_target.target_context.subtarget(mangler=_steady_mangler(kernel))
     library = (StoredLibrary if kernel.is_stored else InnerLibrary)(

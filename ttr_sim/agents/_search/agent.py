@@ -1,5 +1,7 @@
 """The `mcts` bot."""
 
+import threading
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -20,6 +22,16 @@ LEAST_SEARCH = 4  # with fewer rollouts for a decision, the planner makes it
 # A turn's budget goes mostly to its first decision. A choice of tickets has a budget of its own, and the planner
 # settles payments, where a search gains nothing.
 SHARES = {core.TURN: 0.88, core.SECOND_CARD: 0.12, core.OPENING: 1.0, core.KEEPING: 1.0}
+
+
+class _OwnSearchers(threading.local):
+    """A search works in its searcher's memory, so threads must not share one."""
+
+    def __init__(self) -> None:
+        self.searcher = lru_cache(maxsize=8)(Searcher)
+
+
+_THREAD = _OwnSearchers()
 
 
 class Mcts(Agent):
@@ -60,7 +72,6 @@ class Mcts(Agent):
             depth=whole_number(depth, "depth", 1, MAX_DEPTH, AgentError),
         )
         self._planner = Planner()
-        self._searcher: Searcher | None = None
 
     def act(self, view: View, rng: np.random.Generator) -> int:
         require_move(view)
@@ -69,17 +80,16 @@ class Mcts(Agent):
             return legal[0]
         seed = seed_from(rng)
         share = SHARES.get(int(states_of(view)["phase"][0]), 0.0)
-        if self._searcher is None or self._searcher.edition is not view.edition:
-            self._searcher = Searcher(view.edition, self._settings, self._rollouts or MAX_NODES)
+        searcher = _THREAD.searcher(view.edition, self._settings, self._rollouts or MAX_NODES)
         if self._seconds and share:
-            return self._searcher.best_action(view, seed, seconds=share * self._seconds)
+            return searcher.best_action(view, seed, seconds=share * self._seconds)
         rollouts = int(share * (self._rollouts or 0))
         if rollouts < LEAST_SEARCH:
             return self._planner.act(view, rng)
-        return self._searcher.best_action(view, seed, rollouts)
+        return searcher.best_action(view, seed, rollouts)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_searcher": None}
+        return vars(self) | {"_searcher": None}  # which stored leagues have in their hash of this object
 
     def __repr__(self) -> str:
         return f"mcts:seconds={self._seconds}" if self._seconds else f"mcts:rollouts={self._rollouts}"

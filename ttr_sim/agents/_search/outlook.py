@@ -39,7 +39,7 @@ def planned_path(game: State, rules: Rules, planner: PlannerState) -> int:
     for word in range(rules.words):
         for route in members(planner.plan.network.routes[word], word):
             place_trains(built, rules, game.seat, route)
-    return longest_path(built, rules, game.seat)
+    return longest_path(built, rules, game.seat)[0]
 
 
 @inline

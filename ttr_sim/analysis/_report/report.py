@@ -11,7 +11,7 @@ import pandas as pd
 
 from ttr_sim._editions import is_race_edition
 from ttr_sim._support.errors import AgentError, InputError
-from ttr_sim._support.files import write_whole
+from ttr_sim._support.files import locked, write_whole
 from ttr_sim.analysis._effects import (
     advantage_table,
     offer_each_ticket,
@@ -59,15 +59,20 @@ class Report:
         Raises:
             InputError: If that would overwrite anything but an earlier balance report.
         """
-        from ttr_sim.analysis._report.page import page
-
         path = prepare_folder(folder)
-        text = page(self)
-        write_whole(path / PAGE, text)
-        (self.study.edition.board if self.proposal is None else self.proposal.board).save(path / BOARD)
+        with locked(path):
+            write_results(self, path)
 
     def __str__(self) -> str:
         return "\n".join(f"{topic}: {text}" for topic, text in findings(self).items())
+
+
+def write_results(results: Report, folder: Path) -> None:
+    """Into a folder that is prepared and locked."""
+    from ttr_sim.analysis._report.page import page
+
+    write_whole(folder / PAGE, page(results))
+    (results.study.edition if results.proposal is None else results.proposal).board.save(folder / BOARD)
 
 
 def prepare_folder(folder: str | os.PathLike[str]) -> Path:

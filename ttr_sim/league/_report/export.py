@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from ttr_sim._support.files import csv_text
 from ttr_sim.boards._internal import guard
-from ttr_sim.league._league import League
-from ttr_sim.league._summary import headline, printable, standings_grid
+from ttr_sim.league._results import LeagueTables
+from ttr_sim.league._summary import cautions, headline, notes, printable, standings_grid
 
 _LATEX = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -20,31 +20,47 @@ _LATEX = {
 }
 
 
-def to_csv(league: League) -> str:
-    """Every column of the standings, unrounded."""
-    rows = [row | {"agent": guard(row["agent"])} for row in league._standings]
+def to_csv(league: LeagueTables, warnings: Sequence[str]) -> str:
+    """Every column of the standings, unrounded, and any `warnings` in each row."""
+    told = " ".join([*warnings, *cautions(league)])
+    more = {"warnings": guard(told)} if told else {}
+    rows = [row | {"agent": guard(row["agent"])} | more for row in league._standings]
     return csv_text([rows[0], *(row.values() for row in rows)])
 
 
-def to_markdown(league: League) -> str:
+def _markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", printable(text))
+
+
+def _latex(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in printable(text))
+
+
+def to_markdown(league: LeagueTables, warnings: Sequence[str]) -> str:
     headers, rows = standings_grid(league)
-    named = [[re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", printable(name)), *rest] for name, *rest in rows]
+    named = [[_markdown(name), *rest] for name, *rest in rows]
     lines = [headers, ["---", *["---:"] * (len(headers) - 1)], *named]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    return table + "".join(f"\nNote: {_markdown(text)}\n" for text in [*warnings, *notes(league)])
 
 
-def to_latex(league: League) -> str:
+def to_latex(league: LeagueTables, warnings: Sequence[str]) -> str:
     """A `tabular` for the booktabs package."""
 
     def line(cells: Sequence[str]) -> str:
-        name = "".join(_LATEX.get(character, character) for character in printable(cells[0]))
         figures = [cell.replace("%", r"\%").replace("-", "$-$") for cell in cells[1:]]
-        return " & ".join([name, *figures]) + r" \\"
+        return " & ".join([_latex(cells[0]), *figures]) + r" \\"
 
     headers, rows = standings_grid(league)
+    below = [
+        rf"\multicolumn{{{len(headers)}}}{{p{{0.9\linewidth}}}}{{\footnotesize {_latex(text)}}} \\"
+        for text in [*warnings, *notes(league)]
+    ]
     top = [
         f"% {printable(headline(league))}",
         rf"\begin{{tabular}}{{l{'r' * (len(headers) - 1)}}}",
         r"\toprule",
     ]
-    return "\n".join([*top, line(headers), r"\midrule", *map(line, rows), r"\bottomrule", "\\end{tabular}\n"])
+    return "\n".join(
+        [*top, line(headers), r"\midrule", *map(line, rows), r"\bottomrule", *below, "\\end{tabular}\n"]
+    )

@@ -1,7 +1,7 @@
 """A league's report, as one HTML page."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +10,16 @@ from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from ttr_sim._support import pages
 from ttr_sim.league import _summary as summary
-from ttr_sim.league._league import League, batches_of
+from ttr_sim.league._results import LeagueTables
 
 WIDTH, ROW_HEIGHT, AXIS_HEIGHT = 9.0, 0.36, 0.7  # inches
 LONGEST_LABEL = 36
+OPEN_END = 0.06  # of the range of ratings, beyond which an unlimited interval is drawn
 MOST_BINS = 80
 _HEAT = LinearSegmentedColormap.from_list("heat", ["#eda577", "#f6f6f6", "#84b3e3"])
 
 
-def page(league: League, manifest: Mapping[str, Any], warnings: list[str]) -> str:
+def page(league: LeagueTables, manifests: Sequence[Mapping[str, Any]], warnings: list[str]) -> str:
     first_forfeits = {forfeit.agent: forfeit for forfeit in reversed(league.forfeits)}
     return pages.render(
         Path(__file__).with_name("report.html"),
@@ -33,11 +34,11 @@ def page(league: League, manifest: Mapping[str, Any], warnings: list[str]) -> st
         breakdown=summary.breakdown_grid(league),
         seats=summary.seats_grid(league),
         forfeits=list(first_forfeits.values()),
-        setup=_setup(league, manifest),
+        setup=_setup(league, manifests),
     )
 
 
-def _label_rows(axes: Any, league: League) -> None:
+def _label_rows(axes: Any, league: LeagueTables) -> None:
     labels = [summary.printable(row["agent"]) for row in league._standings]
     half = LONGEST_LABEL // 2
     short = [text if len(text) <= LONGEST_LABEL else f"{text[:half]}…{text[-half:]}" for text in labels]
@@ -46,31 +47,36 @@ def _label_rows(axes: Any, league: League) -> None:
     axes.grid(axis="x")
 
 
-def _ratings_figure(league: League) -> str:
+def _ratings_figure(league: LeagueTables) -> str:
     rows = league._standings
     value, low, high = ([row[name] for row in rows] for name in ("rating", "rating_low", "rating_high"))
     with pages.drawing(WIDTH, AXIS_HEIGHT + ROW_HEIGHT * len(rows)) as figure:
         axes = figure.subplots()
         axes.plot(value, range(len(rows)), "o", color=pages.ACCENT, markersize=4.5)
-        axes.hlines(range(len(rows)), low, high, color=pages.ACCENT, linewidth=1.5)
+        finite = [end for end in (*value, *low, *high) if np.isfinite(end)]
+        margin = OPEN_END * (np.ptp(finite) or 1)
+        left, right = min(finite) - margin, max(finite) + margin
+        axes.hlines(range(len(rows)), *np.clip([low, high], left, right), color=pages.ACCENT, linewidth=1.5)
+        for ends, edge, arrow in ((low, left, "<"), (high, right, ">")):
+            unlimited = np.flatnonzero(np.isinf(ends))
+            axes.plot([edge] * len(unlimited), unlimited, arrow, color=pages.ACCENT, markersize=5)
         axes.set(xlabel="Elo", ylim=(len(rows) - 0.5, -0.5))
         _label_rows(axes, league)
         return pages.embed(figure)
 
 
-def score_counts(league: League) -> dict[str, Counter[int]]:
+def score_counts(league: LeagueTables) -> dict[str, Counter[int]]:
     """How often each agent made each score, read a part at a time."""
     counts: dict[str, Counter[int]] = {agent: Counter() for agent in league.agents}
-    for batch in batches_of(league):
-        lineups = league._terms.schedule.lineups(batch.start, batch.stop)
-        keys = batch.outcomes["points"][:, 0].astype(np.int64) * len(counts) + lineups
+    for outcomes, lineups in league._seated_games():
+        keys = outcomes["points"][:, 0].astype(np.int64) * len(counts) + lineups
         for key, count in zip(*(part.tolist() for part in np.unique(keys, return_counts=True)), strict=True):
             score, agent = divmod(key, len(counts))
             counts[league.agents[agent]][score] += count
     return counts
 
 
-def _scores_figure(league: League) -> str:
+def _scores_figure(league: LeagueTables) -> str:
     counts = score_counts(league)
     rows = league._standings
     seen = set().union(*counts.values())
@@ -90,7 +96,7 @@ def _scores_figure(league: League) -> str:
         return pages.embed(figure)
 
 
-def _heat_map(league: League) -> list[dict[str, Any]]:
+def _heat_map(league: LeagueTables) -> list[dict[str, Any]]:
     cells = {
         (row["agent"], row["rival"]): {
             "rate": f"{row['ahead']:.1%}",
@@ -103,15 +109,22 @@ def _heat_map(league: League) -> list[dict[str, Any]]:
     return [{"agent": agent, "cells": [cells.get((agent, rival)) for rival in order]} for agent in order]
 
 
-def _setup(league: League, manifest: Mapping[str, Any]) -> list[tuple[str, str]]:
-    terms, board = league._terms, league.edition.board
-    sizes = f"{len(board.cities)} cities, {len(board.routes)} routes, {len(board.tickets)} tickets"
-    endings = ", ".join(f"{count:,} by {name.replace('_', ' ')}" for name, count in league.endings.items())
-    return [
-        ("Software", f"ttr-sim {manifest['package_version']}, rules version {manifest['rules_version']}"),
-        ("Board", f"{board.name}: {sizes}"),
-        ("Tables", f"{len(terms.schedule.tables):,}, with {league.deals * league.players:,} games each"),
-        ("Games ended", endings),
-        *([("Move time", f"{terms.move_time} s")] if terms.move_time else []),
-        *[(each.label, f"SHA-256 {each.digest}") for each in terms.entrants if each.digest],
-    ]
+def _setup(league: LeagueTables, manifests: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
+    board = league.edition.board
+    yield (
+        "Board",
+        f"{board.name}: {len(board.cities)} cities, {len(board.routes)} routes, {len(board.tickets)} tickets",
+    )
+    for number, (part, manifest) in enumerate(zip(league._leagues, manifests, strict=True), 1):
+        facts = [
+            f"ttr-sim {manifest['package_version']}, rules version {manifest['rules_version']}",
+            f"seed {part.seed}",
+            f"{len(manifest['tables']):,} tables, with {part.deals * part.players:,} games each",
+            *([f"{manifest['move_time']} s a move"] if manifest["move_time"] else []),
+        ]
+        yield f"League {number}" if len(manifests) > 1 else "League", "; ".join(facts)
+    yield (
+        "Games ended",
+        ", ".join(f"{count:,} by {name.replace('_', ' ')}" for name, count in league.endings.items()),
+    )
+    yield from ((each.label, f"SHA-256 {each.digest}") for each in league._entrants if each.digest)

@@ -2,10 +2,12 @@
 
 import sys
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 from ttr_sim._support.errors import InputError
 from ttr_sim._support.files import write_whole
+from ttr_sim.league._combining import combine
 from ttr_sim.league._report import export
 from ttr_sim.league._run import load
 from ttr_sim.league._store.manifest import MANIFEST, read_manifest
@@ -16,9 +18,11 @@ FORMATS = ("html", *_TABLES)
 _SUFFIXES = {".html": "html", ".htm": "html", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
 
 
-def write_report(folder: Path, form: str | None, out: Path | None) -> None:
+def write_report(folders: Sequence[Path], form: str | None, out: Path | None) -> None:
     """Write a page or a table, and print where it is. A table with no `out` is printed itself."""
-    out = None if out is None else _checked_place(out.expanduser(), folder)
+    folders = [folder.expanduser() for folder in folders]
+    for folder in folders:
+        out = None if out is None else _checked_place(out.expanduser(), folder)
     form = form or ("html" if out is None else _SUFFIXES.get(out.suffix.lower()))
     if form is None:
         raise InputError(
@@ -26,7 +30,7 @@ def write_report(folder: Path, form: str | None, out: Path | None) -> None:
         )
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        league = load(folder)
+        league = load(folders[0]) if len(folders) == 1 else combine(folders)
     cautions = [str(each.message) for each in caught if each.category is UserWarning]
     cautions += filter(None, [unfinished_warning(league)])
     for caution in cautions:
@@ -34,10 +38,10 @@ def write_report(folder: Path, form: str | None, out: Path | None) -> None:
     if form == "html":
         from ttr_sim.league._report.page import page
 
-        text = page(league, read_manifest(folder)[0], cautions)
-        out = out or folder / "report.html"
+        text = page(league, [read_manifest(folder)[0] for folder in folders], cautions)
+        out = out or (folders[0] / "report.html" if len(folders) == 1 else Path("combined.html"))
     else:
-        text = _TABLES[form](league)
+        text = _TABLES[form](league, cautions)
     if out is None:
         print(text, end="")
         return

@@ -7,16 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ttr_sim._support.errors import InputError
-from ttr_sim._support.files import UNFINISHED, write_whole
+from ttr_sim._support.files import LOCK, UNFINISHED, locked, write_whole
 from ttr_sim.league._batch import Batch, join
 from ttr_sim.league._store.manifest import MANIFEST, describe, differences, read_manifest, version_differences
 from ttr_sim.league._store.parts import FORFEITS, GAMES, MOVES, Part, part_at, write_part
 from ttr_sim.league._terms import Terms
 
-LOCK = ".lock"
 PART_GAMES, PART_MOVES, PART_FORFEITS = 1 << 17, 1 << 23, 1 << 10
 # A part is also written once play has gone on for this share of the run so far, within these limits.
 PART_SHARE, SOONEST_SECONDS, LATEST_SECONDS = 0.05, 0.5, 60.0
@@ -67,15 +64,7 @@ class Store:
 def claim(folder: Path, terms: Terms, deals: int) -> Iterator[Store]:
     """Hold a folder for one run. It is left untouched unless it is empty or holds this same league."""
     _check(folder, terms)
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / LOCK, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(
-            f"another run is writing to {folder}; wait for it, or choose another folder"
-        ) from None
-    try:
+    with locked(folder):
         if deals > _check(folder, terms):  # again, now that nobody else can write
             write_whole(folder / MANIFEST, _layout(describe(terms, deals)))
         store = Store(folder, terms, _repair(folder, terms))
@@ -86,8 +75,6 @@ def claim(folder: Path, terms: Terms, deals: int) -> Iterator[Store]:
                 store.flush()
             raise
         store.flush()
-    finally:
-        lock.release()
 
 
 def _layout(manifest: dict[str, object]) -> str:

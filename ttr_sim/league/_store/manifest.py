@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +52,8 @@ def describe(terms: Terms, deals: int) -> dict[str, Any]:
     }
 
 
-def _bot_versions(terms: Terms) -> dict[str, int]:
-    return {each.built_in: BUILT_IN[each.built_in].version for each in terms.entrants if each.built_in}
+def _bot_versions(terms: Terms) -> dict[str, Any]:
+    return {each.built_in: each.version for each in terms.entrants if each.built_in}
 
 
 def _shortened(files: Mapping[str, str]) -> dict[str, str]:
@@ -83,11 +83,19 @@ def read_manifest(folder: Path) -> tuple[dict[str, Any], Terms]:
     return manifest, terms
 
 
-def _terms_in(manifest: dict[str, Any]) -> Terms:
-    entrants = tuple(
-        Entrant(str(agent["label"]), agent["spec"], files=dict(agent["files"]), digest=agent["sha256"])
-        for agent in manifest["agents"]
+def _entrant_in(agent: dict[str, Any], manifest: dict[str, Any]) -> Entrant:
+    entrant = Entrant(str(agent["label"]), agent["spec"], files=dict(agent["files"]), digest=agent["sha256"])
+    name = str(entrant.spec).strip().partition(":")[0]
+    if name not in BUILT_IN:
+        return entrant
+    return replace(
+        entrant, built_in=name, version=manifest["bot_versions"].get(name, manifest["bots_version"])
     )
+
+
+def _terms_in(manifest: dict[str, Any]) -> Terms:
+    manifest["bot_versions"] = dict(manifest.get("bot_versions", {}))
+    entrants = tuple(_entrant_in(agent, manifest) for agent in manifest["agents"])
     edition = edition_from_dict(manifest)
     players = checked_players(edition, manifest["players"])
     tables = tuple(
@@ -96,7 +104,6 @@ def _terms_in(manifest: dict[str, Any]) -> Terms:
     )
     if not tables or any(not len(table) == len(set(table)) == players for table in tables):
         raise ValueError(f"each table must seat {players} agents")
-    manifest["bot_versions"] = dict(manifest.get("bot_versions", {}))
     whole_number(manifest["deals"], "deals", 1, MAX_GAMES)
     return Terms(
         entrants,
@@ -109,29 +116,29 @@ def _terms_in(manifest: dict[str, Any]) -> Terms:
     )
 
 
-def _changed(name: str, there: Any, here: Any) -> Iterator[str]:
+def changed(name: str, there: Any, here: Any) -> Iterator[str]:
     if there != here:
         yield f"{name} is {there!r} there and {here!r} here"
 
 
 def version_differences(manifest: dict[str, Any], new: Terms) -> Iterator[str]:
     """Why this release would play other games than the one that wrote a manifest."""
-    yield from _changed("rules_version", manifest["rules_version"], RULES_VERSION)
+    yield from changed("rules_version", manifest["rules_version"], RULES_VERSION)
     for name, current in _bot_versions(new).items():
         stored = manifest["bot_versions"].get(name, manifest["bots_version"])
-        yield from _changed(f"the version of {name}", stored, current)
+        yield from changed(f"the version of {name}", stored, current)
 
 
 def differences(stored: Terms, new: Terms) -> Iterator[str]:
     """How a stored league differs from a new one. A rule that its manifest lacks has its printed value."""
     for name in ("seed", "players", "move_time", "keep_moves", "sprt"):
-        yield from _changed(name, getattr(stored, name), getattr(new, name))
-    yield from _edition_differences(stored.edition, new.edition)
-    yield from _changed("the list of agents", list(stored.labels), list(new.labels))
+        yield from changed(name, getattr(stored, name), getattr(new, name))
+    yield from edition_differences(stored.edition, new.edition)
+    yield from changed("the list of agents", list(stored.labels), list(new.labels))
     if stored.labels != new.labels:
         return
     for there, here in zip(stored.entrants, new.entrants, strict=True):
-        yield from _changed(f"the spec of {here.label!r}", there.spec, here.spec)
+        yield from changed(f"the spec of {here.label!r}", there.spec, here.spec)
         if there.spec == here.spec and there.digest != here.digest:
             files = _shortened(here.files)
             edited = [path for path, digest in files.items() if digest not in there.files.values()]
@@ -142,12 +149,12 @@ def differences(stored: Terms, new: Terms) -> Iterator[str]:
         yield f"the schedule has {len(tables)} tables there and {len(others)} others here"
 
 
-def _edition_differences(stored: Edition, new: Edition) -> Iterator[str]:
-    yield from _changed("edition", stored.name, new.name)
+def edition_differences(stored: Edition, new: Edition) -> Iterator[str]:
+    yield from changed("edition", stored.name, new.name)
     if stored.name != new.name:
         return
     for rule, value in new.rules.items():
-        yield from _changed(f"the rule {rule}", stored.rules[rule], value)
+        yield from changed(f"the rule {rule}", stored.rules[rule], value)
     there, here = stored.board.to_dict(), new.board.to_dict()
     if parts := [key for key in ("cities", "routes", "tickets") if there[key] != here[key]]:
         yield f"the board has other {' and '.join(parts)}"

@@ -46,6 +46,7 @@ def to_rows(batch: Batch, terms: Terms) -> Any:
             **points,
             "turns": _column(np.repeat(outcomes["turns"], players)),
             "forfeited": _column(outcomes["forfeit"][:, None] == seats),
+            "approximate": _column(np.repeat(outcomes["approximate"], players)),
         }
     )
 
@@ -66,6 +67,8 @@ def to_outcomes(rows: Any, players: int) -> np.ndarray:
     outcomes["ended_by"] = codes[by_seat(pa.chunked_array([endings.indices]))[:, 0]]
     forfeited = by_seat(rows["forfeited"].cast(pa.uint8()))
     outcomes["forfeit"] = np.where(forfeited.any(axis=1), forfeited.argmax(axis=1), NONE)
+    if "approximate" in rows.column_names:  # the first release stored no such game
+        outcomes["approximate"] = by_seat(rows["approximate"].cast(pa.uint8()))[:, 0]
     return outcomes
 
 

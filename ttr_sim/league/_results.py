@@ -1,0 +1,159 @@
+"""The tables that one league and several together both have."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ttr_sim._editions import Edition
+from ttr_sim._jit import NANOSECONDS
+from ttr_sim._runner import Entrant
+from ttr_sim._support.intervals import Estimate
+from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Forfeit
+from ttr_sim.league._summary import summary
+from ttr_sim.league._tally import Totals
+
+if TYPE_CHECKING:
+    import pandas
+
+    from ttr_sim.league._league import League
+
+ANCHOR = "hoarder"  # the fixed baseline, so ratings from different leagues can be compared
+
+
+def _records(columns: dict[str, Any]) -> list[dict[str, Any]]:
+    """Columns as rows of plain values, with None for NaN."""
+    lists = [values.tolist() if isinstance(values, np.ndarray) else values for values in columns.values()]
+    return [
+        {
+            name: None if isinstance(v, float) and math.isnan(v) else v
+            for name, v in zip(columns, row, strict=True)
+        }
+        for row in zip(*lists, strict=True)
+    ]
+
+
+def _frame(records: list[dict[str, Any]]) -> "pandas.DataFrame":
+    import pandas
+
+    return pandas.DataFrame([{k: math.nan if v is None else v for k, v in row.items()} for row in records])
+
+
+class LeagueTables(ABC):
+    def __init__(self, entrants: Sequence[Entrant], edition: Edition, players: int, tally: Totals) -> None:
+        self._entrants = entrants
+        self._edition = edition
+        self._players = players
+        self._tally = tally
+
+    @property
+    @abstractmethod
+    def _leagues(self) -> Sequence["League"]:
+        """Those that it is made of."""
+
+    @abstractmethod
+    def _seated_games(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """All the outcomes, with their lineups, some at a time."""
+
+    @property
+    @abstractmethod
+    def forfeits(self) -> list[Forfeit]: ...
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        """Their labels, in the order given."""
+        return tuple(entrant.label for entrant in self._entrants)
+
+    @property
+    def edition(self) -> Edition:
+        """The rules and the board."""
+        return self._edition
+
+    @property
+    def players(self) -> int:
+        """How many seats each table has."""
+        return self._players
+
+    @property
+    def games(self) -> int:
+        """How many were played, at all tables together."""
+        return self._tally.games
+
+    @property
+    def deals(self) -> int:
+        """How many deals those games were played on."""
+        return self._tally.deals
+
+    @cached_property
+    def standings(self) -> "pandas.DataFrame":
+        """A row for each agent, best first: rating, win rate, mean score and its parts, forfeits, speed."""
+        return _frame(self._standings)
+
+    @cached_property
+    def head_to_head(self) -> "pandas.DataFrame":
+        """A row for each `agent` and `rival` that met, with the share of their games that it was `ahead`."""
+        return _frame(self._head_to_head)
+
+    @cached_property
+    def seats(self) -> "pandas.DataFrame":
+        """A row for each seat, with its win rate and mean score."""
+        return _frame(self._seats)
+
+    @property
+    def endings(self) -> dict[str, int]:
+        """How many games ended in each way."""
+        return {
+            name: count for name, count in zip(ENDINGS, self._tally.endings.tolist(), strict=True) if count
+        }
+
+    @cached_property
+    def _anchor(self) -> int | None:
+        specs = [entrant.spec for entrant in self._entrants]
+        return specs.index(ANCHOR) if ANCHOR in specs else None
+
+    @cached_property
+    def _standings(self) -> list[dict[str, Any]]:
+        tally = self._tally
+        games = tally.played
+        nanoseconds, moves = tally.timings
+        columns = {
+            "agent": self.agents,
+            "games": games,
+            **tally.ratings(self._anchor).columns("rating"),
+            **tally.win_rates().columns("win_rate"),
+            **tally.mean_scores().columns("mean_score"),
+            **dict(zip(POINT_COLUMNS[1:], tally.breakdown[1:] / games, strict=True)),
+            "forfeits": tally.forfeit_counts,
+            "approximate": tally.approximate,
+            "seconds_per_move": nanoseconds / NANOSECONDS / np.where(moves, moves, np.nan),
+        }
+        return sorted(_records(columns), key=lambda row: -round(row["rating"], 6))
+
+    @cached_property
+    def _head_to_head(self) -> list[dict[str, Any]]:
+        ahead = self._tally.head_to_head()
+        met = np.nonzero(~np.isnan(ahead.value))
+        agents, rivals = ([self.agents[place] for place in places] for places in met)
+        games = self._tally.meetings[met]
+        rates = Estimate(*(values[met] for values in ahead)).columns("ahead")
+        return _records({"agent": agents, "rival": rivals, "games": games, **rates})
+
+    @cached_property
+    def _seats(self) -> list[dict[str, Any]]:
+        rates = self._tally.seat_win_rates().columns("win_rate")
+        scores = self._tally.seat_mean_scores().columns("mean_score")
+        return _records({"seat": range(self.players), **rates, **scores})
+
+    def __str__(self) -> str:
+        return summary(self)
+
+
+def standing_rows(league: LeagueTables) -> list[dict[str, Any]]:
+    """The standings as JSON-ready rows, with None for what is unknown or unlimited."""
+    return [
+        {name: None if value in (math.inf, -math.inf) else value for name, value in row.items()}
+        for row in league._standings
+    ]
