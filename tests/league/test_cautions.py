@@ -59,7 +59,7 @@ def test_every_export_has_the_terminals_warnings(form, tmp_path, capsys):
 
 
 def test_an_unlimited_end_is_null_in_json(capsys):
-    assert tournament.main(["--agents", "planner", "random", "--games", "10", "--json"]) == 0
+    assert tournament.main(["--agents", "planner", "random", "--games", "40", "--json"]) == 0
     best, worst = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)["standings"]
     assert (best["rating_high"], worst["rating_low"]) == (None, None)
     assert worst["rating_high"] < 0 < best["rating_low"]

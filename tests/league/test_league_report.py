@@ -69,12 +69,14 @@ def test_the_score_distributions_count_every_row(folder):
 def test_csv_has_the_standings_and_no_formula(folder, capsys):
     table, standings = pd.read_csv(io.StringIO(printed(folder, "csv", capsys))), league.load(folder).standings
     assert "'=1+1" in set(table.agent)
+    assert "Forfeits ended 9" in table.pop("warnings")[0]
     pd.testing.assert_frame_equal(table.assign(agent=table.agent.str.removeprefix("'")), standings)
 
 
 def test_markdown_and_latex_escape_names(folder, capsys):
     markdown, latex = (printed(folder, form, capsys) for form in ("markdown", "latex"))
-    assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines()} == {10}
+    assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.split("\n\n")[0].splitlines()} == {10}
+    assert "<script>" not in markdown
     assert r"| \<script\>alert(1)\</script\> |" in markdown
     assert r"{[}a]\_b\$\textbackslash{}x\$ \& 5\% \textbar{} \#1 & " in latex
     assert latex.splitlines()[1].startswith(r"\begin{tabular}")

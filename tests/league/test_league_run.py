@@ -141,7 +141,7 @@ def test_a_league_too_long_to_hold_keeps_only_its_sums(monkeypatch):
 
 def test_json_is_all_that_is_printed_even_if_a_bot_prints(capfd):
     printed = command_json(capfd, "--agents", f"{BOTS}:Chatty", "greedy", "--games", 2, "--workers", 1)
-    assert list(printed) == ["games", "seconds", "standings"]
+    assert list(printed) == ["games", "seconds", "standings", "warnings"]
     assert {row["agent"]: row["games"] for row in printed["standings"]} == {f"{BOTS}:Chatty": 2, "greedy": 2}
     json.dumps(printed, allow_nan=False)
 

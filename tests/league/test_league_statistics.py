@@ -40,7 +40,7 @@ def test_three_wins_in_four_are_191_elo_and_a_tie_counts_half():
 
 def test_an_unbeaten_agent_has_a_finite_rating_that_grows_with_the_evidence():
     few, many = (duel([1] * games).ratings(anchor=1) for games in (20, 2_000))
-    assert 0 < few.low[0] < many.low[0] < many.value[0] < many.high[0] < np.inf
+    assert 0 < few.low[0] < many.low[0] < many.value[0] < many.high[0] == np.inf
     rate = duel([1] * 200).win_rates()
     assert (rate.value[0], rate.high[0]) == (1, 1)
     assert rate.low[0] == pytest.approx(

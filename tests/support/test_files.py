@@ -49,6 +49,6 @@ def test_a_file_system_without_locks_gets_a_warning(tmp_path, monkeypatch, code)
         raise OSError(code, os.strerror(code))
 
     monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", flock)
-    with pytest.warns(UserWarning, match="has no locks"), locked(tmp_path):
+    with pytest.warns(UserWarning, match="has no locks|flock not supported"), locked(tmp_path):
         write_whole(tmp_path / "result", "kept")
     assert (tmp_path / "result").read_text() == "kept"

@@ -8,7 +8,7 @@ import secrets
 import shutil
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,8 +66,11 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        if is_new and {path.name for path in folder.iterdir()} <= {LOCK}:  # a mistake leaves nothing behind
-            shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            if {path.name for path in folder.iterdir()} <= {LOCK}:  # a mistake leaves nothing behind
+                (folder / LOCK).unlink(missing_ok=True)
+                if is_new:
+                    folder.rmdir()
         raise
     finally:
         lock.release()
