@@ -37,6 +37,8 @@ def test_a_file_behind_a_link_is_replaced_whole_too_and_keeps_its_mode(tmp_path,
 
 @pytest.mark.parametrize("command", ["tournament", "train", "balance", "play --no-browser --port 0"])
 def test_every_command_refuses_a_folder_that_another_run_holds(tmp_path, command, capsys):
+    if command == "train":
+        pytest.importorskip("torch")
     with locked(tmp_path):
         assert main([*command.split(), "--edition", "small", "--out", str(tmp_path)]) == 2
         assert [path.name for path in tmp_path.iterdir()] == [LOCK]
