@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from ttr_sim._support.errors import BoardError
 from ttr_sim.boards import Board, City, Route, Ticket, load_board
-from ttr_sim.boards._load import DATA, SHIPPED
+from ttr_sim.boards._shipped import DATA, SHIPPED
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "boards"
 FJORD = Board(

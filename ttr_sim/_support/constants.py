@@ -10,6 +10,9 @@ MAX_TICKETS = 128
 MAX_LENGTH = 9
 MAX_TWINS = 3  # routes between one pair of cities
 MAX_TICKET_POINTS = 999
+MAX_DESTINATIONS = 8  # on one ticket
+MAX_WAYS = 2048  # pairs of cities that complete a ticket, over the whole deck
+MAX_DISTRICT = 99  # its number
 
 MAX_SEATS = 5
 MAX_CARDS = 512

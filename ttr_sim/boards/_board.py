@@ -1,14 +1,14 @@
 """The immutable board."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, get_type_hints
 
 from ttr_sim._support.errors import BoardError, suggestion
-from ttr_sim.boards._checks import FORMAT_VERSION, STORED_KEYS, Labelled, check_version, checked
+from ttr_sim.boards._checks import STORED_KEYS, Labelled, Part, check_version, checked
 from ttr_sim.boards._export import write_table
-from ttr_sim.boards._parts import City, Route, Ticket, fold
+from ttr_sim.boards._parts import City, Route, Ticket, cities_by, ends_of, fold, ways_of
 
 if TYPE_CHECKING:
     import networkx
@@ -87,14 +87,33 @@ class Board:
 
         return svg(self)
 
+    @property
+    def countries(self) -> dict[str, tuple[str, ...]]:
+        """Each country, with its border crossings."""
+        return cities_by("country", self.places)
+
+    @property
+    def districts(self) -> dict[int, tuple[str, ...]]:
+        """Each district's number, with its cities."""
+        return cities_by("district", self.places)
+
+    @property
+    def attractions(self) -> tuple[str, ...]:
+        """The cities that are attractions."""
+        return tuple(city.name for city in self.places if city.attraction)
+
+    def ways(self, ticket: Ticket) -> list[tuple[str, str, int]]:
+        """Return each pair of cities that completes a ticket, with its points, dearest first."""
+        return ways_of(ticket, self.countries)
+
     def to_dict(self) -> dict[str, Any]:
         """Return the whole board as JSON-ready data."""
         return {
-            "version": FORMAT_VERSION,
+            "version": board_version(self),
             "name": self.name,
             "cities": [city._asdict() for city in self.places],
             "routes": [route._asdict() for route in self.routes],
-            "tickets": [ticket._asdict() for ticket in self.tickets],
+            "tickets": [_stored_ticket(ticket) for ticket in self.tickets],
         }
 
     @classmethod
@@ -121,7 +140,7 @@ class Board:
 
         graph = networkx.MultiGraph(name=self.name)
         for city in self.places:
-            graph.add_node(city.name, lat=city.lat, lon=city.lon, coast=city.coast)
+            graph.add_node(city.name, lat=city.lat, lon=city.lon, coast=city.coast, **vars(city))
         for index, route in enumerate(self.routes):
             fields = dict(zip(Route._fields[2:], route[2:], strict=True))
             graph.add_edge(route.a, route.b, key=index, weight=route.length, **fields)
@@ -132,16 +151,32 @@ class Board:
         return _frame(self.routes, Route)
 
     def tickets_frame(self) -> "pandas.DataFrame":
-        """Return the tickets as a DataFrame with the fields of `Ticket`."""
-        return _frame(self.tickets, Ticket)
+        """Return the tickets as a DataFrame with the fields of `Ticket`; `others` only if a ticket has any."""
+        frame = _frame(self.tickets, Ticket)
+        others = [ticket.others for ticket in self.tickets]
+        return frame.assign(others=others) if any(others) else frame
 
     def add_city(
-        self, name: str, lat: float | None = None, lon: float | None = None, coast: str | None = None
+        self,
+        name: str,
+        lat: float | None = None,
+        lon: float | None = None,
+        coast: str | None = None,
+        *,
+        country: str | None = None,
+        attraction: bool = False,
+        district: int | None = None,
     ) -> "Board":
         """Return a board with one more city, ready for `add_route`."""
-        return Board(
-            self.routes, self.tickets, (*self.places, City(name, lat, lon, coast)), edited(self.name)
-        )
+        city = City(name, lat, lon, coast, country=country, attraction=attraction, district=district)
+        return Board(self.routes, self.tickets, (*self.places, city), edited(self.name))
+
+    def change_cities(self, *names: str, **changes: Any) -> "Board":
+        """Return a board with the same new values for some cities, such as `district=3`."""
+        places = self.places
+        for name in names:
+            places = _changed(places, self.cities.index(self._city(name)), changes)
+        return Board(self.routes, self.tickets, places, edited(self.name))
 
     def add_route(
         self, a: str, b: str, length: int, color: str = "gray", *, tunnel: bool = False, locomotives: int = 0
@@ -162,9 +197,12 @@ class Board:
         index = self._find(self.routes, "route", a, b, color)
         return self._with(_changed(self.routes, index, changes), self.tickets)
 
-    def add_ticket(self, a: str, b: str, points: int, *, long: bool = False) -> "Board":
-        """Return a board with one more ticket, at the end."""
-        return self._with(self.routes, (*self.tickets, Ticket(self._city(a), self._city(b), points, long)))
+    def add_ticket(
+        self, a: str, b: str, points: int, *, long: bool = False, others: Sequence[tuple[str, int]] = ()
+    ) -> "Board":
+        """Return a board with one more ticket, at the end. `others` are further `(destination, points)`."""
+        ticket = Ticket(self._place(a), self._place(b), points, long, others=others)
+        return self._with(self.routes, (*self.tickets, ticket))
 
     def drop_ticket(self, a: str | Ticket, b: str | None = None) -> "Board":
         """Return a board without one ticket: a `Ticket`, or its two cities."""
@@ -186,6 +224,11 @@ class Board:
                 return city
         raise BoardError(f"unknown city {name!r}{suggestion(name, self.cities)}; add_city adds a new one")
 
+    def _place(self, name: object) -> str:
+        """Return a city or a country, as the board spells it."""
+        spelt = {fold(country): country for country in self.countries}
+        return spelt.get(fold(name) if isinstance(name, str) else "") or self._city(name)
+
     def _find(
         self, parts: tuple[Pair, ...], noun: str, a: object, b: object, color: str | None = None
     ) -> int:
@@ -196,13 +239,13 @@ class Board:
         elif b is None:
             raise BoardError(f"name a {noun} by its two cities, or pass one of the board's {noun}s")
         else:
-            ends = {self._city(a), self._city(b)}
+            ends = {self._place(a), self._place(b)}
             wanted = f"{color or ''} {noun} between {a} and {b}".strip()
-            matches = [set(each[:2]) == ends and color in (None, each[3]) for each in parts]
+            matches = [_joins(each, ends) and color in (None, each[3]) for each in parts]
         found = [index for index, match in enumerate(matches) if match]
         if not found:
             raise BoardError(f"the board has no {wanted}")
-        if len({parts[index][2:] for index in found}) > 1:
+        if len({(parts[index][2:], getattr(parts[index], "others", ())) for index in found}) > 1:
             how = "its colour after the cities, or " if noun == "route" and color is None else ""
             choices = ", ".join(repr(parts[index]) for index in found)
             raise BoardError(f"there is more than one {wanted}; give {how}one of {choices}")
@@ -214,8 +257,21 @@ def edited(name: str) -> str:
     return f"{name.removesuffix(' (edited)')} (edited)"
 
 
-def _changed(parts: tuple[Pair, ...], index: int, changes: dict[str, Any]) -> tuple[Pair, ...]:
-    fields = parts[index]._fields
+def board_version(board: Board) -> int:
+    """Return the oldest stored format that can hold a board."""
+    return 2 if any(map(vars, (*board.places, *board.tickets))) else 1
+
+
+def _stored_ticket(ticket: Ticket) -> dict[str, Any]:
+    return ticket._asdict() | ({"others": list(map(list, ticket.others))} if ticket.others else {})
+
+
+def _joins(part: Route | Ticket, ends: set[str]) -> bool:
+    return any({part.a, end} == ends for end in ends_of(part)[1:])
+
+
+def _changed(parts: tuple[Part, ...], index: int, changes: dict[str, Any]) -> tuple[Part, ...]:
+    fields = (*parts[index]._fields, *getattr(parts[index], "_named", ()))
     for field in changes:
         if field not in fields:
             raise BoardError(
@@ -227,7 +283,10 @@ def _changed(parts: tuple[Pair, ...], index: int, changes: dict[str, Any]) -> tu
 def _frame(parts: tuple[Pair, ...], kind: type[Pair]) -> "pandas.DataFrame":
     import pandas
 
-    return pandas.DataFrame(list(parts), columns=list(kind._fields)).astype(kind.__annotations__)
+    hints = get_type_hints(kind)
+    return pandas.DataFrame(list(parts), columns=list(kind._fields)).astype(
+        {f: hints[f] for f in kind._fields}
+    )
 
 
 def _numbered(parts: object, noun: str) -> Labelled:

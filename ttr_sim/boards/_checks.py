@@ -9,17 +9,20 @@ from typing import Any, TypeVar
 
 from ttr_sim._support.constants import (
     MAX_CITIES,
+    MAX_DESTINATIONS,
+    MAX_DISTRICT,
     MAX_LENGTH,
     MAX_ROUTES,
     MAX_TICKET_POINTS,
     MAX_TICKETS,
     MAX_TWINS,
+    MAX_WAYS,
     ROUTE_COLORS,
 )
 from ttr_sim._support.errors import BoardError, suggestion, whole_number
-from ttr_sim.boards._parts import COASTS, City, Route, Ticket, fold
+from ttr_sim.boards._parts import COASTS, City, Route, Ticket, cities_by, ends_of, fold, ways_of
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = (1, 2)  # 2 has the fields that are reached by name, and is written only if one is set
 STORED_KEYS = ("version", "name", "cities", "routes", "tickets")
 MAX_NAME = 80
 _JOINERS = dict.fromkeys((0x200C, 0x200D))  # invisible, but part of the spelling in Persian and in emoji
@@ -38,10 +41,14 @@ def checked(
     tickets = _each(tickets, _ticket, MAX_TICKETS, "tickets")
     listed = _each(_cities_on(routes) if cities is None else cities, _city, MAX_CITIES, "cities")
     _check_distinct(listed)
-    _check_known([*routes, *tickets], [city.name for _, city in listed])
-    _check_pairs(routes)
-    _check_joinable(routes, tickets)
     places = [city for _, city in listed]
+    names, countries = [city.name for city in places], cities_by("country", places)
+    _check_known(routes, names, "city")
+    _check_known(tickets, [*names, *countries], "city or country" if countries else "city")
+    _check_pairs(routes)
+    _check_crossings(routes, listed)
+    _check_districts(listed)
+    _check_joinable(routes, tickets, countries)
     if cities is None:
         places.sort(key=lambda city: fold(city.name))
     return tuple(route for _, route in routes), tuple(ticket for _, ticket in tickets), tuple(places)
@@ -49,6 +56,8 @@ def checked(
 
 def as_part(kind: type[Part], value: Any) -> Part:
     """Return a part from its fields, given in order or by name."""
+    if isinstance(value, kind):
+        return value
     try:
         if isinstance(value, Mapping):
             return kind(**value)
@@ -90,8 +99,19 @@ def _route(value: Any) -> Route:
 
 def _ticket(value: Any) -> Ticket:
     ticket = as_part(Ticket, value)
-    points = whole_number(ticket.points, "the points", 1, MAX_TICKET_POINTS, BoardError)
-    return Ticket(*_ends(ticket), points, _flag(ticket.long, "long"))
+    a, _ = _ends(ticket)
+    listed = isinstance(ticket.others, list | tuple)
+    if not listed or not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in ticket.others):
+        raise BoardError(f"others must be a list of (destination, points), not {ticket.others!r}")
+    if len(ticket.destinations) > MAX_DESTINATIONS:
+        raise BoardError(f"a ticket has at most {MAX_DESTINATIONS} destinations")
+    worth: dict[str, int] = {}
+    for place, points in ticket.destinations:
+        if _name(place) in (a, *worth):
+            raise BoardError(f"the ticket names {place!r} twice; give each place once")
+        worth[_name(place)] = whole_number(points, "the points", 1, MAX_TICKET_POINTS, BoardError)
+    least, *others = sorted(worth.items(), key=lambda pair: (pair[1], fold(pair[0])))
+    return Ticket(a, *least, _flag(ticket.long, "long"), others=tuple(others))
 
 
 def _city(value: Any) -> City:
@@ -101,7 +121,18 @@ def _city(value: Any) -> City:
         raise BoardError(f"{name} has one coordinate; give both or neither")
     if city.coast is not None and city.coast not in COASTS:
         raise BoardError(f"the coast must be west, east or nothing, not {city.coast!r}")
-    return City(name, _coordinate(city.lat), _coordinate(city.lon), city.coast and str(city.coast))
+    district = city.district
+    return City(
+        name,
+        _coordinate(city.lat),
+        _coordinate(city.lon),
+        city.coast and str(city.coast),
+        country=None if city.country is None else _name(city.country, "country"),
+        attraction=_flag(city.attraction, "attraction"),
+        district=None
+        if district is None
+        else whole_number(district, "the district", 1, MAX_DISTRICT, BoardError),
+    )
 
 
 def _ends(part: Route | Ticket) -> tuple[str, str]:
@@ -111,13 +142,13 @@ def _ends(part: Route | Ticket) -> tuple[str, str]:
     return a, b
 
 
-def _name(name: object) -> str:
+def _name(name: object, noun: str = "city") -> str:
     if not isinstance(name, str) or not name.strip():
-        raise BoardError(f"a city needs a name, as text, not {name!r}")
+        raise BoardError(f"a {noun} needs a name, as text, not {name!r}")
     if len(name) > MAX_NAME:
-        raise BoardError(f"a city's name has at most {MAX_NAME} characters, unlike {name[:MAX_NAME]!r}...")
+        raise BoardError(f"a {noun}'s name has at most {MAX_NAME} characters, unlike {name[:MAX_NAME]!r}...")
     if name != " ".join(name.split()) or not name.translate(_JOINERS).isprintable():
-        raise BoardError(f"the city name {name!r} has stray spaces or unprintable characters; remove them")
+        raise BoardError(f"the {noun} name {name!r} has stray spaces or unprintable characters; remove them")
     return unicodedata.normalize("NFC", str(name))
 
 
@@ -153,14 +184,48 @@ def _check_distinct(cities: Labelled) -> None:
                 "cities must differ in more than case, accents and spacing"
             )
         seen[key] = f"{city.name!r} ({label})"
+    countries: dict[str, str] = {}
+    for label, city in cities:
+        if city.country is not None:
+            key = fold(city.country)
+            if key in seen:
+                raise BoardError(
+                    f"{label}: the country {city.country!r} is also the city {seen[key]}; rename one"
+                )
+            if countries.setdefault(key, city.country) != city.country:
+                raise BoardError(f"{label}: the country {city.country!r} is also spelt {countries[key]!r}")
 
 
-def _check_known(parts: Labelled, names: Iterable[str]) -> None:
+def _check_known(parts: Labelled, names: Iterable[str], noun: str) -> None:
     known = set(names)
     for label, part in parts:
-        for name in (part.a, part.b):
+        for name in ends_of(part):
             if name not in known:
-                raise BoardError(f"{label}: unknown city {name!r}{suggestion(name, sorted(known))}")
+                raise BoardError(f"{label}: unknown {noun} {name!r}{suggestion(name, sorted(known))}")
+
+
+def _check_crossings(routes: Labelled, cities: Labelled) -> None:
+    """A crossing is a dead end (ruling 46)."""
+    countries = {city.name: city.country for _, city in cities if city.country}
+    first_routes: dict[str, str] = {}
+    for label, route in routes:
+        for end in filter(countries.__contains__, ends_of(route)):
+            if end in first_routes:
+                raise BoardError(
+                    f"{label}: the border crossing {end!r} already has a route ({first_routes[end]}); "
+                    f"a crossing has one, so add another crossing to {countries[end]} for this route"
+                )
+            first_routes[end] = label
+
+
+def _check_districts(cities: Labelled) -> None:
+    sizes = Counter(city.district for _, city in cities)
+    for label, city in cities:
+        if city.district is not None and sizes[city.district] == 1:
+            raise BoardError(
+                f"{label}: {city.name!r} is the only place in district {city.district}, which leaves nothing "
+                "to join; put another place in it, or leave the district out"
+            )
 
 
 def _check_pairs(routes: Labelled) -> None:
@@ -180,21 +245,32 @@ def _check_pairs(routes: Labelled) -> None:
                 )
 
 
-def _check_joinable(routes: Labelled, tickets: Labelled) -> None:
+def _check_joinable(routes: Labelled, tickets: Labelled, countries: Mapping[str, Sequence[str]]) -> None:
     island: dict[str, set[str]] = {}  # by hand, because importing networkx would slow every start
     for _, route in routes:
         here, there = island.setdefault(route.a, {route.a}), island.setdefault(route.b, {route.b})
         if here is not there:
             here |= there
             island.update(dict.fromkeys(there, here))
+    count = 0
     for label, ticket in tickets:
-        if ticket.b not in island.get(ticket.a, ()):
+        for place, points in ticket.destinations:
+            ways = ways_of(Ticket(ticket.a, place, points), countries)
+            count += len(ways)
+            if any(start == goal for start, goal, _ in ways):
+                raise BoardError(f"{label}: of {ticket.a} and {place}, one lies in the other; change an end")
+            if not any(goal in island.get(start, ()) for start, goal, _ in ways):
+                raise BoardError(
+                    f"{label}: no chain of routes joins {ticket.a} and {place}; add a route or drop the ticket"
+                )
+        if count > MAX_WAYS:
             raise BoardError(
-                f"{label}: no chain of routes joins {ticket.a} and {ticket.b}; add a route or drop the ticket"
+                f"{label}: a board's tickets may stand for at most {MAX_WAYS:,} pairs of cities, counting each "
+                "crossing of a country; use fewer crossings or fewer country tickets"
             )
 
 
 def check_version(version: object, label: str = "the stored board") -> None:
     """Raise `BoardError` unless this release reads that version of `to_dict`."""
-    if isinstance(version, bool) or version != FORMAT_VERSION:
-        raise BoardError(f"{label} has version {version!r}, but this ttr-sim reads version {FORMAT_VERSION}")
+    if isinstance(version, bool) or version not in FORMAT_VERSIONS:
+        raise BoardError(f"{label} has version {version!r}, but this ttr-sim reads version 1 or 2")

@@ -1,25 +1,21 @@
 """Finding a board by its name or path, and putting its files together."""
 
-import csv
 import os
 import re
-from functools import cache
 from pathlib import Path
 
 from ttr_sim._support.errors import BoardError, suggestion
 from ttr_sim._support.text import parse_json, read_text
 from ttr_sim.boards._board import Board, edited
 from ttr_sim.boards._checks import Labelled, checked
-from ttr_sim.boards._parts import City, Route, Ticket
 from ttr_sim.boards._reader.delimited import delimited_table
 from ttr_sim.boards._reader.headers import Kind, kind_of
 from ttr_sim.boards._reader.json import json_tables
 from ttr_sim.boards._reader.names import check_listed, respelt, warn_of_strays
 from ttr_sim.boards._reader.rows import read_parts
 from ttr_sim.boards._reader.table import SourceTable, warn
+from ttr_sim.boards._shipped import SHIPPED, shipped_board
 
-SHIPPED = ("usa", "europe", "nordic", "first_journey", "small")
-DATA = Path(__file__).parent / "data"
 MAX_FILE_BYTES = 1_000_000
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json")
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
@@ -32,7 +28,7 @@ def load_board(
 ) -> Board:
     """Return a board, or raise `BoardError` with the file, the row and the cause.
 
-    `source` is a `Board`, a shipped board (usa, europe, nordic, first_journey or small), a folder with a
+    `source` is a `Board`, a shipped board by its edition's name, a folder with a
     routes file and perhaps tickets and cities files, or one file. `tickets` is a file of tickets, which
     replace any that the source has. Whatever the reader had to assume is reported with `warnings.warn`.
     """
@@ -44,25 +40,10 @@ def load_board(
     if isinstance(source, str) and source in SHIPPED:
         if (Path(source) / "routes.csv").is_file():
             warn(f"using the shipped board {source!r}; for the folder of that name, write ./{source}")
-        source = _shipped(source)
+        source = shipped_board(source)
     if isinstance(source, Board):
         return source if ticket_file is None else _with_tickets(source, ticket_file)
     return _from_path(Path(source).expanduser(), ticket_file)
-
-
-@cache
-def _shipped(name: str) -> Board:
-    """Read a shipped board. Its files are clean, so it skips the slower, forgiving reader."""
-
-    def rows(kind: Kind) -> list[list[str]]:
-        return list(csv.reader((DATA / name / f"{kind}.csv").read_text("utf-8").splitlines()))[1:]
-
-    return Board(
-        [Route(a, b, int(n), color, t == "1", int(icons)) for a, b, n, color, t, icons in rows("routes")],
-        [Ticket(a, b, int(points), long == "1") for a, b, points, long in rows("tickets")],
-        [City(city, float(y), float(x), "".join(coast) or None) for city, y, x, *coast in rows("cities")],
-        name,
-    )
 
 
 def _with_tickets(board: Board, file: Path) -> Board:

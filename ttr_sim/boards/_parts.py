@@ -1,7 +1,10 @@
 """The parts of a board."""
 
 import unicodedata
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+from ttr_sim.boards._named_fields import NamedFields
 
 COASTS = ("west", "east")
 
@@ -11,13 +14,41 @@ _PLAIN = dict.fromkeys(range(0x300, 0x370), "") | str.maketrans(
 )
 
 
-class City(NamedTuple):
-    """A city, where to draw it, and its coast (`"west"` or `"east"`) for First Journey's bonus."""
-
+class _CityItems(NamedTuple):
     name: str
     lat: float | None = None
     lon: float | None = None
     coast: str | None = None
+
+
+class City(NamedFields, _CityItems):  # type: ignore[misc]
+    """A city, where to draw it, and its coast (`"west"` or `"east"`) for First Journey's bonus.
+
+    It unpacks as those four. The rest are reached by name.
+
+    Attributes:
+        country: For a border crossing, the country that it leads to.
+        attraction: It scores under the rule `attraction_points`.
+        district: The number of its district, which is also that district's value.
+    """
+
+    _named = ("country", "attraction", "district")
+    country: str | None = None
+    attraction: bool = False
+    district: int | None = None
+
+    def __new__(
+        cls,
+        name: str,
+        lat: float | None = None,
+        lon: float | None = None,
+        coast: str | None = None,
+        *,
+        country: str | None = None,
+        attraction: bool = False,
+        district: int | None = None,
+    ) -> Self:
+        return cls._of((name, lat, lon, coast), country=country, attraction=attraction, district=district)
 
 
 class Route(NamedTuple):
@@ -31,13 +62,64 @@ class Route(NamedTuple):
     locomotives: int = 0
 
 
-class Ticket(NamedTuple):
-    """A destination ticket. Europe deals the `long` ones separately."""
-
+class _TicketItems(NamedTuple):
     a: str
     b: str
     points: int
     long: bool = False
+
+
+class Ticket(NamedFields, _TicketItems):  # type: ignore[misc]
+    """A destination ticket. Each end is a city or a country. Europe deals the `long` ones separately.
+
+    It unpacks as `a, b, points, long`.
+
+    Attributes:
+        others: Further `(destination, points)`, of which the best one reached scores. On a board, `b` is the
+            least valuable destination, so `points` is what failing costs.
+    """
+
+    _named = ("others",)
+    others: tuple[tuple[str, int], ...] = ()
+
+    def __new__(
+        cls, a: str, b: str, points: int, long: bool = False, *, others: Sequence[tuple[str, int]] = ()
+    ) -> Self:
+        return cls._of((a, b, points, long), others=others)
+
+    @property
+    def destinations(self) -> tuple[tuple[str, int], ...]:
+        """Each destination with its points."""
+        return ((self.b, self.points), *self.others)
+
+    @property
+    def label(self) -> str:
+        """Its text, such as "Denver-El Paso" or "Bern-France/Deutschland"."""
+        return f"{self.a}-{'/'.join(place for place, _ in self.destinations)}"
+
+
+def ends_of(part: Route | Ticket) -> tuple[str, ...]:
+    """Every place that a route or a ticket names."""
+    return (part.a, part.b, *(place for place, _ in getattr(part, "others", ())))
+
+
+def cities_by(field: str, cities: Iterable[City]) -> dict[Any, tuple[str, ...]]:
+    """The names of the cities in each country, or in each district."""
+    groups: dict[Any, tuple[str, ...]] = {}
+    for city in cities:
+        if (key := getattr(city, field)) is not None:
+            groups[key] = (*groups.get(key, ()), city.name)
+    return dict(sorted(groups.items()))
+
+
+def ways_of(ticket: Ticket, countries: Mapping[str, Sequence[str]]) -> list[tuple[str, str, int]]:
+    """Each pair of cities that completes a ticket, with its points, dearest first."""
+    return [
+        (start, goal, points)
+        for place, points in reversed(ticket.destinations)
+        for start in countries.get(ticket.a, [ticket.a])
+        for goal in countries.get(place, [place])
+    ]
 
 
 def fold(name: str) -> str:
