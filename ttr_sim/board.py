@@ -1,7 +1,7 @@
 """Check a board and print a summary of it.
 
 PATH is a folder with routes, tickets and cities files, one routes file (CSV, TSV or JSON),
-or a shipped board: usa, europe, nordic, first_journey or small.
+or a shipped board, by its edition's name.
 With --edition or --rule, it is also checked against those rules.
 """
 
@@ -37,7 +37,8 @@ def _check(args: argparse.Namespace) -> None:
         edition_on(board, args)
     if args.json:
         stored = board.to_dict()
-        print(json.dumps({"cities": board.cities, "routes": stored["routes"], "tickets": stored["tickets"]}))
+        cities = stored["cities"] if board.countries or board.attractions or board.districts else board.cities
+        print(json.dumps({"cities": cities, "routes": stored["routes"], "tickets": stored["tickets"]}))
         return
     print(board.name)
     for topic, line in _summary(board).items():

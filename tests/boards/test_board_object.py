@@ -48,7 +48,7 @@ def test_shipped_boards_survive_every_format(name, tmp_path):
     board = load_board(name)
     board.save(tmp_path)
     copies = [
-        load_board(DATA / name),
+        load_board(DATA / SHIPPED[name], DATA / name / "tickets.csv"),
         load_board(tmp_path),
         pickle.loads(pickle.dumps(board)),
         Board.from_dict(json.loads(json.dumps(board.to_dict()))),
@@ -93,7 +93,7 @@ def test_stored_formats_still_open(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"extra": 1}, "check extra"),
         ({"routes": None}, "one item per route"),
         ({"routes": [{"a": "Bø"}]}, "route 1: a route is"),

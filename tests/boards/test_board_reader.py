@@ -154,8 +154,8 @@ def test_doubts_are_reported(read, files, warning):
         ('{"things": 3}', ["no list of routes"]),
         ('{"version": 9, "name": "", "cities": [], "routes": [], "tickets": []}', ["version 9"]),
         (
-            '{"version": 2, "name": "", "cities": [], "routes": [["A", "B", 1]], "tickets": [], "new": 1}',
-            ["version 2"],
+            '{"version": 3, "name": "", "cities": [], "routes": [["A", "B", 1]], "tickets": [], "new": 1}',
+            ["version 3"],
         ),
     ],
     ids=lambda value: value[-1] if isinstance(value, list) else "",

@@ -12,7 +12,7 @@ from ttr_sim.boards._reader.delimited import delimited_table
 from ttr_sim.boards._reader.headers import Kind, kind_of
 from ttr_sim.boards._reader.json import json_tables
 from ttr_sim.boards._reader.names import check_listed, respelt, warn_of_strays
-from ttr_sim.boards._reader.rows import read_parts
+from ttr_sim.boards._reader.rows import as_cards, read_parts
 from ttr_sim.boards._reader.table import SourceTable, warn
 from ttr_sim.boards._shipped import SHIPPED, shipped_board
 
@@ -49,9 +49,11 @@ def load_board(
 def _with_tickets(board: Board, file: Path) -> Board:
     routes = [(board.name, route) for route in board.routes]
     cities = [(board.name, city) for city in board.places]
-    _, tickets, _ = respelt(routes, read_parts(_tables(file, "tickets")["tickets"]), cities)
-    check_listed(tickets, set(board.cities), f"the board {board.name!r}")
-    return Board(*checked(routes, tickets, cities), name=edited(board.name))
+    table = _tables(file, "tickets")["tickets"]
+    _, tickets, _ = respelt(routes, read_parts(table), cities)
+    noun = "city or country" if board.countries else "city"
+    check_listed(tickets, {*board.cities, *board.countries}, f"the board {board.name!r}", noun)
+    return Board(*checked(routes, as_cards(table, tickets), cities), name=edited(board.name))
 
 
 def _from_path(path: Path, ticket_file: Path | None) -> Board:
@@ -81,8 +83,14 @@ def _assemble(tables: dict[Kind, SourceTable], name: str) -> Board:
         raise BoardError(f"{tables['routes'].file} lists no routes")
     if cities:
         check_listed(routes, {city.name for _, city in cities}, tables["cities"].file)
-    check_listed(tickets, {end for _, route in routes for end in route[:2]}, tables["routes"].file)
-    board = Board(*checked(routes, tickets, cities or None), name=name)
+    if countries := {city.country for _, city in cities if city.country}:
+        check_listed(
+            tickets, {city.name for _, city in cities} | countries, tables["cities"].file, "city or country"
+        )
+    else:
+        check_listed(tickets, {end for _, route in routes for end in route[:2]}, tables["routes"].file)
+    cards = as_cards(tables["tickets"], tickets) if tickets else []
+    board = Board(*checked(routes, cards, cities or None), name=name)
     warn_of_strays(routes, tickets, cities)
     return board
 

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from ttr_sim._support.errors import BoardError, suggestion
 from ttr_sim.boards._reader.cells import is_blank, is_colors, is_flag, is_number, word
-from ttr_sim.boards._reader.headers import CLEAN_HEADER, Kind, role_of
+from ttr_sim.boards._reader.headers import CITY_EXTRAS, CLEAN_HEADER, Kind, role_of
 from ttr_sim.boards._reader.table import Row, SourceTable, warn
 
 Columns = dict[str, list[int]]  # a role, and the columns that claim it
@@ -39,6 +39,8 @@ def _from_header(table: SourceTable) -> Columns:
             role = "spare" if _is_index(table, column) else "unnamed"
         if role == "double" and _holds_colors(table, column):
             role = "color2"
+        if role in CITY_EXTRAS and _only_describes(table, column, role):
+            role = "unknown"
         if role != "unknown" or table.values(column):
             columns.setdefault(role, []).append(column)
     for role in [role for role in columns if role.endswith("?")]:
@@ -65,6 +67,16 @@ def _settle_ends(table: SourceTable, columns: Columns) -> None:
         _ambiguous(table, plain[0], "it is a third column of cities")
     if "a" in columns or "b" in columns:
         columns.pop("pair", None)  # then it is only a label
+    elif "ticket" in columns:
+        columns.setdefault("pair", columns.pop("ticket"))
+
+
+def _only_describes(table: SourceTable, column: int, role: str) -> bool:
+    """Tell a column that says where every city lies, or names its sights, from one that scores."""
+    filled = [cell for cell in table.values(column) if not is_blank(cell)]
+    if role == "country":
+        return len(filled) == len(table.rows)
+    return bool(filled) and not any(is_number(cell) or is_flag(cell) for cell in filled)
 
 
 def _settle_unknown(table: SourceTable, columns: Columns, column: int) -> None:

@@ -13,6 +13,7 @@ CLEAN_HEADER: dict[Kind, tuple[str, ...]] = {
     "tickets": ("a", "b", "points", "long"),
     "cities": ("city", "lat", "lon", "coast"),
 }
+CITY_EXTRAS = ("country", "attraction", "district")
 
 _PLACE = "(city|town|station|stop|node|vertex|place|location|endpoint|point|destination|dest|end|stadt|ville)"
 _FIRST = "(a|1|u|one|first|1st|from|start|starting|source|src|origin|begin|departure|von|de)"
@@ -48,6 +49,7 @@ _ROLES: dict[Kind, dict[str, str]] = {
         "spare": f"{_SPARE}|points|score",
     },
     "tickets": {
+        "ticket": "ticket|card",
         **_ENDS,
         "points": "(victory)?(points|pts|value|score|worth|reward|vp|punkte)|pointsvalue|pointvalue",
         "points?": _LENGTH,
@@ -64,6 +66,9 @@ _ROLES: dict[Kind, dict[str, str]] = {
         "lat?": "(pos|position|coord|coordinate)?y(pos|position|coord|coordinate)?",
         "lon?": "(pos|position|coord|coordinate)?x(pos|position|coord|coordinate)?",
         "coast": "coast|side",
+        "country": "country|border|crossing",
+        "attraction": "(is|has)?(tourist)?attraction",
+        "district": "district",
         "spare": _SPARE,
     },
 }

@@ -79,6 +79,13 @@ def _table(items: Any, file: str, kind: Kind) -> SourceTable:
         has_header = known_headings(rows[0].cells, kind) >= 2
         return SourceTable(file, kind, rows[0] if has_header else None, rows[has_header:])
     records = [_record(item, kind, f"{file}, {place}") for place, item in zip(places, items, strict=True)]
+    if kind == "tickets" and any("others" in record for record in records):
+        cards = [
+            (place, record | {"ticket": place, "others": "", "b": _cell(b), "points": _cell(points)})
+            for place, record, item in zip(places, records, items, strict=True)
+            for b, points in [(item.get("b"), item.get("points")), *item.get("others", [])]
+        ]
+        places, records = [place for place, _ in cards], [record for _, record in cards]
     keys = list(dict.fromkeys(key for record in records for key in record))
     if len(keys) > MAX_COLUMNS:
         raise BoardError(

@@ -18,7 +18,7 @@ def respelt(routes: Labelled, tickets: Labelled, cities: Labelled) -> tuple[Labe
     """Spell each city as the routes most often do, where names differ only in case, accents or spacing."""
     on_routes, elsewhere = _mentions(routes), _mentions([*tickets, *cities])
     uses, other_uses = (Counter(name for _, name in found) for found in (on_routes, elsewhere))
-    spelling: dict[str, str] = {}
+    spelling = {fold(city.country): city.country for _, city in reversed(cities) if city.country}
     for name in sorted(
         uses | other_uses, key=lambda name: (-uses[name], -other_uses[name], not name.istitle())
     ):
@@ -36,21 +36,21 @@ def respelt(routes: Labelled, tickets: Labelled, cities: Labelled) -> tuple[Labe
     return respell(routes), respell(tickets), respell(cities)
 
 
-def check_listed(parts: Labelled, names: set[str], source: str) -> None:
+def check_listed(parts: Labelled, names: set[str], source: str, noun: str = "city") -> None:
     """Raise one `BoardError` for all the cities of these parts that are not among `names`."""
     unknown: dict[str, list[str]] = {}
     for label, name in _mentions(parts):
         if name not in names:
             unknown.setdefault(name, []).append(label)
     problems = [
-        f"{labels[0]}: unknown city {name!r}{suggestion(name, sorted(names))}"
+        f"{labels[0]}: unknown {noun} {name!r}{suggestion(name, sorted(names))}"
         for name, labels in list(unknown.items())[:MAX_LISTED]
     ]
     if problems:
         file = next(iter(unknown.values()))[0].rpartition(", ")[0]
         listed = "; ".join([problems[0], *(problem.removeprefix(f"{file}, ") for problem in problems[1:])])
         more = f"; and {len(unknown) - MAX_LISTED} more" if len(unknown) > MAX_LISTED else ""
-        raise BoardError(f"{listed}{more}; every city must be in {source}")
+        raise BoardError(f"{listed}{more}; every {noun} must be in {source}")
 
 
 def warn_of_strays(routes: Labelled, tickets: Labelled, cities: Labelled) -> None:
@@ -85,7 +85,8 @@ def _stem(name: str) -> str:
 
 
 def _names(part: object) -> dict[str, str]:
-    return {field: getattr(part, field) for field in (("name",) if isinstance(part, City) else ("a", "b"))}
+    fields = ("name", "country") if isinstance(part, City) else ("a", "b")
+    return {field: getattr(part, field) for field in fields if getattr(part, field)}
 
 
 def _mentions(parts: Labelled) -> list[tuple[str, str]]:

@@ -197,4 +197,27 @@ def _cities(fields: _RowReader) -> list[City]:
     name = fields.read("name", fields.name)
     lat, lon = fields.read("lat", cells.coordinate), fields.read("lon", cells.coordinate)
     fields.unnamed()
-    return [City(name, lat, lon, fields.read("coast", cells.coast))]
+    country = fields.read("country", lambda cell: fields.name(cell) if cell.strip("-–—") else None)
+    attraction = fields.read("attraction", lambda cell: cells.flag(cell, "attraction"))
+    district = fields.read("district", lambda cell: None if cells.is_blank(cell) else cells.whole(cell))
+    coast = fields.read("coast", cells.coast)
+    return [City(name, lat, lon, coast, country=country, attraction=attraction, district=district)]
+
+
+def as_cards(table: SourceTable, tickets: Labelled) -> Labelled:
+    """Join the rows that share a value of `ticket` into one card, with a destination for each."""
+    columns = find_columns(table).get("ticket", []) if tickets else []
+    names = {table.label(row): row.cell(column) for row in table.rows for column in columns}
+    cards: dict[object, tuple[str, Ticket]] = {}
+    copies: Counter[tuple[str, str]] = Counter()
+    for label, row in tickets:
+        copies[label, row.b] += 1
+        first, card = cards.setdefault(key := (names.get(label) or label, copies[label, row.b]), (label, row))
+        if (card.a, card.long) != (row.a, row.long):
+            raise BoardError(
+                f"{label}: the ticket {key[0]!r} starts at {row.a!r} here and at {card.a!r} in {first}, or "
+                "differs in long; rows with the same ticket are one card, so they must agree"
+            )
+        if (first, card.b) != (label, row.b):
+            cards[key] = first, card._replace(others=(*card.others, (row.b, row.points)))
+    return list(cards.values())
