@@ -1,8 +1,11 @@
 """Tune the planner's weights by self-play, with CMA-ES, and write them into the package.
 
-    python experiments/tune_planner.py usa europe nordic first_journey
+    python experiments/tune_planner.py india switzerland new_york london
 
-Each edition stands for its kind of game. A candidate plays shared deals, mostly against the current mean of the
+Each edition stands for its kind of game, and for its mechanisms. The sets for usa, europe, nordic and first_journey
+were made in the same way, and are frozen.
+
+A candidate plays shared deals, mostly against the current mean of the
 search and partly against hoarders, so that it does not just learn to beat itself. The search starts from the
 shipped weights. Its seeds start at 1,000,000, clear of those that measure strength.
 """
@@ -24,8 +27,14 @@ from ttr_sim._jit.records import Ints, local
 from ttr_sim._runner.playing import play_on, take_seats
 from ttr_sim.agents import make
 from ttr_sim.agents._compiled import bots_at, seat_records
-from ttr_sim.agents._planner.records import WEIGHT_NAMES
-from ttr_sim.agents._planner.weights import WEIGHTS_FILE, kind_of_game, prepare_planner, shipped_weights
+from ttr_sim.agents._planner.records import COMMON_WEIGHTS, MECHANISM_WEIGHTS
+from ttr_sim.agents._planner.weights import (
+    WEIGHTS_FILE,
+    heeded_mechanisms,
+    kind_of_game,
+    prepare_planner,
+    shipped_weights,
+)
 from ttr_sim.agents._registry import bot_addresses
 from ttr_sim.agents._seat import Seats
 
@@ -69,15 +78,22 @@ def fitness(edition: ttr.Edition, candidate: dict, incumbent: dict, games: int, 
     return total
 
 
+def groups_of(edition: ttr.Edition) -> dict[str, tuple[str, ...]]:
+    """The sets of weights that an edition uses."""
+    mechanisms = {name: MECHANISM_WEIGHTS[name] for name in heeded_mechanisms(edition)}
+    return {kind_of_game(edition): COMMON_WEIGHTS, **mechanisms}
+
+
 def tune(edition: ttr.Edition, generations: int, games: int, spread: float, seed: int) -> dict[str, float]:
-    floors = [FLOORS.get(name, -np.inf) for name in WEIGHT_NAMES]
-    ceilings = [CEILINGS.get(name, np.inf) for name in WEIGHT_NAMES]
-    start = np.clip([shipped_weights(edition)[name] for name in WEIGHT_NAMES], floors, ceilings)
+    names = [name for group in groups_of(edition).values() for name in group]
+    floors = [FLOORS.get(name, -np.inf if name in COMMON_WEIGHTS else 0.0) for name in names]
+    ceilings = [CEILINGS.get(name, np.inf) for name in names]
+    start = np.clip([shipped_weights(edition)[name] for name in names], floors, ceilings)
     steps = np.abs(start) + 0.5
 
     def weights(point: np.ndarray) -> dict[str, float]:
         values = np.clip(start + steps * point, floors, ceilings)
-        return dict(zip(WEIGHT_NAMES, values.round(3).tolist(), strict=True))
+        return shipped_weights(edition) | dict(zip(names, values.round(3).tolist(), strict=True))
 
     options = {"popsize": POPULATION, "CMA_diagonal": True, "seed": seed + 1, "verbose": -9}
     search = cma.CMAEvolutionStrategy(np.zeros(len(start)), spread, options)
@@ -106,7 +122,8 @@ def main() -> None:
     args = parser.parse_args()
     for edition in map(ttr.edition, args.editions):
         tuned = tune(edition, args.generations, args.games, args.spread, args.seed)
-        stored = json.loads(WEIGHTS_FILE.read_text()) | {kind_of_game(edition): tuned}
+        sets = {key: {name: tuned[name] for name in names} for key, names in groups_of(edition).items()}
+        stored = json.loads(WEIGHTS_FILE.read_text()) | sets
         WEIGHTS_FILE.write_text(json.dumps(stored, indent=1) + "\n")
 
 

@@ -85,7 +85,7 @@ def _print_tables(advice: Advice) -> None:
         tickets = Table(f"seat {seat}'s likeliest tickets", *numbers, box=box.SIMPLE)
         for ticket, chance in list(chances.items())[:TICKETS_SHOWN]:
             if chance:
-                tickets.add_row(Text(f"{ticket.a}-{ticket.b}"), str(ticket.points), f"{chance:.0%}")
+                tickets.add_row(Text(ticket.label), str(ticket.points), f"{chance:.0%}")
         console.print(tickets if tickets.row_count else f"Seat {seat} holds no tickets.")
 
 

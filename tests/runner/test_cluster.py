@@ -121,7 +121,7 @@ def test_workers_with_another_version_are_refused(cluster, monkeypatch):
 
 def test_a_worker_that_joins_late_with_another_version_of_a_bot_is_refused(cluster):
     def revise_planner(step):
-        from ttr_sim.agents._internal import BUILT_IN
+        from ttr_sim.agents._registry import BUILT_IN
 
         BUILT_IN["planner"] = BUILT_IN["planner"]._replace(version=BUILT_IN["planner"].version + step)
 

@@ -5,7 +5,7 @@ import pytest
 
 from ttr_sim._support.errors import PositionError
 from ttr_sim._support.text import read_json, read_text
-from ttr_sim.boards._load import DATA
+from ttr_sim.boards._shipped import DATA
 
 TEXT = "Umeå,東京\nKraków,2\n"
 

@@ -13,11 +13,13 @@ from ttr_sim._core.layout import (
     States,
 )
 from ttr_sim._core.legal import is_legal, list_legal
+from ttr_sim._core.loops import LABELS, find_loops
 from ttr_sim._core.routes import close_route, place_station, place_trains
 from ttr_sim._core.scoring import score_game, share_win
 from ttr_sim._core.stations import LOANS, borrow_best, lent_route
 from ttr_sim._core.step import assess_surcharge, step
-from ttr_sim._jit import FlagRows, Ints, atomic, copy_record, local
+from ttr_sim._core.tickets import points_reached, ticket_score
+from ttr_sim._jit import FlagRows, Flags, Ints, atomic, copy_record, local
 from ttr_sim._jit.bits import members
 
 SLICE = 20_000  # games for one call, since Ctrl-C waits until it returns
@@ -100,6 +102,19 @@ def list_loans(games: States, rules: RulesArray, seat: int, routes: Ints) -> Non
     borrow_best(games[0], rules[0], seat, loans)
     for station in range(len(routes)):
         routes[station] = lent_route(loans, station)
+
+
+@atomic
+def list_standings(games: States, rules: RulesArray, seat: int, points: Ints, toured: Flags) -> None:
+    """What each of a seat's tickets would score if the first game ended now, and whether two paths join it."""
+    loans = local(LOANS)
+    loops = local(LABELS)
+    borrow_best(games[0], rules[0], seat, loans)
+    find_loops(games[0], rules[0], seat, loops)
+    for place in range(len(points)):
+        ticket = games[0].tickets[seat, place]
+        points[place] = ticket_score(rules[0], loans.network, ticket)
+        toured[place] = points_reached(rules[0], loops.of_city, ticket) > 0
 
 
 @atomic

@@ -55,8 +55,8 @@ def deal_tickets(game: State, rules: Rules) -> None:
         if is_race(rules):
             top_up_tickets(game, rules, seat)
         else:
-            if seat < long_count:
-                add_to_offer(game, seat, long_tickets[seat])
+            for place in range(rules.long_tickets_dealt):
+                add_to_offer(game, seat, long_tickets[seat * rules.long_tickets_dealt + place])
             offer_tickets(game, seat, rules.opening_tickets)
 
 

@@ -19,12 +19,12 @@ from ttr_sim._core.layout import (
     State,
 )
 from ttr_sim._core.payments import can_pay_pending, station_price
-from ttr_sim._core.tickets import fewest_to_keep, is_joined, is_race, keep_tickets, ring_place
+from ttr_sim._core.tickets import is_joined, is_race, keep_tickets, may_keep, ring_place
 from ttr_sim._jit import inline, kernel, layout, local, record_of, shared
-from ttr_sim._jit.bits import count_bits
 from ttr_sim._support.constants import MAX_CARDS, MAX_FACE_UP, MAX_OFFER, MAX_TICKETS
 
 HANDS_TO_TRY = 64  # random hands for a rival who is paying, before one is put together
+CHOICES_TO_TRY = 100_000  # only a sketch can leave a rival an offer with no legal choice
 REGULAR, LONG = range(2)
 
 # The tickets whose place the seat does not know, regular and long ones apart.
@@ -206,28 +206,36 @@ def take_unjoined(game: State, rules: Rules, rival: int, unseen: Unseen) -> int:
     return tickets[last]
 
 
+@inline
+def guess_long_kept(game: State, rules: Rules, rival: int) -> int:
+    """How many long tickets a rival kept, if it chose at random among all those that it could keep together."""
+    keepable = min(rules.long_tickets_dealt, rules.long_tickets_kept)
+    kept = 0
+    for decided in range(keepable):
+        undecided = rules.opening_tickets + keepable - decided
+        kept += below(game, TICKET_STREAM, undecided) < game.opening_tickets[rival] - kept
+    return kept
+
+
 @kernel
 def deal_rival_tickets(game: State, rules: Rules, rival: int, unseen: Unseen) -> None:
-    long_offer = rules.long_ticket_count > 0
-    kept_long = (
-        long_offer and below(game, TICKET_STREAM, rules.opening_tickets + 1) < game.opening_tickets[rival]
-    )
+    long_kept = guess_long_kept(game, rules, rival)
     for place in range(game.ticket_count[rival]):
         if is_race(rules):
             game.tickets[rival, place] = take_unjoined(game, rules, rival, unseen)
         else:
-            game.tickets[rival, place] = take_unseen(
-                game, unseen, LONG if place == 0 and kept_long else REGULAR
-            )
+            game.tickets[rival, place] = take_unseen(game, unseen, LONG if place < long_kept else REGULAR)
     for place in range(game.offer_count[rival]):
-        is_long = place == 0 and long_offer and game.phase == OPENING
+        is_long = place < rules.long_tickets_dealt and game.phase == OPENING
         game.offer[rival, place] = take_unseen(game, unseen, LONG if is_long else REGULAR)
 
 
 @kernel
 def choose_opening_at_random(game: State, rules: Rules, rival: int) -> None:
     subset = 0
-    while count_bits(subset) < fewest_to_keep(game, rules, rival):
+    for _ in range(CHOICES_TO_TRY):
+        if may_keep(game, rules, rival, subset):
+            break
         subset = below(game, TICKET_STREAM, 1 << game.offer_count[rival])
     keep_tickets(game, rival, subset)
     game.opening_tickets[rival] = game.ticket_count[rival]

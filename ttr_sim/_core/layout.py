@@ -14,6 +14,7 @@ import numpy as np
 from ttr_sim._jit import array_of, layout, record_of
 from ttr_sim._jit.bits import WORD
 from ttr_sim._support.constants import (
+    MAX_BONUSES,
     MAX_CARDS,
     MAX_CITIES,
     MAX_FACE_UP,
@@ -22,8 +23,10 @@ from ttr_sim._support.constants import (
     MAX_ROUTES,
     MAX_SEATS,
     MAX_STATIONS,
+    MAX_STEPS,
     MAX_TICKETS,
     MAX_TRAINS,
+    MAX_WAYS,
 )
 
 NONE = -1
@@ -112,13 +115,17 @@ RULES = layout(
     *_numbers(
         """trains opening_hand face_up_cards face_up_locomotive_ends_turn face_up_reset face_up_without_supply
         opening_tickets opening_keep opening_rejects_return tickets_drawn tickets_keep rejects_return
-        doubles_from_players tunnel_cards tunnel_printed_color stations station_points longest_path_bonus
-        globetrotter_bonus final_round_trains ticket_target coast_to_coast turn_limit"""
+        doubles_from_players tunnel_cards tunnel_printed_color stations long_tickets_dealt long_tickets_kept
+        final_round_trains ticket_target coast_to_coast turn_limit"""
     ),
     *_numbers("city_count route_count ticket_count long_ticket_count words action_words"),
     *_numbers("first_station tickets_action first_discard decline_action pass_action"),
     ("tie_breaks", "i1", len(TIE_BREAKS)),  # padded with NONE
     ("cards", "i2", KINDS),
+    # By end bonus. It pays `bonus_each` for each thing that it counts, and the total for so many in `bonus_totals`.
+    ("has_bonus", "i1", MAX_BONUSES),
+    ("bonus_each", "i2", MAX_BONUSES),
+    ("bonus_totals", "i2", (MAX_BONUSES, MAX_STEPS + 1)),
     # Sets of routes.
     ("within", "i8", (GRAY + 1, COUNTS, ROUTE_WORDS)),  # [colour, n]: of that colour, no longer than n
     ("fits", "i8", (COUNTS, ROUTE_WORDS)),  # [n]: no longer than n
@@ -135,15 +142,18 @@ RULES = layout(
     ("points", "i2", MAX_ROUTES),
     ("detour", "i2", MAX_ROUTES),  # extra trains between its cities on an empty board that lacks the pair
     # By city. Its exits are those from `first_exit[city]` up to `first_exit[city + 1]`.
-    ("coast", "i1", MAX_CITIES),
+    *[(name, "i1", MAX_CITIES) for name in ("coast", "attraction")],
+    *[(name, "i1", MAX_CITIES) for name in ("country", "district")],  # numbers from 1, or 0
+    ("next_in_district", "i1", MAX_CITIES),  # they make a ring
     ("first_exit", "i2", MAX_CITIES + 1),
     ("exit_route", "i2", 2 * MAX_ROUTES),
     ("exit_city", "i2", 2 * MAX_ROUTES),
     ("distance", "i2", (MAX_CITIES, MAX_CITIES)),  # in trains, on an empty board
-    # By ticket.
+    # By ticket. Its points are what failing it costs, and `a` and `b` are the ends of its shortest way.
     *[(name, "i1", MAX_TICKETS) for name in ("ticket_a", "ticket_b", "ticket_long")],
     ("ticket_twinned", "i1", MAX_TICKETS),  # the board has an identical one
     ("ticket_points", "i2", MAX_TICKETS),
+    ("first_way", "i2", MAX_TICKETS + 1),
     # By action. The subject is a card's kind, a route, a city, a payment's colour or a subset of the offer.
     ("action_kind", "i1", MAX_ACTIONS),
     ("action_subject", "i2", MAX_ACTIONS),
@@ -151,6 +161,10 @@ RULES = layout(
     ("action_locomotives", "i1", MAX_ACTIONS),
     ("pay_action", "i2", (KINDS, COUNTS, COUNTS)),  # [colour, cards, locomotives]; LOCOMOTIVE if no cards
     ("keep_action", "i2", 1 << MAX_OFFER),
+    # By way: a pair of cities that completes a ticket. Most tickets have one, and the dearest comes first.
+    *[(name, "i1", MAX_WAYS) for name in ("way_a", "way_b")],
+    ("way_points", "i2", MAX_WAYS),
+    ("way_destination", "i1", MAX_WAYS),  # its place among its ticket's, from the least valuable
 )
 
 ACTIONS = layout(("count", "i8"), ("words", "i8", MAX_ACTIONS // WORD))  # a set of them
@@ -159,6 +173,7 @@ ROUTE_SET = layout(("words", "i8", ROUTE_WORDS))
 SCORE_COLUMNS = ("scores", "route_points", "ticket_points", "bonus_points", "tickets_done", "longest_path")
 SCORE = layout(
     *[(name, "i4", MAX_SEATS) for name in SCORE_COLUMNS],
+    ("bonuses", "i4", (MAX_BONUSES, MAX_SEATS)),
     ("win", "f8", MAX_SEATS),  # each seat's share of it
     ("ended_by", "i4"),
     ("turns", "i4"),

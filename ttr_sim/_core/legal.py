@@ -22,7 +22,7 @@ from ttr_sim._core.layout import (
     State,
 )
 from ttr_sim._core.payments import add_action, can_build_station, find_claimable, list_payments
-from ttr_sim._core.tickets import fewest_to_keep, is_race, tickets_left
+from ttr_sim._core.tickets import is_race, may_keep, tickets_left
 from ttr_sim._jit import clear_record, inline, local, shared
 from ttr_sim._jit.bits import WORD, bit_of, count_bits, holds, members
 
@@ -79,9 +79,8 @@ def list_turns(game: State, rules: Rules, actions: Actions) -> None:
 
 @inline
 def list_keeps(game: State, rules: Rules, actions: Actions) -> None:
-    fewest = fewest_to_keep(game, rules, game.seat)
     for subset in range(1, 1 << game.offer_count[game.seat]):
-        if count_bits(subset) >= fewest:
+        if may_keep(game, rules, game.seat, subset):
             add_action(actions, rules.keep_action[subset])
 
 

@@ -1,6 +1,6 @@
 """Routes and stations on the board: who may take them, and what they join."""
 
-from ttr_sim._core.layout import Pile, Rules, State
+from ttr_sim._core.layout import ROUTE_WORDS, Pile, Rules, State
 from ttr_sim._jit import inline, kernel
 from ttr_sim._jit.bits import bit_of, holds, word_of
 from ttr_sim._support.constants import MAX_CITIES
@@ -19,6 +19,14 @@ def owns(game: State, seat: int, route: int) -> bool:
 @inline
 def joined(game: State, seat: int, city: int, other: int) -> bool:
     return game.network[seat, city] == game.network[seat, other]
+
+
+@inline
+def reaches(game: State, rules: Rules, seat: int, city: int) -> bool:
+    routes = 0
+    for word in range(ROUTE_WORDS):
+        routes |= game.owned[seat, word] & rules.touching[city, word]
+    return routes != 0
 
 
 @inline

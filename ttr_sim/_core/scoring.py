@@ -1,5 +1,7 @@
-"""The score of a game, as if it ended now (rulings 13, 28, 30 and 32)."""
+"""The score of a game, as if it ended now (rulings 13, 32 and 52)."""
 
+from ttr_sim._core.bonuses.longest_path import has_longest_path
+from ttr_sim._core.bonuses.table import award_bonuses
 from ttr_sim._core.layout import (
     FEWEST_STATIONS,
     HOLDS_PATH_BONUS,
@@ -28,24 +30,24 @@ def score_tickets(game: State, rules: Rules, seat: int) -> tuple[int, int]:
 
 
 @inline
-def tie_break(game: State, score: Score, seat: int, kind: int, longest: int) -> int:
+def tie_break(game: State, rules: Rules, score: Score, seat: int, kind: int) -> int:
     if kind == MOST_TICKETS:
         return score.tickets_done[seat]
     if kind == FEWEST_STATIONS:
         return MAX_STATIONS - game.station_count[seat]
     if kind == HOLDS_PATH_BONUS:
-        return score.longest_path[seat] == longest
+        return has_longest_path(game, rules, score, seat)
     return score.longest_path[seat] if kind == LONGER_PATH else 0
 
 
 @inline
-def find_winners(game: State, rules: Rules, score: Score, longest: int) -> int:
+def find_winners(game: State, rules: Rules, score: Score) -> int:
     winners, best = 0, 0
     for seat in range(game.players):
         rank = score.scores[seat]
         for kind in rules.tie_breaks:
             rank *= PATH_LIMIT if kind == LONGER_PATH else COUNT_LIMIT
-            rank += tie_break(game, score, seat, kind, longest)
+            rank += tie_break(game, rules, score, seat, kind)
         if seat == 0 or rank > best:
             winners = 0
             best = rank
@@ -73,18 +75,13 @@ def margin_of(score: Score, players: int, seat: int) -> int:
 @shared
 def score_game(game: State, rules: Rules, score: Score) -> None:
     clear_record(score)
-    longest, most_done = 0, 0
     for seat in range(game.players):
         score.route_points[seat] = game.route_points[seat]
         score.ticket_points[seat], score.tickets_done[seat] = score_tickets(game, rules, seat)
         score.longest_path[seat], exact = longest_path(game, rules, seat)
         score.approximate |= not exact
-        longest, most_done = max(longest, score.longest_path[seat]), max(most_done, score.tickets_done[seat])
     for seat in range(game.players):
-        bonus = (rules.stations - game.station_count[seat]) * rules.station_points
-        bonus += rules.longest_path_bonus * (score.longest_path[seat] == longest)
-        bonus += rules.globetrotter_bonus * (score.tickets_done[seat] == most_done)
-        score.bonus_points[seat] = 0 if is_race(rules) else bonus
+        score.bonus_points[seat] = award_bonuses(game, rules, score, seat)
         score.scores[seat] = score.route_points[seat] + score.ticket_points[seat] + score.bonus_points[seat]
-    share_win(score, find_winners(game, rules, score, longest))
+    share_win(score, find_winners(game, rules, score))
     score.ended_by, score.turns = game.ended_by, game.turn

@@ -4,6 +4,7 @@ from typing import Annotated, Any, TypeAlias
 
 from ttr_sim._core.layout import NONE, Rules, State
 from ttr_sim._core.routes import far_end, join_cities, joined, rivals_routes
+from ttr_sim._core.tickets import points_reached, ticket_score
 from ttr_sim._jit import inline, kernel, layout, record_of
 from ttr_sim._jit.bits import members
 from ttr_sim._support.constants import MAX_CITIES, MAX_STATIONS
@@ -44,7 +45,7 @@ def lent_route(loans: Loans, station: int) -> int:
 
 @inline
 def is_done(rules: Rules, loans: Loans, ticket: int) -> bool:
-    return loans.network[rules.ticket_a[ticket]] == loans.network[rules.ticket_b[ticket]]
+    return points_reached(rules, loans.network, ticket) > 0
 
 
 @kernel
@@ -58,10 +59,9 @@ def tally_tickets(game: State, rules: Rules, seat: int, loans: Loans) -> tuple[i
             join_cities(loans.network, rules.route_a[route], rules.route_b[route])
     points = done = 0
     for place in range(game.ticket_count[seat]):
-        ticket = game.tickets[seat, place]
-        success = int(is_done(rules, loans, ticket))
-        points += (2 * success - 1) * rules.ticket_points[ticket]
-        done += success
+        scored = ticket_score(rules, loans.network, game.tickets[seat, place])
+        points += scored
+        done += scored > 0
     return points, done
 
 

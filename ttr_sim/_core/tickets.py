@@ -1,9 +1,12 @@
 """Destination tickets: offers, rejects, and the race in which they are completed during play."""
 
+import numpy as np
+
 from ttr_sim._core.chance import shuffle
-from ttr_sim._core.layout import EAST, OPENING, OUT_OF_GAME, TICKET_STREAM, WEST, Rules, State
+from ttr_sim._core.layout import EAST, OPENING, OUT_OF_GAME, TICKET_STREAM, WEST, Pile, Rules, State
 from ttr_sim._core.routes import joined
 from ttr_sim._jit import inline, kernel
+from ttr_sim._jit.bits import count_bits, members
 from ttr_sim._support.constants import MAX_TICKETS
 
 
@@ -49,8 +52,28 @@ def add_to_offer(game: State, seat: int, ticket: int) -> None:
 
 
 @inline
+def ways_of(rules: Rules, ticket: int) -> range:
+    return range(np.int64(rules.first_way[ticket]), np.int64(rules.first_way[ticket + 1]))
+
+
+@inline
+def points_reached(rules: Rules, network: Pile, ticket: int) -> int:
+    """The points of a ticket's dearest destination that a network's labels join, or 0 (ruling 45)."""
+    for way in ways_of(rules, ticket):
+        if network[rules.way_a[way]] == network[rules.way_b[way]]:
+            return rules.way_points[way]
+    return 0
+
+
+@inline
+def ticket_score(rules: Rules, network: Pile, ticket: int) -> int:
+    reached = points_reached(rules, network, ticket)
+    return reached if reached else -rules.ticket_points[ticket]
+
+
+@inline
 def is_joined(game: State, rules: Rules, seat: int, ticket: int) -> bool:
-    return joined(game, seat, rules.ticket_a[ticket], rules.ticket_b[ticket])
+    return points_reached(rules, game.network[seat], ticket) > 0
 
 
 @kernel
@@ -63,6 +86,16 @@ def offer_tickets(game: State, seat: int, count: int) -> None:
 @inline
 def fewest_to_keep(game: State, rules: Rules, seat: int) -> int:
     return min(game.offer_count[seat], rules.opening_keep if game.phase == OPENING else rules.tickets_keep)
+
+
+@inline
+def may_keep(game: State, rules: Rules, seat: int, subset: int) -> bool:
+    """Whether a subset of the offer is large enough, and has no more long tickets than it may (ruling 41)."""
+    long_tickets = 0
+    if rules.long_tickets_kept < rules.long_tickets_dealt and game.phase == OPENING:
+        for place in members(subset, 0):
+            long_tickets += rules.ticket_long[game.offer[seat, place]]
+    return count_bits(subset) >= fewest_to_keep(game, rules, seat) and long_tickets <= rules.long_tickets_kept
 
 
 @kernel

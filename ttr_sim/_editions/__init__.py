@@ -5,13 +5,18 @@ from ttr_sim._editions.editions import (
     BoardSource,
     Edition,
     actions_of,
+    bonuses_of,
     checked_players,
     edition,
     edition_from_dict,
     edition_to_dict,
     house_rules,
     is_race_edition,
+    long_offer,
+    mechanisms_of,
     opening_offer,
+    stored_rules,
+    stored_version,
     tables_of,
 )
 from ttr_sim._editions.flags import add_edition_flags, add_rule_flags, edition_from, edition_on

@@ -47,10 +47,12 @@ def price_of(route: Route, rules: Mapping[str, Any]) -> Price:
 
 def identity(item: Sequence[Any]) -> Hashable:
     """A route, a ticket or the name of one, with its two cities in no order. Identical twins share it."""
+    if others := getattr(item, "others", ()):
+        return (*item, others)
     return (frozenset(item[:2]), *item[2:])
 
 
-def with_marks(names: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
+def with_marks(names: Sequence[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
     """Add `#2`, `#3` to the later of the names `(a, b, ...)` that would otherwise be alike."""
     seen: Counter[Hashable] = Counter()
     marked = []

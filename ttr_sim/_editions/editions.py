@@ -4,17 +4,28 @@ import os
 from collections.abc import Mapping
 from functools import lru_cache
 from numbers import Integral
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NoReturn
 
 import numpy as np
 
+from ttr_sim._core.kernels import BONUSES, Bonus
 from ttr_sim._core.layout import CLAIM, FIRST_CLAIM
 from ttr_sim._editions.actions import ActionTable, identity
-from ttr_sim._editions.rules import apply_house_rules, printed_rules
+from ttr_sim._editions.files import (
+    EDITION_FILE,
+    EditionFile,
+    line_naming,
+    read_edition_file,
+    shipped_file,
+    write_edition_file,
+)
+from ttr_sim._editions.rules import EDITIONS, FIRST_EDITIONS, RULES, apply_house_rules, printed_rules
 from ttr_sim._editions.tables import build_tables
 from ttr_sim._support.errors import BoardError, IllegalActionError, RuleError
 from ttr_sim.boards import Board, Route, load_board
+from ttr_sim.boards._internal import SHIPPED, board_version
 
 BoardSource = Board | str | os.PathLike[str]
 
@@ -43,7 +54,7 @@ class Edition:
         _check_board(self)
         checked_players(self, rules["min_players"])
         actions = ActionTable(board, rules, opening_offer(self))
-        tables = build_tables(board, rules, actions, long_ticket_count(self) > 0)
+        tables = build_tables(board, rules, actions, long_ticket_count(self) > 0, bonuses_of(self))
         vars(self).update(action_count=len(actions.actions), _actions=actions, _tables=tables)
 
     def describe(self, action: int) -> str:
@@ -68,6 +79,13 @@ class Edition:
             raise IllegalActionError(f"{meaning.text!r} claims no route")
         return self._actions.routes[meaning.subject]
 
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the board, and the rules as edition.toml, into a folder. `ttr_sim.edition` reads both back."""
+        self.board.save(folder)
+        write_edition_file(
+            Path(folder).expanduser() / EDITION_FILE, EditionFile(self.name, ".", house_rules(self))
+        )
+
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("an Edition is immutable; make another with ttr_sim.edition(...)")
 
@@ -86,7 +104,7 @@ class Edition:
         return self
 
     def __repr__(self) -> str:
-        board = {} if self.board == load_board(self.name) else {"board": self.board}
+        board = {} if self.board == printed_board(self.name) else {"board": self.board}
         return (
             f"edition({self.name!r}{''.join(f', {k}={v!r}' for k, v in (board | house_rules(self)).items())})"
         )
@@ -101,8 +119,13 @@ def tables_of(edition: Edition) -> np.ndarray:
     return edition._tables
 
 
+def long_offer(edition: Edition) -> int:
+    """How many long tickets each seat is dealt."""
+    return edition.rules["long_tickets_dealt"] if long_ticket_count(edition) else 0
+
+
 def opening_offer(edition: Edition) -> int:
-    return edition.rules["opening_tickets"] + (long_ticket_count(edition) > 0)
+    return edition.rules["opening_tickets"] + long_offer(edition)
 
 
 def is_race_edition(edition: Edition) -> bool:
@@ -113,6 +136,36 @@ def long_ticket_count(edition: Edition) -> int:
     """How many tickets are dealt as long ones (ruling 38)."""
     kept_apart = edition.rules["long_tickets"] and not is_race_edition(edition)
     return sum(ticket.long for ticket in edition.board.tickets) if kept_apart else 0
+
+
+@lru_cache(maxsize=64)
+def bonuses_of(edition: Edition) -> tuple[Bonus, ...]:
+    """The end bonuses that these rules pay."""
+    rules = edition.rules
+    paid = () if is_race_edition(edition) else BONUSES
+    return tuple(each for each in paid if rules[each.rule] and rules[each.needs or each.rule])
+
+
+def mechanisms_of(edition: Edition) -> tuple[str, ...]:
+    """What bots and observations must heed here beyond the base game: "destinations", and bonuses by name."""
+    several = bool(edition.board.countries) or any(ticket.others for ticket in edition.board.tickets)
+    return (*["destinations"] * several, *(bonus.name for bonus in bonuses_of(edition) if bonus.own))
+
+
+def printed_board(name: str) -> Board:
+    return load_board(shipped_file(name).board or name)
+
+
+@lru_cache(maxsize=64)
+def stored_version(edition: Edition) -> int:
+    """The oldest version of the stored formats that can hold a game of this edition."""
+    rules = [RULES[key].since for key in house_rules(edition)]
+    return max(1 if edition.name in FIRST_EDITIONS else 2, board_version(edition.board), *rules)
+
+
+def stored_rules(edition: Edition) -> dict[str, Any]:
+    """All the rules that the edition's version of the stored formats knows."""
+    return {key: value for key, value in edition.rules.items() if RULES[key].since <= stored_version(edition)}
 
 
 def house_rules(edition: Edition) -> dict[str, Any]:
@@ -126,6 +179,12 @@ def _check_board(edition: Edition) -> None:
             raise RuleError(
                 f"route {route.a}-{route.b} is {route.color}, but these {edition.name} rules have no "
                 f"{route.color} cards; recolour the route or add the colour to the rule `colors`"
+            )
+    for bonus in bonuses_of(edition):
+        if bonus.column and not any(getattr(city, bonus.column) for city in edition.board.places):
+            raise RuleError(
+                f"{bonus.rule} is {edition.rules[bonus.rule]}, but no city of the board {edition.board.name!r} has "
+                f"the column `{bonus.column}` filled in; fill it in its cities file, or set {bonus.rule}=0"
             )
     most = len(edition.board.tickets) + edition.rules["coast_to_coast"]
     if edition.board.tickets and edition.rules["ticket_target"] > most:
@@ -153,7 +212,7 @@ def checked_players(edition: Edition, players: object) -> int:
             seats * rules["opening_tickets"],
             "add tickets or lower opening_tickets",
         ),
-        ("long tickets", long or seats, seats, "add some or set long_tickets=false"),
+        ("long tickets", long, seats * long_offer(edition), "add some or set long_tickets=false"),
     ):
         if have < need:
             raise RuleError(
@@ -168,7 +227,7 @@ def edition_to_dict(edition: Edition) -> dict[str, Any]:
     stored: dict[str, Any] = {"edition": edition.name}
     if changed := house_rules(edition):
         stored["rules"] = {key: list(v) if isinstance(v, tuple) else v for key, v in changed.items()}
-    if edition.board != load_board(edition.name):
+    if edition.board != printed_board(edition.name):
         stored["board"] = edition.board.to_dict()
     return stored
 
@@ -191,15 +250,18 @@ def _cached(name: str, board: Board, board_name: str, rules: tuple[tuple[str, An
 
 def _build(name: str, board: Board | None, changes: Mapping[str, Any]) -> Edition:
     rules = apply_house_rules(name, changes)
-    board = load_board(name) if board is None else board
+    board = printed_board(name) if board is None else board
     return _cached(name, board, board.name, tuple(rules.items()))
 
 
-def edition(name: str | Edition = "usa", board: BoardSource | None = None, **rules: Any) -> Edition:
+def edition(
+    name: str | os.PathLike[str] | Edition = "usa", board: BoardSource | None = None, **rules: Any
+) -> Edition:
     """An edition's rules, with another board or house rules if you like.
 
     Args:
-        name: "usa", "europe", "nordic", "first_journey" or "small", or an `Edition` to change further.
+        name: One of those in docs/editions.md, such as "usa" or "india"; a folder that `Edition.save` wrote, or
+            its edition.toml; or an `Edition` to change further.
         board: A `Board`, a shipped board's name, or the path of a board's folder or routes file.
         rules: House rules, as in docs/house-rules.md.
 
@@ -213,6 +275,8 @@ def edition(name: str | Edition = "usa", board: BoardSource | None = None, **rul
         if board is None and not rules:
             return name
         return edition(name.name, name.board if board is None else board, **house_rules(name) | rules)
+    if isinstance(name, os.PathLike) or (isinstance(name, str) and name not in EDITIONS and _is_path(name)):
+        return edition(_from_file(Path(name).expanduser()), board, **rules)
     if board is None and not rules and isinstance(name, str):
         return _printed(name)
     printed_rules(name)
@@ -222,3 +286,26 @@ def edition(name: str | Edition = "usa", board: BoardSource | None = None, **rul
 @lru_cache
 def _printed(name: str) -> Edition:
     return _build(name, None, {})
+
+
+def _is_path(name: str) -> bool:
+    return os.sep in name or name.endswith(".toml") or Path(name).exists()
+
+
+def _from_file(path: Path) -> Edition:
+    path = path / EDITION_FILE if path.is_dir() else path
+    if not path.is_file():
+        raise RuleError(
+            f"there is no {path}; Edition.save writes such a file, and for a board without rules of its own, "
+            "use board= or --board"
+        )
+    file = read_edition_file(path)
+    board = (
+        None
+        if file.board is None
+        else load_board(file.board if file.board in SHIPPED else path.parent / file.board)
+    )
+    try:
+        return _build(file.base or "usa", board, file.rules)
+    except RuleError as error:
+        raise RuleError(f"{path}{line_naming(path, error, file.rules)}: {error}") from None

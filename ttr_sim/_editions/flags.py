@@ -2,7 +2,7 @@
 
 import argparse
 
-from ttr_sim._editions.editions import Edition, edition
+from ttr_sim._editions.editions import Edition, edition, house_rules
 from ttr_sim._editions.rules import EDITIONS, apply_house_rules
 from ttr_sim._support.errors import RuleError
 from ttr_sim.boards import Board, load_board
@@ -11,7 +11,10 @@ from ttr_sim.boards import Board, load_board
 def add_rule_flags(parser: argparse.ArgumentParser, default: str | None = "usa") -> None:
     """Add --edition and --rule."""
     parser.add_argument(
-        "--edition", default=default, metavar="NAME", help=f"the rules: {', '.join(EDITIONS)}"
+        "--edition",
+        default=default,
+        metavar="NAME",
+        help=f"the rules: {', '.join(EDITIONS)}, or a saved edition's folder",
     )
     parser.add_argument(
         "--rule",
@@ -40,8 +43,8 @@ def edition_on(board: Board | None, args: argparse.Namespace) -> Edition:
             raise RuleError(f"--rule takes KEY=VALUE, such as trains=30, not {item!r}")
         if rules.setdefault(key, value) != value:
             raise RuleError(f"--rule gives {key} twice, as {rules[key]} and as {value}; give it once")
-    name = args.edition or "usa"
-    return edition(name, board, **apply_house_rules(name, rules))
+    base = edition(args.edition or "usa")
+    return edition(base.name, board or base.board, **apply_house_rules(base.name, house_rules(base) | rules))
 
 
 def edition_from(args: argparse.Namespace) -> Edition:

@@ -1,14 +1,14 @@
 """The house rules: what each means, which values it takes, and each edition's value."""
 
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ttr_sim._core.kernels import BONUSES, Bonus
 from ttr_sim._core.layout import TIE_BREAKS
+from ttr_sim._editions.files import shipped_file
 from ttr_sim._support import constants as limits
 from ttr_sim._support.errors import RuleError, suggestion, whole_number
 
@@ -68,6 +68,7 @@ class Rule(NamedTuple):
     check: Callable[[str, Any], Any]  # takes the value or its text
     values: str
     meaning: str
+    since: int = 1  # the first version of the stored formats that knows it
 
 
 def _count(usa: int, low: int, high: int, meaning: str) -> Rule:
@@ -76,6 +77,20 @@ def _count(usa: int, low: int, high: int, meaning: str) -> Rule:
 
 def _switch(usa: bool, meaning: str) -> Rule:
     return Rule(usa, _flag, "true, false", meaning)
+
+
+def _totals(name: str, value: Any) -> tuple[int, ...]:
+    totals = tuple(_number(0, MAX_POINTS, f"each entry of {name}", points) for points in _items(name, value))
+    if len(totals) > limits.MAX_STEPS:
+        raise RuleError(f"{name} has at most {limits.MAX_STEPS} entries, not {len(totals)}")
+    return totals if any(totals) else ()
+
+
+def _rule_of(bonus: Bonus) -> Rule:
+    if isinstance(bonus.usa, int):
+        return _count(bonus.usa, 0, MAX_POINTS, bonus.meaning)._replace(since=bonus.since)
+    values = f"up to {limits.MAX_STEPS} numbers, 0 to {MAX_POINTS}"
+    return Rule(bonus.usa, _totals, values, bonus.meaning, bonus.since)
 
 
 PRINTED_POINTS = (1, 2, 4, 7, 10, 15, 18, 21, 27)
@@ -97,7 +112,13 @@ RULES: dict[str, Rule] = {
     "opening_tickets": _count(
         3, 1, limits.MAX_OFFER, "Regular tickets dealt. In a race, the hand of tickets."
     ),
-    "long_tickets": _switch(False, "Long tickets are kept apart, and each player is dealt one."),
+    "long_tickets": _switch(False, "Long tickets are kept apart, and dealt only at the opening."),
+    "long_tickets_dealt": _count(1, 1, limits.MAX_OFFER - 1, "Long tickets dealt to each player.")._replace(
+        since=2
+    ),
+    "long_tickets_kept": _count(
+        1, 1, limits.MAX_OFFER - 1, "The most of them that a player may keep."
+    )._replace(since=2),
     "opening_keep": _count(2, 1, limits.MAX_OFFER, "Fewest opening tickets to keep."),
     "opening_rejects_return": _switch(True, "Opening rejects go under the deck, not out of the game."),
     "tickets_drawn": _count(3, 1, limits.MAX_OFFER, "Tickets in a later draw."),
@@ -116,15 +137,13 @@ RULES: dict[str, Rule] = {
         False, "A surcharge follows the tunnel's printed colour (on gray, the colour paid)."
     ),
     "stations": _count(0, 0, limits.MAX_STATIONS, "Stations for each player. The nth costs n cards."),
-    "station_points": _count(4, 0, MAX_POINTS, "Points for each unbuilt station."),
     "route_points": Rule(
         PRINTED_POINTS,
         _points_table,
         f"up to 9 numbers, 0 to {MAX_POINTS}",
         "Points by length, from 1. Lengths left out keep their printed points.",
     ),
-    "longest_path_bonus": _count(10, 0, MAX_POINTS, "Points for the longest path."),
-    "globetrotter_bonus": _count(0, 0, MAX_POINTS, "Points for the most tickets done."),
+    **{bonus.rule: _rule_of(bonus) for bonus in BONUSES},
     "final_round_trains": _count(2, 0, limits.MAX_TRAINS, "So few trains left start the final round."),
     "tie_breaks": Rule(
         ("tickets", "path_bonus"),
@@ -144,13 +163,26 @@ RULES: dict[str, Rule] = {
     "turn_limit": _count(1000, 1, limits.MAX_TURNS, "Turns after which the game is scored as it stands."),
 }
 
-EDITIONS = ("usa", "europe", "nordic", "first_journey", "small")  # each has a file in data/
+# Each has a file in data/.
+FIRST_EDITIONS = (
+    "usa",
+    "europe",
+    "nordic",
+    "first_journey",
+    "small",
+)  # all that version 1 of the formats knows
+EDITIONS = (
+    *FIRST_EDITIONS,
+    *("usa_1910", "usa_mega", "usa_big_cities", "europe_expanded", "europe_mega", "europe_big_cities"),
+    *("india", "switzerland", "new_york", "london"),
+)
 
 # Rules that one kind of game never looks at. Changing one would silently do nothing.
+_LONG_ONLY = ("long_tickets_dealt", "long_tickets_kept")
 _POINTS_ONLY = (
     *("long_tickets", "opening_keep", "opening_rejects_return", "tickets_drawn", "tickets_keep"),
-    *("rejects_return", "stations", "station_points", "route_points", "longest_path_bonus"),
-    *("globetrotter_bonus", "final_round_trains"),
+    *("rejects_return", "stations", "route_points", "final_round_trains", *_LONG_ONLY),
+    *(bonus.rule for bonus in BONUSES),
 )
 _RACE_ONLY = ("coast_to_coast",)
 
@@ -161,13 +193,14 @@ def printed_rules(name: object) -> dict[str, Any]:
         raise RuleError(
             f"unknown edition {name!r}{suggestion(name, EDITIONS)}; use one of {', '.join(EDITIONS)}"
         )
-    return {key: rule.usa for key, rule in RULES.items()} | _differences(name)
+    return dict(_printed_rules(name))
 
 
 @cache
-def _differences(name: str) -> dict[str, Any]:
-    stored = tomllib.loads((Path(__file__).with_name("data") / f"{name}.toml").read_text(encoding="utf-8"))
-    return {key: RULES[key].check(key, value) for key, value in stored.items()}
+def _printed_rules(name: str) -> dict[str, Any]:
+    file = shipped_file(name)
+    base = _printed_rules(file.base) if file.base else {key: rule.usa for key, rule in RULES.items()}
+    return base | {key: RULES[key].check(key, value) for key, value in file.rules.items()}
 
 
 def apply_house_rules(name: str, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -185,11 +218,21 @@ def apply_house_rules(name: str, changes: Mapping[str, Any]) -> dict[str, Any]:
             raise RuleError(
                 f"{key} means nothing in {kind} (ticket_target={rules['ticket_target']}); leave it out"
             )
-    offer = rules["opening_tickets"] + (rules["long_tickets"] and not race)
+    for key in () if rules["long_tickets"] else _LONG_ONLY:
+        if rules[key] != printed[key]:
+            raise RuleError(
+                f"{key} means nothing without long tickets; add long_tickets=true or leave it out"
+            )
+    dealt = rules["long_tickets_dealt"] * (rules["long_tickets"] and not race)
+    offer = rules["opening_tickets"] + dealt
+    _at_most(
+        "long_tickets_kept", rules["long_tickets_kept"], "long_tickets_dealt", rules["long_tickets_dealt"]
+    )
     _at_most("min_players", rules["min_players"], "max_players", rules["max_players"])
     _at_most("the opening offer", offer, "the limit", limits.MAX_OFFER)
     if not race:
-        _at_most("opening_keep", rules["opening_keep"], "the opening offer (opening_tickets)", offer)
+        keepable = rules["opening_tickets"] + min(dealt, rules["long_tickets_kept"])
+        _at_most("opening_keep", rules["opening_keep"], "the opening offer (opening_tickets)", keepable)
         _at_most("tickets_keep", rules["tickets_keep"], "tickets_drawn", rules["tickets_drawn"])
     return rules
 

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from ttr_sim._core import layout as core
+from ttr_sim._core.kernels import Bonus
 from ttr_sim._editions.actions import ActionTable, identity, price_of
 from ttr_sim._support.constants import COLORS, MAX_LENGTH, ROUTE_COLORS
-from ttr_sim.boards import Board
+from ttr_sim.boards import Board, Ticket
 
 UNREACHABLE = 9999
 LONGEST_DETOUR = 20
@@ -18,7 +19,7 @@ _COASTS = {None: 0, "west": core.WEST, "east": core.EAST}
 
 
 def build_tables(
-    board: Board, rules: Mapping[str, Any], table: ActionTable, long_tickets: bool
+    board: Board, rules: Mapping[str, Any], table: ActionTable, long_tickets: bool, bonuses: Iterable[Bonus]
 ) -> np.ndarray:
     """An array of one `RULES` record."""
     array = np.zeros(1, core.RULES)
@@ -28,19 +29,66 @@ def build_tables(
     _fill_routes(record, board, rules, table, cities)
     _fill_route_sets(record)
     _fill_cities(record, board)
+    _fill_places(record, board, cities)
     _fill_actions(record, table)
-    record["ticket_count"] = len(board.tickets)
+    _fill_tickets(record, board, long_tickets, cities)
+    _fill_bonuses(record, rules, bonuses)
+    return array
+
+
+def _fill_tickets(record: Any, board: Board, long_tickets: bool, cities: Mapping[str, int]) -> None:
+    tickets = board.tickets
+    ways = [[(cities[a], cities[b], points) for a, b, points in board.ways(ticket)] for ticket in tickets]
+    distance = record["distance"]
+    copies = Counter(map(identity, tickets))
+    record["ticket_count"] = len(tickets)
+    record["first_way"][1 : len(tickets) + 1] = np.cumsum([len(some) for some in ways])
+    _fill_columns(record, ("way_a", "way_b", "way_points"), (way for some in ways for way in some))
     _fill_columns(
         record,
-        ("ticket_a", "ticket_b", "ticket_points", "ticket_long"),
-        ((cities[t.a], cities[t.b], t.points, t.long and long_tickets) for t in board.tickets),
+        ("way_destination",),
+        ((place,) for ticket in tickets for place in _destination_places(board, ticket)),
     )
-    copies = Counter(map(identity, board.tickets))
-    record["ticket_twinned"][: len(board.tickets)] = [
-        copies[identity(ticket)] > 1 for ticket in board.tickets
-    ]
+    _fill_columns(
+        record, ("ticket_a", "ticket_b"), (min(some, key=lambda way: distance[way[:2]])[:2] for some in ways)
+    )
+    _fill_columns(
+        record,
+        ("ticket_points", "ticket_long", "ticket_twinned"),
+        ((each.points, each.long and long_tickets, copies[identity(each)] > 1) for each in tickets),
+    )
     record["long_ticket_count"] = record["ticket_long"].sum()
-    return array
+    record["long_tickets_dealt"] *= long_tickets
+
+
+def _destination_places(board: Board, ticket: Ticket) -> list[int]:
+    """For each of a ticket's ways, the place of its destination."""
+    places = reversed(list(enumerate(ticket.destinations)))
+    return [place for place, (goal, points) in places for _ in board.ways(Ticket(ticket.a, goal, points))]
+
+
+def _fill_bonuses(record: Any, rules: Mapping[str, Any], bonuses: Iterable[Bonus]) -> None:
+    for bonus in bonuses:
+        number = bonus.number
+        pays = rules[bonus.rule]
+        record["has_bonus"][number] = True
+        if isinstance(pays, int):
+            record["bonus_each"][number] = pays
+        else:
+            record["bonus_totals"][number, 1:] = pays[-1]
+            record["bonus_totals"][number, 1 : len(pays) + 1] = pays
+
+
+def _fill_places(record: Any, board: Board, cities: Mapping[str, int]) -> None:
+    countries = [None, *board.countries]
+    _fill_columns(
+        record,
+        ("coast", "attraction", "country", "district"),
+        ((_COASTS[c.coast], c.attraction, countries.index(c.country), c.district or 0) for c in board.places),
+    )
+    for names in board.districts.values():
+        ring = [cities[name] for name in names]
+        record["next_in_district"][ring] = np.roll(ring, -1)
 
 
 def _fill_columns(record: Any, names: tuple[str, ...], rows: Iterable[tuple[int, ...]]) -> None:
@@ -99,7 +147,6 @@ def _fill_route_sets(record: Any) -> None:
 
 def _fill_cities(record: Any, board: Board) -> None:
     count = record["city_count"] = len(board.cities)
-    record["coast"][:count] = [_COASTS[place.coast] for place in board.places]
     ends = [record[name][: record["route_count"]].tolist() for name in ("route_a", "route_b", "length")]
     exits: list[list[tuple[int, int, int]]] = [[] for _ in range(count)]
     distance = np.full((count, count), UNREACHABLE)

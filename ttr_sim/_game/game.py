@@ -150,7 +150,7 @@ class Game(_GameOrView):
 
     def result(self) -> Result:
         """The score as if the game ended now."""
-        return to_result(score(self._states, self._edition)[0], self.players)
+        return to_result(score(self._states, self._edition)[0], self._edition, self.players)
 
     def play_out(self, agents: Sequence[Any], seed: int = 0) -> Result:
         """The result of a copy played to the end by one agent or spec for each seat.

@@ -96,7 +96,7 @@ class Games:
 
     def results(self) -> Results:
         """Every game's score as if it ended now."""
-        return to_results(score(self._states, self._edition), self._players)
+        return to_results(score(self._states, self._edition), self._edition, self._players)
 
     def _one_each(self, values: ArrayLike, kinds: str, wanted: str, error: type[InputError]) -> np.ndarray:
         try:

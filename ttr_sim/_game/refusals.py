@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ttr_sim._core import layout as core
-from ttr_sim._editions import Action, Edition, Price, actions_of, illegal, price_of, tables_of
+from ttr_sim._editions import Action, Edition, Price, actions_of, illegal, long_offer, price_of, tables_of
 from ttr_sim._support.constants import CARD_NAMES
 from ttr_sim._support.errors import IllegalActionError
 
@@ -124,7 +124,10 @@ def _pay(state: Any, edition: Edition, action: Action) -> str:
 def _keep(state: Any, edition: Edition, action: Action) -> str:
     offered = state["offer_count"][state["seat"]]
     fewest = edition.rules["opening_keep" if state["phase"] == core.OPENING else "tickets_keep"]
-    return f"{{it}} must keep at least {min(fewest, offered)} of the tickets numbered 1 to {offered}"
+    most = edition.rules["long_tickets_kept"]
+    limited = state["phase"] == core.OPENING and most < long_offer(edition)
+    limit = f", and at most {most} of the long ones" if limited else ""
+    return f"{{it}} must keep at least {min(fewest, offered)} of the tickets numbered 1 to {offered}{limit}"
 
 
 _REASONS = {

@@ -20,8 +20,12 @@ def _cards(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items()) or "none"
 
 
-def _pairs(names: Iterable[list[str]]) -> str:
-    return ", ".join(" ".join([f"{a}-{b}", *rest]) for a, b, *rest in names)
+def _pair(a: str, b: str | list[str], *rest: str) -> str:
+    return " ".join([f"{a}-{b if isinstance(b, str) else '/'.join(b)}", *rest])
+
+
+def _pairs(names: Iterable[list[Any]]) -> str:
+    return ", ".join(_pair(*name) for name in names)
 
 
 def _headline(position: Mapping[str, Any], result: Result | None) -> str:

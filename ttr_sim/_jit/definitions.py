@@ -31,10 +31,11 @@ class Definition:
 
     @cached_property
     def uses(self) -> dict[str, Any]:
-        """The global values that its code names, be they imported by name or reached through a module."""
+        """The outer values that its code names: enclosed, imported by name or reached through a module."""
         names = self.function.__code__.co_names
         scopes = [("", self.function.__globals__)]
-        found = {}
+        cells = zip(self.function.__code__.co_freevars, self.function.__closure__ or (), strict=True)
+        found = {name: cell.cell_contents for name, cell in cells}
         for prefix, scope in scopes:
             for name in filter(scope.__contains__, names):
                 value = found[prefix + name] = scope[name]

@@ -11,7 +11,13 @@ from numba import from_dtype, types
 from numba.extending import intrinsic
 
 CACHE_LINE = 64
-_SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
+_SCALARS = {
+    int: types.int64,
+    float: types.float64,
+    bool: types.boolean,
+    range: types.range_state64_type,
+    None: types.none,
+}
 _BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _BYTES = _BYTE.as_pointer()
 _NOT_VOLATILE = ir.IntType(1)(0)

@@ -4,9 +4,21 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ttr_sim._core.kernels import BONUSES
 from ttr_sim._core.layout import PHASES
 from ttr_sim._jit import array_of, layout, record_of
-from ttr_sim._support.constants import MAX_CARDS, MAX_LENGTH, MAX_ROUTES, MAX_SEATS, MAX_TICKETS, MAX_TRAINS
+from ttr_sim._support.constants import (
+    MAX_BONUSES,
+    MAX_CARDS,
+    MAX_CITIES,
+    MAX_DISTRICT,
+    MAX_LENGTH,
+    MAX_ROUTES,
+    MAX_SEATS,
+    MAX_TICKET_POINTS,
+    MAX_TICKETS,
+    MAX_TRAINS,
+)
 
 LARGEST = 2**15 - 1  # features are counted in 16 bits
 OWNED = 16  # added to the order of a claim, so that the first claim stands well clear of 0
@@ -183,9 +195,72 @@ FEATURES: dict[str, tuple[Feature, ...]] = {
     ),
 }
 
+# By mechanism, the features that come last in their groups in the editions that have it.
+_EACH_BONUS = {
+    bonus.name: {
+        "game" if bonus.secret else "seat": (
+            _count(
+                bonus.name, f"The {'viewer' if bonus.secret else 'seat'}'s points from this bonus so far.", 8
+            ),
+        ),
+        "route": (
+            _count(f"{bonus.name}_gain", "If open, what claiming it would add to the viewer's bonus.", 4),
+        ),
+    }
+    for bonus in BONUSES
+    if bonus.own
+}
+_BESIDES: dict[str, dict[str, tuple[Feature, ...]]] = {
+    "destinations": {
+        "ticket": (
+            Feature(
+                "points_reached",
+                "If held, the points of the dearest destination that the viewer's routes join.",
+                16,
+                MAX_TICKET_POINTS,
+            ),
+        ),
+        "city": (
+            Feature(
+                "country", "For a border crossing, its place in `board.countries`, from 1.", 4, MAX_CITIES
+            ),
+        ),
+        "destination": (
+            Feature(
+                "trains_needed",
+                f"If its ticket is held or offered, and no dearer one is reached, the trains to it; {FAR} if blocked.",
+                32,
+                FAR,
+            ),
+        ),
+    },
+    "grand_tour": {
+        "ticket": (Feature("on_tour", "The viewer holds it, and has joined it by two paths."),),
+    },
+    "attractions": {"city": (Feature("attraction", "It is an attraction."),)},
+    "districts": {"city": (Feature("district", "The number of its district.", 4, MAX_DISTRICT),)},
+}
+MECHANISM_FEATURES: dict[str, list[tuple[str, Feature]]] = {
+    name: [
+        (group, feature)
+        for table in (_EACH_BONUS, _BESIDES)
+        for group, some in table.get(name, {}).items()
+        for feature in some
+    ]
+    for name in _BESIDES | _EACH_BONUS
+}
+
 # Where each feature starts, as GROUP_NAME. Being unsigned spares the kernels a test for negative indices.
 OFFSETS = layout(
     *[(f"{group}_{feature.name}", "u2") for group, features in FEATURES.items() for feature in features],
+    # These are 0 in an edition without the mechanism.
+    *[(f"{group}_{feature.name}", "u2") for some in MECHANISM_FEATURES.values() for group, feature in some],
+    *[
+        (name, "u2", MAX_BONUSES) for name in ("bonus_points", "bonus_gain")
+    ],  # the same, by the bonus's number
+    ("bonus_seats", "u1", MAX_BONUSES),  # how many seats' points are shown
+    ("first_destination", "u2", MAX_TICKETS),
+    ("has_mechanisms", "?"),
     *[(name, "u2") for name in ("keeps", "stations", "first_keep")],
     ("ranked", "u1", MAX_TICKETS),  # the tickets, dearest first
     ("rank", "u1", MAX_TICKETS),  # each ticket's place among those

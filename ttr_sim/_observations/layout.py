@@ -1,6 +1,6 @@
 """Where each feature lies in the observations of one edition and player count."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from types import MappingProxyType
 from typing import Any
@@ -8,17 +8,20 @@ from typing import Any
 import numpy as np
 
 from ttr_sim._core.layout import CLAIM, KEEP, STATION
-from ttr_sim._editions import Edition, actions_of, checked_players
+from ttr_sim._editions import Edition, actions_of, bonuses_of, checked_players, mechanisms_of
 from ttr_sim._editions import edition as find_edition
-from ttr_sim._observations.features import OFFSETS, Feature
+from ttr_sim._observations.features import MECHANISM_FEATURES, OFFSETS, Feature
 from ttr_sim._observations.schemes import SCHEMES, Scheme, scheme_name
 from ttr_sim._support.constants import CARD_NAMES
 from ttr_sim._support.errors import InputError, suggestion, whole_number
 
 
-def features_of(scheme: Scheme, group: str, players: int) -> Iterator[tuple[str, Feature]]:
+def features_of(
+    scheme: Scheme, group: str, players: int, mechanisms: Iterable[str]
+) -> Iterator[tuple[str, Feature]]:
     """A group's features in order, each with its name in the observation."""
-    for feature in scheme.groups[group]:
+    more = [feature for name in mechanisms for where, feature in MECHANISM_FEATURES[name] if where == group]
+    for feature in (*scheme.groups.get(group, ()), *more):
         for seat in range(players if feature.per_seat else 1):
             yield (f"{feature.name}_{seat}" if feature.per_seat else feature.name), feature
 
@@ -41,6 +44,7 @@ class ObservationLayout:
         self._edition = edition
         self._players = players
         self._scheme = SCHEMES[scheme]
+        self._mechanisms = mechanisms_of(edition)
         self.version = self._scheme.version
         self.actions: Mapping[str, range] = MappingProxyType(
             {"route": self._of_kind(CLAIM), "station": self._of_kind(STATION), "keep": self._of_kind(KEEP)}
@@ -56,18 +60,32 @@ class ObservationLayout:
         self._groups: dict[str, slice] = {}
         parts: dict[str, slice] = {}
         entries: list[Feature] = []
-        for group in self._scheme.groups:
+        for group in self.items:
             first = len(entries)
-            for name, feature in features_of(self._scheme, group, players):
+            for name, feature in features_of(self._scheme, group, players, self._mechanisms):
                 if name in (feature.name, f"{feature.name}_0"):
                     self._offsets[f"{group}_{feature.name}"] = len(entries)
                 parts[f"{group}.{name}"] = slice(len(entries), len(entries) + len(self.items[group]))
                 entries += [feature] * len(self.items[group])
             self._groups[group] = slice(first, len(entries))
         self.parts: Mapping[str, slice] = MappingProxyType(parts)
+        self._locate_mechanisms()
         self.size = len(entries)
         self._scales = np.array([1 / feature.unit for feature in entries], np.float32)
         self._highest = np.array([feature.most for feature in entries], np.float32) * self._scales
+
+    def _locate_mechanisms(self) -> None:
+        offsets = self._offsets[0]
+        offsets["has_mechanisms"] = bool(self._mechanisms)
+        counts = [len(ticket.destinations) * bool(ticket.others) for ticket in self._edition.board.tickets]
+        offsets["first_destination"][: len(counts)] = np.cumsum(counts) - counts
+        for bonus in bonuses_of(self._edition):
+            if bonus.own:
+                offsets["bonus_points"][bonus.number] = offsets[
+                    f"{'game' if bonus.secret else 'seat'}_{bonus.name}"
+                ]
+                offsets["bonus_gain"][bonus.number] = offsets[f"route_{bonus.name}_gain"]
+                offsets["bonus_seats"][bonus.number] = 1 if bonus.secret else self._players
 
     def _of_kind(self, kind: int) -> range:
         numbers = [
@@ -79,16 +97,20 @@ class ObservationLayout:
         texts = {
             group: tuple(map(self._edition.describe, numbers)) for group, numbers in self.actions.items()
         }
+        tickets = self._edition.board.tickets
+        destinations = tuple(
+            f"{each.a}-{place}" for each in tickets if each.others for place, _ in each.destinations
+        )
         return {
             "game": ("",),
             "seat": ("viewer", *(f"viewer + {after}" for after in range(1, self._players))),
             "card": CARD_NAMES,
             "keep": texts["keep"],
-            "ticket": tuple(f"{ticket.a}-{ticket.b}" for ticket in self._edition.board.tickets),
+            "ticket": tuple(ticket.label for ticket in tickets),
             "station": tuple(text.removeprefix("station ") for text in texts["station"]),
             "city": tuple(self._edition.board.cities),
             "route": tuple(text.removeprefix("claim ") for text in texts["route"]),
-        }
+        } | ({"destination": destinations} if "destinations" in self._mechanisms else {})
 
     def group(self, observations: Any, name: str) -> Any:
         """One group's entries, shaped (..., items, features). It takes NumPy arrays and PyTorch tensors."""
@@ -98,7 +120,7 @@ class ObservationLayout:
             )
         if tuple(observations.shape[-1:]) != (self.size,):
             raise InputError(f"{self!r} takes arrays of shape (..., {self.size}), not {observations.shape}")
-        features = sum(1 for _ in features_of(self._scheme, name, self._players))
+        features = sum(1 for _ in features_of(self._scheme, name, self._players, self._mechanisms))
         shape = (*observations.shape[:-1], features, len(self.items[name]))
         return observations[..., self._groups[name]].reshape(shape).swapaxes(-1, -2)
 

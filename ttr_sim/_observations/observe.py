@@ -20,6 +20,7 @@ from ttr_sim._core.layout import (
 from ttr_sim._jit import FloatRows, Floats, Ints, clear_record, entry, inline, layout, local, shared
 from ttr_sim._jit.bits import WORD
 from ttr_sim._observations.features import LARGEST, Offsets, OffsetsArray, Sheet, Sheets
+from ttr_sim._observations.mechanisms import write_mechanisms
 from ttr_sim._observations.networks import write_networks, write_open_routes
 from ttr_sim._observations.paths import write_paths
 from ttr_sim._observations.pieces import best_paths_stand, write_best_paths, write_pieces, write_rejects
@@ -175,6 +176,8 @@ def refresh(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet
     write_pieces(game, rules, seat, memo, at, sheet)
     if key != memo.own_key or not best_paths_stand(game, rules, seat, memo):
         write_best_paths(game, rules, seat, memo, at, sheet)
+    if at.has_mechanisms:
+        write_mechanisms(game, rules, seat, key != memo.own_key, at, sheet)
     memo.own_key = key
     memo.pieces = pieces
     return True

@@ -19,7 +19,14 @@ from ttr_sim._observations.plan import (
     list_dearest_first,
 )
 from ttr_sim._observations.sheet import Memo, blank
-from ttr_sim._observations.survey import best_loan, survey, ticket_cost
+from ttr_sim._observations.survey import (
+    best_loan,
+    cheapest_points,
+    cheapest_way,
+    survey,
+    ticket_cost,
+    way_cost,
+)
 from ttr_sim._support.constants import MAX_CITIES
 
 NEAR, FURTHER = 8, 16  # half turns from the plan
@@ -30,13 +37,14 @@ JOINED, PLANNED, LOST = range(3)  # in the order of their features
 @inline
 def note_savings(rules: Rules, atlas: Atlas, ticket: int, gaps: Atlas) -> None:
     """Lower `gaps.between[u, v]` to DEAREST_PATH less what a free route from u to v would save a ticket."""
-    cost = ticket_cost(atlas, rules, ticket)
+    way = cheapest_way(atlas, rules, ticket)
+    cost = way_cost(atlas, rules, way)
     if cost <= DEAREST_PATH:
         onward = local(BY_CITY).bytes
         for first in range(0, rules.city_count, LANES):
-            to_goal = read_lanes(atlas.between[rules.ticket_b[ticket]], first)
+            to_goal = read_lanes(atlas.between[rules.way_b[way]], first)
             write_lanes(onward, first, capped_sum(to_goal, in_each_lane(DEAREST_PATH - cost)))
-        add_shortcut(gaps, atlas.between[rules.ticket_a[ticket]], onward, rules.city_count, rules.city_count)
+        add_shortcut(gaps, atlas.between[rules.way_a[way]], onward, rules.city_count, rules.city_count)
 
 
 @inline
@@ -63,6 +71,7 @@ def write_plan(
     plan.count = plan.trains = plan.points = 0
     for rank in range(list_dearest_first(order, at)):
         ticket = order.tickets[rank]
+        worth = cheapest_points(atlas, rules, ticket)
         fits = find_path(rules, atlas, ticket, game.trains[seat] - plan.trains, path)
         if fits and path.count:
             note_savings(rules, atlas, ticket, gaps)
@@ -71,7 +80,7 @@ def write_plan(
         standing = JOINED if sheet[at.ticket_half_turns + ticket] == 0 else PLANNED if fits else LOST
         sheet[at.game_tickets_joined + standing] += 1
         points = at.game_points_joined + standing
-        sheet[points] = min(LARGEST, sheet[points] + rules.ticket_points[ticket])
+        sheet[points] = min(LARGEST, sheet[points] + (worth if fits else rules.ticket_points[ticket]))
     if plan.count:
         write_savings(game, rules, seat, gaps, at, sheet)
     sheet[at.game_plan_routes], sheet[at.game_plan_trains] = plan.count, plan.trains
@@ -108,7 +117,7 @@ def write_prospects(rules: Rules, atlas: Atlas, at: Offsets, sheet: Sheet) -> No
         taken = sheet[at.ticket_held + ticket] | sheet[at.ticket_offered + ticket]
         drawable = (taken | sheet[at.ticket_gone + ticket] | rules.ticket_long[ticket]) == 0
         cost = ticket_cost(atlas, rules, ticket)
-        points = rules.ticket_points[ticket] * drawable
+        points = cheapest_points(atlas, rules, ticket) * drawable
         count += drawable
         free += points * (cost == 0)
         near += points * (cost <= NEAR)
@@ -138,7 +147,7 @@ def write_keeps(
         added.count = added.trains = added.points = 0
         for rank in range(list_dearest_first(order, at)):
             ticket = order.tickets[rank]
-            sheet[at.keep_points + keep] += rules.ticket_points[ticket]
+            sheet[at.keep_points + keep] += cheapest_points(trial, rules, ticket)
             if not find_path(rules, trial, ticket, spare - added.trains, path):
                 sheet[at.keep_points_lost + keep] += rules.ticket_points[ticket]
             elif path.count:

@@ -1,14 +1,15 @@
 """The plain observation's slow features: they change only when a piece is placed or a ticket moves."""
 
-from ttr_sim._core.kernels import within_reach
+from ttr_sim._core.kernels import ways_of, within_reach
 from ttr_sim._core.layout import OUT_OF_GAME, ROUTE_WORDS, Rules, State
 from ttr_sim._jit import clear_record, inline, kernel, layout, local
 from ttr_sim._jit.bits import WORD, bit_of, members
 from ttr_sim._jit.lanes import LANES
 from ttr_sim._observations.distances import ATLAS, Atlas, cities_on_the_way, cost_between
 from ttr_sim._observations.features import FAR, OWNED, Offsets, Sheet
+from ttr_sim._observations.mechanisms import DESTINATION_COSTS, find_destinations, write_destinations
 from ttr_sim._observations.sheet import Memo, blank, seat_at
-from ttr_sim._observations.survey import survey, ticket_cost
+from ttr_sim._observations.survey import survey, ticket_cost, way_cost
 
 TOUCHED = layout(("once", "i8", ROUTE_WORDS), ("twice", "i8", ROUTE_WORDS))  # routes, by some cities
 
@@ -47,9 +48,9 @@ def write_pieces(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, 
 
 
 @inline
-def mark_best_routes(game: State, rules: Rules, seat: int, atlas: Atlas, ticket: int, memo: Memo) -> None:
-    """Add to `memo.best` the open routes on any cheapest path of a ticket that is not blocked."""
-    a, b = rules.ticket_a[ticket], rules.ticket_b[ticket]
+def mark_best_routes(game: State, rules: Rules, seat: int, atlas: Atlas, way: int, memo: Memo) -> None:
+    """Add to `memo.best` the open routes on any cheapest path of a way that is not blocked."""
+    a, b = rules.way_a[way], rules.way_b[way]
     touched = local(TOUCHED)
     clear_record(touched)
     for first in range(0, rules.city_count, LANES):
@@ -67,7 +68,7 @@ def mark_best_routes(game: State, rules: Rules, seat: int, atlas: Atlas, ticket:
 @kernel
 def write_best_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
     blank(sheet, at.ticket_held, at.ticket_depth)
-    atlas = local(ATLAS)
+    atlas, costs = local(ATLAS), local(DESTINATION_COSTS)
     survey(game, rules, seat, 0, atlas)
     for place in range(game.offer_count[seat]):
         ticket = game.offer[seat, place]
@@ -77,10 +78,14 @@ def write_best_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offse
         memo.best[word] = 0
     for place in range(game.ticket_count[seat]):
         ticket = game.tickets[seat, place]
-        cost = sheet[at.ticket_trains_needed + ticket] = ticket_cost(atlas, rules, ticket)
+        sheet[at.ticket_trains_needed + ticket] = ticket_cost(atlas, rules, ticket)
         sheet[at.ticket_held + ticket] = 1
-        if 0 < cost < FAR:
-            mark_best_routes(game, rules, seat, atlas, ticket, memo)
+        find_destinations(atlas, rules, ticket, costs)
+        for way in ways_of(rules, ticket):
+            if 0 < way_cost(atlas, rules, way) == costs.of_destination[rules.way_destination[way]] < FAR:
+                mark_best_routes(game, rules, seat, atlas, way, memo)
+    if at.destination_trains_needed:
+        write_destinations(game, rules, seat, atlas, at, sheet)
     for word in range(rules.words):
         write_set(rules, word, memo.best[word], at.route_best_path, sheet)
 

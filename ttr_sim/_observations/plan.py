@@ -8,7 +8,7 @@ from ttr_sim._jit.bits import WORD, bit_of, members, word_of
 from ttr_sim._jit.lanes import LANES, in_each_lane, lesser, read_lanes, write_lanes
 from ttr_sim._observations.distances import BY_CITY, Atlas, add_shortcut, cost_between, exit_of
 from ttr_sim._observations.features import FAR, Offsets
-from ttr_sim._observations.survey import ticket_cost
+from ttr_sim._observations.survey import cheapest_way, ticket_cost, way_cost
 from ttr_sim._support.constants import MAX_CITIES, MAX_TICKETS
 
 CLAIM_COST = 2  # the plan counts half turns: one for each card, and two for each claim
@@ -25,12 +25,13 @@ Ranking: TypeAlias = Annotated[Any, record_of(RANKING)]
 def trace_path(rules: Rules, atlas: Atlas, ticket: int, path: Guide) -> None:
     """List the routes still to claim on one quickest path of a ticket that is not blocked."""
     walk = local(WALK)
-    goal = rules.ticket_b[ticket]
+    way = cheapest_way(atlas, rules, ticket)
+    goal = rules.way_b[way]
     for city in range(MAX_CITIES):
         walk.seen[city] = 0
-    city = rules.ticket_a[ticket]
+    city = rules.way_a[way]
     waiting = 0
-    left = ticket_cost(atlas, rules, ticket)
+    left = way_cost(atlas, rules, way)
     while left > 0:  # the waiting cities are joined, at no cost, to the path so far
         walk.seen[city], onward = 1, NONE
         for exit in range(rules.first_exit[city], rules.first_exit[city + 1]):  # with no branch to mispredict

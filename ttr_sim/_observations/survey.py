@@ -1,6 +1,6 @@
 """The costs of getting about the board for one seat."""
 
-from ttr_sim._core.kernels import far_end, rivals_routes, within_reach
+from ttr_sim._core.kernels import far_end, rivals_routes, ways_of, within_reach
 from ttr_sim._core.layout import NONE, Rules, State
 from ttr_sim._jit import inline, kernel
 from ttr_sim._jit.bits import WORD, members
@@ -11,8 +11,39 @@ LONGEST_SAVING = 30  # what rescuing a blocked ticket counts for
 
 
 @inline
+def way_cost(atlas: Atlas, rules: Rules, way: int) -> int:
+    return cost_between(atlas, rules.way_a[way], rules.way_b[way])
+
+
+@inline
+def cheapest_way(atlas: Atlas, rules: Rules, ticket: int) -> int:
+    """Of equally cheap ways, the dearest."""
+    best = rules.first_way[ticket]
+    for way in range(best + 1, rules.first_way[ticket + 1]):
+        best = way if way_cost(atlas, rules, way) < way_cost(atlas, rules, best) else best
+    return best
+
+
+@inline
 def ticket_cost(atlas: Atlas, rules: Rules, ticket: int) -> int:
-    return cost_between(atlas, rules.ticket_a[ticket], rules.ticket_b[ticket])
+    return way_cost(atlas, rules, cheapest_way(atlas, rules, ticket))
+
+
+@inline
+def cheapest_points(atlas: Atlas, rules: Rules, ticket: int) -> int:
+    """What a ticket scores by its cheapest way."""
+    return rules.way_points[cheapest_way(atlas, rules, ticket)]
+
+
+@inline
+def cost_by_loan(atlas: Atlas, rules: Rules, ticket: int, city: int, other: int) -> int:
+    """A ticket's cost by a free route between two cities."""
+    least = FAR
+    for way in ways_of(rules, ticket):
+        a, b = rules.way_a[way], rules.way_b[way]
+        least = min(least, cost_between(atlas, a, city) + cost_between(atlas, b, other))
+        least = min(least, cost_between(atlas, b, city) + cost_between(atlas, a, other))
+    return least
 
 
 @kernel
@@ -24,12 +55,9 @@ def best_loan(game: State, rules: Rules, seat: int, atlas: Atlas, city: int) -> 
             other = far_end(rules, route, city)
             saving = 0
             for place in range(game.ticket_count[seat]):
-                a, b = rules.ticket_a[game.tickets[seat, place]], rules.ticket_b[game.tickets[seat, place]]
-                by_loan = min(
-                    cost_between(atlas, a, city) + cost_between(atlas, b, other),
-                    cost_between(atlas, b, city) + cost_between(atlas, a, other),
-                )
-                saving += min(LONGEST_SAVING, max(0, cost_between(atlas, a, b) - by_loan))
+                ticket = game.tickets[seat, place]
+                by_loan = cost_by_loan(atlas, rules, ticket, city, other)
+                saving += min(LONGEST_SAVING, max(0, ticket_cost(atlas, rules, ticket) - by_loan))
             if saving > most:
                 best, most = route, saving
     return best, most

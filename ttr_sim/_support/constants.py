@@ -19,5 +19,7 @@ MAX_CARDS = 512
 MAX_FACE_UP = 5
 MAX_OFFER = 8  # tickets that a player chooses among
 MAX_STATIONS = 5
+MAX_BONUSES = 8  # kinds of end bonus
+MAX_STEPS = 9  # in a bonus that is a list of totals
 MAX_TRAINS = 250
 MAX_TURNS = 100_000

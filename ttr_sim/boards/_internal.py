@@ -1,5 +1,6 @@
 """What this package offers its neighbours, beyond its public names."""
 
-from ttr_sim.boards._board import edited
+from ttr_sim.boards._board import board_version, edited
 from ttr_sim.boards._parts import fold
 from ttr_sim.boards._reader.cells import guard
+from ttr_sim.boards._shipped import SHIPPED

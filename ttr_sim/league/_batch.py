@@ -58,6 +58,7 @@ class Batch:
 
     Attributes:
         timings: Two rows, by agent: nanoseconds spent thinking, and the moves that they were spent on.
+        bonuses: By game, bonus of the edition and seat, if the league's version stores them.
         moves: The actions of all the games, end to end, if they are kept; `move_counts` divides them.
     """
 
@@ -67,6 +68,7 @@ class Batch:
     forfeits: list[Forfeit] = field(default_factory=list)
     moves: np.ndarray | None = None
     move_counts: np.ndarray | None = None
+    bonuses: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.outcomes)
@@ -81,6 +83,8 @@ class Batch:
             return self
         forfeits = [forfeit for forfeit in self.forfeits if forfeit.game < stop]
         head = Batch(self.start, self.outcomes[: stop - self.start], self.timings, forfeits)
+        if self.bonuses is not None:
+            head.bonuses = self.bonuses[: len(head)]
         if self.moves is not None and self.move_counts is not None:
             head.move_counts = self.move_counts[: len(head)]
             head.moves = self.moves[: head.move_counts.sum()]
@@ -106,4 +110,5 @@ def join(batches: Sequence[Batch]) -> Batch:
         [forfeit for batch in batches for forfeit in batch.forfeits],
         joined("moves"),
         joined("move_counts"),
+        joined("bonuses"),
     )

@@ -13,6 +13,7 @@ from ttr_sim._jit import NANOSECONDS
 from ttr_sim._runner import Entrant
 from ttr_sim._support.intervals import Estimate
 from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Forfeit
+from ttr_sim.league._bonuses import bonus_table
 from ttr_sim.league._summary import summary
 from ttr_sim.league._tally import Totals
 
@@ -86,6 +87,15 @@ class LeagueTables(ABC):
     def deals(self) -> int:
         """How many deals those games were played on."""
         return self._tally.deals
+
+    @property
+    @abstractmethod
+    def rows(self) -> "pandas.DataFrame": ...
+
+    @cached_property
+    def bonuses(self) -> "pandas.DataFrame":
+        """For each of `rows`, the points from each end bonus that the rules have."""
+        return bonus_table(self.rows, self._edition, self._players)
 
     @cached_property
     def standings(self) -> "pandas.DataFrame":

@@ -21,7 +21,7 @@ from ttr_sim._editions import (
     tables_of,
 )
 from ttr_sim._game.positions.fields import Fields
-from ttr_sim._game.positions.names import POSITION_VERSION, names_of
+from ttr_sim._game.positions.names import POSITION_VERSIONS, names_of
 from ttr_sim._game.positions.phases import check_phase, check_playable
 from ttr_sim._game.seeds import to_word
 from ttr_sim._jit import blank_records
@@ -70,13 +70,9 @@ def read_position(position: object, seed: int) -> tuple[np.ndarray, Edition, int
 
 class _Reader:
     def __init__(self, position: object, seed: int) -> None:
-        version = (
-            position.get("version", POSITION_VERSION) if isinstance(position, Mapping) else POSITION_VERSION
-        )
-        if version != POSITION_VERSION:
-            raise PositionError(
-                f"this ttr-sim reads positions of version {POSITION_VERSION}, not {version!r}"
-            )
+        version = position.get("version", 1) if isinstance(position, Mapping) else 1
+        if version not in POSITION_VERSIONS:
+            raise PositionError(f"this ttr-sim reads positions of version 1 or 2, not {version!r}")
         self.top = top = Fields(position, "", _KEYS)
         for key in ("edition", "players"):
             if key not in top:

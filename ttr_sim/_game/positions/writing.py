@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ttr_sim._core import layout as core
-from ttr_sim._editions import Edition, edition_to_dict, is_race_edition
-from ttr_sim._game.positions.names import POSITION_VERSION, Names, names_of
+from ttr_sim._editions import Edition, edition_to_dict, is_race_edition, stored_version
+from ttr_sim._game.positions.names import Name, Names, as_list, names_of
 from ttr_sim._support.constants import CARD_NAMES, MAX_TICKETS
 
 
@@ -15,7 +15,7 @@ def write_position(state: Any, edition: Edition, viewer: int | None = None) -> d
     """The whole position, or just what `viewer` may see of it."""
     names = names_of(edition)
     position = {
-        "version": POSITION_VERSION,
+        "version": stored_version(edition),
         **edition_to_dict(edition),
         "seat": int(state["seat"]),
         "phase": core.PHASES[state["phase"]],
@@ -49,8 +49,12 @@ def _cards(counts: np.ndarray) -> dict[str, int]:
     return {name: count for name, count in zip(CARD_NAMES, counts.tolist(), strict=True) if count}
 
 
-def _named(names: list[tuple[str, ...]], numbers: Iterable[int]) -> list[list[str]]:
-    return [list(names[number]) for number in numbers]
+def _named(names: list[Name], numbers: Iterable[int]) -> list[list[Any]]:
+    return [as_list(names[number]) for number in numbers]
+
+
+def _words(name: list[Any]) -> list[str]:
+    return [name[0], *([name[1]] if isinstance(name[1], str) else name[1]), *name[2:]]
 
 
 def _player(state: Any, edition: Edition, seat: int, shown: bool) -> dict[str, Any]:
@@ -89,7 +93,7 @@ def _rejected(state: Any, names: Names, seat: int) -> list[dict[str, Any]]:
     top = int(state["ticket_top"])
     return [
         {
-            "tickets": sorted(_named(names.tickets, np.flatnonzero(ends == end))),
+            "tickets": sorted(_named(names.tickets, np.flatnonzero(ends == end)), key=_words),
             "depth": None if end == core.OUT_OF_GAME else end - top,
         }
         for end in sorted(set(ends.tolist()))

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any, TypeAlias
 
-from ttr_sim._core.kernels import is_joined
+from ttr_sim._core.kernels import is_joined, ways_of
 from ttr_sim._core.layout import COLOR_COUNT, GRAY, Rules, State
 from ttr_sim._jit import clear_record, inline, kernel, layout, local, record_of
 from ttr_sim._jit.bits import count_bits, members
@@ -65,10 +65,13 @@ def read_ticket(rules: Rules, rival: int, prices: Prices, ticket: int, belief: B
     path = local(NETWORK)
     a, b = rules.ticket_a[ticket], rules.ticket_b[ticket]
     clear_record(path)
-    possible = add_path(game, rules, rival, prices, path, ticket, False)
+    possible = add_path(game, rules, rival, prices, path, ticket, False, 0.0) > 0
     whole = min(rules.distance[a, b], MOST_TRAINS)
     to_go = min(path.trains, MOST_TRAINS) if possible else whole
-    at_a, at_b = routes_at(game, rules, rival, a), routes_at(game, rules, rival, b)
+    at_a, at_b = 0, 0
+    for way in ways_of(rules, ticket):
+        at_a = max(at_a, routes_at(game, rules, rival, rules.way_a[way]))
+        at_b = max(at_b, routes_at(game, rules, rival, rules.way_b[way]))
     clues[POINTS] = min(rules.ticket_points[ticket], MOST_TRAINS)
     clues[SAVED] = whole - to_go
     clues[TO_GO] = to_go

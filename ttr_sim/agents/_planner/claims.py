@@ -1,12 +1,13 @@
 """Which route to claim: a planned one, one for spare trains, or the best there is on a last turn."""
 
-from ttr_sim._core.kernels import find_claimable, is_race
+from ttr_sim._core.kernels import LABELS, find_claimable, is_race, join_cities, joined, ticket_score
 from ttr_sim._core.layout import GRAY, LOCOMOTIVE, NONE, ROUTE_SET, ROUTE_WORDS, Rules, State
 from ttr_sim._jit import inline, kernel, local
 from ttr_sim._jit.bits import holds, members
-from ttr_sim._support.constants import MAX_LENGTH
+from ttr_sim._support.constants import MAX_CITIES, MAX_LENGTH
 from ttr_sim.agents._planner.budget import NEVER, Budget, best_spare_color, claim_harm
-from ttr_sim.agents._planner.plan import rivals_trains, ticket_worth
+from ttr_sim.agents._planner.extras import bonus_gain
+from ttr_sim.agents._planner.plan import needed_network, rivals_trains, ticket_worth
 from ttr_sim.agents._planner.records import PlannerState
 
 SPARE_LENGTHS = 3  # spare trains go to routes within so many lengths of the longest that fits
@@ -107,7 +108,9 @@ def best_spare_route(
         for word in range(rules.words):
             for route in members(spare_routes(game, rules, planner, word, length), word):
                 value = rules.points[route] - weights.spare_length * length + ends
-                if value + max(0.0, weights.spare_extends) <= most:
+                if planner.has_extras:
+                    value += bonus_gain(game, rules, planner, route)
+                elif value + max(0.0, weights.spare_extends) <= most:
                     break  # nor can any other of this length do better
                 shortest = max(shortest, min(length, USUAL_LONGEST) - SPARE_LENGTHS + 1)
                 locomotives, missing = spare_payment(rules, budget, route, gray, wild)
@@ -120,22 +123,38 @@ def best_spare_route(
     return best, best_missing, most
 
 
+@inline
+def with_tickets(game: State, rules: Rules, planner: PlannerState, route: int, gain: float) -> float:
+    """A gain, and what a claim adds at once to the mover's tickets."""
+    seat, before = game.seat, game.network[game.seat]
+    after = local(LABELS).of_city
+    for city in range(MAX_CITIES):
+        after[city] = before[city]
+    join_cities(after, rules.route_a[route], rules.route_b[route])
+    for place in range(game.ticket_count[seat]):
+        ticket = game.tickets[seat, place]
+        was, now = ticket_score(rules, before, ticket), ticket_score(rules, after, ticket)
+        if was < 0 < now:
+            gain += ticket_worth(rules, now) + ticket_worth(rules, -was)
+        elif planner.weights.upgrade_worth > 0:
+            gain += now - was
+    return gain
+
+
 @kernel
 def points_now(game: State, rules: Rules, planner: PlannerState, route: int) -> float:
     """What a claim is worth if no other follows it."""
-    seat, network = game.seat, game.network[game.seat]
-    a, b = network[rules.route_a[route]], network[rules.route_b[route]]
     gain = rules.points[route] + planner.weights.spare_extends * extends(planner, route) * (
         not is_race(rules)
     )
-    for place in range(game.ticket_count[seat] if a != b else 0):
-        ticket = game.tickets[seat, place]
-        here, there = network[rules.ticket_a[ticket]], network[rules.ticket_b[ticket]]
-        if (here == a and there == b) or (here == b and there == a):
-            gain += 2 * ticket_worth(rules, ticket)
+    if not joined(game, game.seat, rules.route_a[route], rules.route_b[route]):
+        gain = with_tickets(game, rules, planner, route, gain)
+    if planner.has_extras:
+        gain += bonus_gain(game, rules, planner, route)
     if holds(planner.plan.network.routes, route):
+        needed = needed_network(planner)
         last_link = (
-            planner.plan.network.trains == rules.length[route] and planner.plan.network.station_count == 0
+            holds(needed.routes, route) and needed.trains == rules.length[route] and needed.station_count == 0
         )
         gain += MAX_LENGTH * last_link + 0.5  # with a station, the link need not join the ticket's own ends
     return gain * (TUNNEL_SUCCESS if rules.tunnel[route] else 1.0)

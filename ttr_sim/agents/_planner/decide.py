@@ -19,7 +19,7 @@ from ttr_sim._jit.bits import members
 from ttr_sim._support.constants import MAX_LENGTH
 from ttr_sim.agents._planner.budget import BUDGET, NEVER, Budget, color_for, least_harmful_action, make_budget
 from ttr_sim.agents._planner.claims import best_claim_now, best_planned_claim, best_spare_route, spare_trains
-from ttr_sim.agents._planner.plan import choose_tickets, rivals_trains, update_plan
+from ttr_sim.agents._planner.plan import choose_tickets, needed_network, rivals_trains, update_plan
 from ttr_sim.agents._planner.records import COST_UNIT, PlannerState
 from ttr_sim.agents._simple import cheapest_action
 
@@ -71,7 +71,7 @@ def wants_tickets(game: State, rules: Rules, planner: PlannerState, rivals: floa
         return wants_swap(game, rules, planner)
     network, weights = planner.plan.network, planner.weights
     return (
-        network.trains <= max(0.0, weights.more_plan_left)
+        needed_network(planner).trains <= max(0.0, weights.more_plan_left)
         and game.trains[game.seat] - network.trains >= weights.more_spare_trains
         and rivals >= weights.more_rival_trains
         and can_draw_tickets(game, rules)

@@ -2,8 +2,8 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from ttr_sim._core.kernels import far_end, is_open, owns, rivals_routes
-from ttr_sim._core.layout import Rules, State
+from ttr_sim._core.kernels import ATTRACTIONS, far_end, is_open, owns, reaches, rivals_routes, ways_of
+from ttr_sim._core.layout import NONE, Rules, State
 from ttr_sim._jit import inline, kernel, layout, local, record_of
 from ttr_sim._jit.bits import WORD, bit_of, members, word_of
 from ttr_sim._jit.lanes import least_of
@@ -40,12 +40,25 @@ def price_borrowing(game: State, rules: Rules, seat: int, planner: PlannerState,
 
 
 @kernel
+def price_attractions(game: State, rules: Rules, seat: int, planner: PlannerState, prices: Prices) -> None:
+    """A route costs less for each of its ends that is an attraction which the seat has yet to touch."""
+    rebate = int(planner.weights.attraction_cost * rules.bonus_each[ATTRACTIONS] * COST_UNIT)
+    for city in range(rules.city_count):
+        if rules.attraction[city] and not reaches(game, rules, seat, city):
+            for word in range(rules.words):
+                for route in members(rules.touching[city, word] & game.open[seat, word], word):
+                    prices.cost[route] = max(COST_UNIT + 1, prices.cost[route] - rebate)
+
+
+@kernel
 def price_routes(game: State, rules: Rules, seat: int, planner: PlannerState, prices: Prices) -> None:
     for route in range(rules.words * WORD):
         prices.cost[route] = planner.cost[route]
     for word in range(rules.words):
         set_cost(prices, word, rules.fits[MAX_LENGTH, word] & ~game.open[seat, word], BLOCKED)
         set_cost(prices, word, game.owned[seat, word], 0)
+    if planner.weights.attraction_cost:
+        price_attractions(game, rules, seat, planner, prices)
     if rules.stations > 0:
         price_borrowing(game, rules, seat, planner, prices)
 
@@ -58,14 +71,28 @@ def least_key(frontier: Frontier, rules: Rules) -> int:
     return least_of(frontier.keys, MAX_CITIES)
 
 
-@kernel
-def find_path(rules: Rules, prices: Prices, start: int, goal: int, frontier: Frontier) -> bool:
-    """Dijkstra's search. If it finds the goal, `frontier.via` leads from there back to the start."""
+@inline
+def clear_frontier(frontier: Frontier) -> None:
     for city in range(MAX_CITIES):
         frontier.keys[city], frontier.distance[city] = SETTLED, BLOCKED
+
+
+@inline
+def start_from(frontier: Frontier, city: int) -> None:
+    frontier.keys[city] = city
+    frontier.distance[city] = 0
+    frontier.via[city] = NONE
+
+
+@kernel
+def find_path(rules: Rules, prices: Prices, start: int, goal: int, frontier: Frontier) -> bool:
+    """Dijkstra's search, from `start` and any other starts that the frontier has. A goal of NONE finds every city.
+
+    If it finds the goal, `frontier.via` leads from there back to a start.
+    """
+    start_from(frontier, start)
     city = start
     distance = 0
-    frontier.distance[start] = 0
     while city != goal:
         frontier.keys[city] = SETTLED
         for exit in range(rules.first_exit[city], rules.first_exit[city + 1]):
@@ -81,6 +108,31 @@ def find_path(rules: Rules, prices: Prices, start: int, goal: int, frontier: Fro
             return False
         city, distance = key & (MAX_CITIES - 1), key >> CITY_BITS
     return True
+
+
+@kernel
+def choose_way(
+    rules: Rules, prices: Prices, ticket: int, worth: float, floor: int, frontier: Frontier
+) -> int:
+    """Of a ticket's ways above `floor` points, the best by cost less `worth` a point, or NONE.
+
+    The frontier is left with its path.
+    """
+    ways = ways_of(rules, ticket)
+    first = rules.first_way[ticket]
+    clear_frontier(frontier)
+    if len(ways) == 1:
+        return first if find_path(rules, prices, rules.way_a[first], rules.way_b[first], frontier) else NONE
+    for way in ways:
+        start_from(frontier, rules.way_a[way])
+    find_path(rules, prices, rules.way_a[first], NONE, frontier)
+    best, least = NONE, float(BLOCKED)
+    for way in ways:
+        distance = frontier.distance[rules.way_b[way]]
+        cost = distance - worth * COST_UNIT * rules.way_points[way]
+        if distance < BLOCKED and rules.way_points[way] > floor and cost < least:
+            best, least = way, cost
+    return best
 
 
 @kernel
@@ -104,12 +156,9 @@ def assign_station(game: State, rules: Rules, seat: int, network: Network, route
     return False
 
 
-@kernel
-def add_path(
-    game: State, rules: Rules, seat: int, prices: Prices, network: Network, ticket: int, thrifty: bool
-) -> bool:
-    """Add a ticket's cheapest path to a network, or if `thrifty` its shortest. False if there is none."""
-    costs, frontier = local(PRICES), local(FRONTIER)
+@inline
+def price_beside(rules: Rules, prices: Prices, network: Network, thrifty: bool, costs: Prices) -> None:
+    """The prices once a network is paid for. If `thrifty`, trains count for more than anything else."""
     for route in range(rules.words * WORD):
         costs.cost[route] = prices.cost[route]
     if thrifty:
@@ -117,11 +166,16 @@ def add_path(
             costs.cost[route] += (prices.cost[route] > COST_UNIT) * rules.length[route] * TRAIN_COST
     for word in range(rules.words):
         set_cost(costs, word, network.routes[word] | network.borrowed[word], 0)
-    start, city = rules.ticket_a[ticket], rules.ticket_b[ticket]
-    if not find_path(rules, costs, start, city, frontier):
-        return False
+
+
+@kernel
+def adopt_path(
+    game: State, rules: Rules, seat: int, prices: Prices, network: Network, frontier: Frontier, goal: int
+) -> bool:
+    """Add to a network the path that a search found. False if it borrows a route and has no station for that."""
     possible = True
-    while city != start:
+    city = goal
+    while frontier.via[city] != NONE:
         route = frontier.via[city]
         city = far_end(rules, route, city)
         word = word_of(route)
@@ -137,3 +191,23 @@ def add_path(
             network.borrowed[word] |= bit
             possible &= assign_station(game, rules, seat, network, route)
     return possible
+
+
+@kernel
+def add_path(
+    game: State,
+    rules: Rules,
+    seat: int,
+    prices: Prices,
+    network: Network,
+    ticket: int,
+    thrifty: bool,
+    worth: float,
+) -> int:
+    """Add a ticket's best path to a network, or if `thrifty` its shortest. Returns its points, or 0 for none."""
+    costs, frontier = local(PRICES), local(FRONTIER)
+    price_beside(rules, prices, network, thrifty, costs)
+    way = choose_way(rules, costs, ticket, worth, 0, frontier)
+    if way == NONE or not adopt_path(game, rules, seat, prices, network, frontier, rules.way_b[way]):
+        return 0
+    return rules.way_points[way]

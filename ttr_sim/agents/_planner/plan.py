@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from ttr_sim._core.kernels import derive, fewest_to_keep, is_joined, is_race
+from ttr_sim._core.kernels import derive, is_race, may_keep, points_reached
 from ttr_sim._core.layout import NONE, ROUTE_WORDS, Pile, Rules, State
 from ttr_sim._jit import clear_record, copy_record, inline, kernel, layout, local, record_of, shared
 from ttr_sim._jit.bits import WORD, bit_of, count_bits, members, word_of
 from ttr_sim._support.constants import MAX_CITIES, MAX_OFFER, MAX_TICKETS, MAX_TRAINS
+from ttr_sim.agents._planner.extras import plan_extras
 from ttr_sim.agents._planner.paths import PRICES, Prices, add_path, price_routes
 from ttr_sim.agents._planner.records import COST_UNIT, NETWORK, Network, PlannerState
 
@@ -18,8 +19,8 @@ Values: TypeAlias = Annotated[Any, record_of(VALUES)]
 
 
 @inline
-def ticket_worth(rules: Rules, ticket: int) -> int:
-    return 1 if is_race(rules) else rules.ticket_points[ticket]
+def ticket_worth(rules: Rules, points: int) -> int:
+    return 1 if is_race(rules) else points
 
 
 @kernel
@@ -27,24 +28,26 @@ def add_ticket(
     game: State, rules: Rules, seat: int, planner: PlannerState, prices: Prices, network: Network, ticket: int
 ) -> None:
     """Extend a network for a ticket, or give it up if that takes too many trains or costs too much."""
-    worth = ticket_worth(rules, ticket)
-    if is_joined(game, rules, seat, ticket):
-        network.points += worth
+    reached = points_reached(rules, game.network[seat], ticket)
+    if reached:
+        network.points += ticket_worth(rules, reached)
         return
+    weights = planner.weights
     trial = local(NETWORK)
     for thrifty in range(2):
         copy_record(trial, network)
-        possible = add_path(game, rules, seat, prices, trial, ticket, thrifty == 1)
+        points = add_path(game, rules, seat, prices, trial, ticket, thrifty == 1, weights.destination_worth)
+        worth = ticket_worth(rules, points)
         for word in range(ROUTE_WORDS):
             network.tried[word] = trial.tried[word]
-        if not possible or trial.cost - network.cost > planner.weights.give_up * worth * COST_UNIT:
+        if not points or trial.cost - network.cost > weights.give_up * worth * COST_UNIT:
             break
         if trial.trains <= game.trains[seat]:
             copy_record(network, trial)
             network.points += worth
             network.tickets += 1
             return
-    network.lost_points += worth
+    network.lost_points += ticket_worth(rules, rules.ticket_points[ticket])
 
 
 @kernel
@@ -89,6 +92,8 @@ def make_plan(game: State, rules: Rules, seat: int, planner: PlannerState) -> No
     order_by_points(rules, game.tickets[seat], game.ticket_count[seat], places)
     for rank in range(game.ticket_count[seat]):
         add_ticket(game, rules, seat, planner, prices, network, game.tickets[seat, places[rank]])
+    if planner.has_extras:
+        plan_extras(game, rules, seat, planner, prices)
     for built in range(game.station_count[seat]):  # a rival's claim there would make a route cheaper
         for word in range(ROUTE_WORDS):
             network.tried[word] |= rules.touching[game.stations[seat, built], word] & game.open[seat, word]
@@ -120,6 +125,12 @@ def update_plan(game: State, rules: Rules, seat: int, planner: PlannerState) -> 
         make_plan(game, rules, seat, planner)
         plan.valid = True
         plan.signature = now
+
+
+@inline
+def needed_network(planner: PlannerState) -> Network:
+    """The plan without its extras."""
+    return planner.plan.needed if planner.has_extras else planner.plan.network
 
 
 @inline
@@ -161,7 +172,7 @@ def value_keeps(game: State, rules: Rules, planner: PlannerState, values: Values
     networks = local(SUBSETS).networks
     price_routes(game, rules, seat, planner, prices)
     order_by_points(rules, game.offer[seat], size, places)
-    copy_record(networks[0], planner.plan.network)
+    copy_record(networks[0], needed_network(planner))
     ranks, subset, rank = 0, 0, 0  # `ranks` has a bit for each ticket on the walk's stack
     while rank < size or ranks:
         if rank < size:
@@ -170,6 +181,7 @@ def value_keeps(game: State, rules: Rules, planner: PlannerState, values: Values
             add_ticket(game, rules, seat, planner, prices, networks[depth], game.offer[seat, places[rank]])
             ranks, subset = ranks | 1 << rank, subset | 1 << places[rank]
             values.of_subset[subset] = network_value(planner, networks[depth], time)
+            values.of_subset[subset] += planner.weights.tour_per_ticket * networks[depth].tickets
         else:
             while not ranks >> rank & 1:
                 rank -= 1
@@ -183,7 +195,7 @@ def choose_tickets(game: State, rules: Rules, planner: PlannerState) -> int:
     best = NONE
     value_keeps(game, rules, planner, values)
     for subset in range(1, 1 << game.offer_count[game.seat]):
-        allowed = count_bits(subset) >= fewest_to_keep(game, rules, game.seat)
+        allowed = may_keep(game, rules, game.seat, subset)
         if allowed and (best == NONE or values.of_subset[subset] > values.of_subset[best]):
             best = subset
     return rules.keep_action[best]

@@ -6,7 +6,7 @@ from ttr_sim._core.layout import ROUTE_WORDS
 from ttr_sim._jit import layout, record_of
 from ttr_sim._support.constants import MAX_ROUTES, MAX_STATIONS
 
-WEIGHT_NAMES = (
+COMMON_WEIGHTS = (
     # A route's cost in a network, in points forgone.
     *("per_route", "per_train", "per_point", "per_colored_train", "per_ferry_symbol", "per_tunnel"),
     *("per_single", "per_station"),
@@ -50,6 +50,14 @@ WEIGHT_NAMES = (
         "pick_late",
     ),
 )
+# What it makes of the mechanisms that not every game has. At 0, it plays as if they were not there.
+MECHANISM_WEIGHTS = {
+    "destinations": ("destination_worth", "upgrade_worth"),
+    "grand_tour": ("tour_worth", "tour_plan_left", "tour_reserve", "tour_per_ticket", "tour_claim"),
+    "attractions": ("attraction_cost", "attraction_claim"),
+    "districts": ("district_worth", "district_plan_left", "district_reserve", "district_claim"),
+}
+WEIGHT_NAMES = (*COMMON_WEIGHTS, *(name for names in MECHANISM_WEIGHTS.values() for name in names))
 WEIGHTS = layout(*[(name, "f8") for name in WEIGHT_NAMES])
 
 COST_UNIT = 8  # costs are whole eighths of a point
@@ -69,12 +77,13 @@ NETWORK = layout(
 # A cache: it depends on the board and the seat's own tickets alone, so keeping it never changes a move.
 PLAN = layout(
     ("network", NETWORK),
+    ("needed", NETWORK),  # in a game with extras, the part of the network that the tickets need
     ("extending", "i8", ROUTE_WORDS),  # the routes at the network's loose ends
     ("signature", "i8"),
     ("valid", "?"),
 )
 
-PLANNER = layout(("plan", PLAN), ("weights", WEIGHTS), ("cost", "i4", MAX_ROUTES))
+PLANNER = layout(("plan", PLAN), ("weights", WEIGHTS), ("cost", "i4", MAX_ROUTES), ("has_extras", "?"))
 
 Network: TypeAlias = Annotated[Any, record_of(NETWORK)]
 PlannerState: TypeAlias = Annotated[Any, record_of(PLANNER)]

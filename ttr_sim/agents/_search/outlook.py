@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from ttr_sim._core.kernels import longest_path, place_trains
+from ttr_sim._core.kernels import LONGEST_PATH, longest_path
 from ttr_sim._core.layout import KEEPING, LOCOMOTIVE, NONE, OPENING, SECOND_CARD, STATE, TURN, Rules, State
-from ttr_sim._jit import copy_record, inline, kernel, layout, local, record_of, shared
-from ttr_sim._jit.bits import members
+from ttr_sim._jit import inline, kernel, layout, local, record_of, shared
 from ttr_sim.agents._planner.budget import BUDGET, Budget, make_budget
 from ttr_sim.agents._planner.decide import planner_action
+from ttr_sim.agents._planner.extras import build_plan
 from ttr_sim.agents._planner.plan import VALUES, rivals_trains, value_keeps
 from ttr_sim.agents._planner.records import PlannerState
 from ttr_sim.agents._search.records import CIRCUMSTANCE_VALUES, Circumstances
@@ -32,13 +32,10 @@ def share(part: float, whole: float) -> float:
 @kernel
 def planned_path(game: State, rules: Rules, planner: PlannerState) -> int:
     """The mover's longest path once its plan is built, where that earns a bonus."""
-    if rules.longest_path_bonus == 0:
+    if not rules.has_bonus[LONGEST_PATH]:
         return 0
     built = local(STATE)
-    copy_record(built, game)
-    for word in range(rules.words):
-        for route in members(planner.plan.network.routes[word], word):
-            place_trains(built, rules, game.seat, route)
+    build_plan(game, rules, game.seat, planner.plan.network, built)
     return longest_path(built, rules, game.seat)[0]
 
 

@@ -29,6 +29,7 @@ from ttr_sim.agents._planner.budget import (
 )
 from ttr_sim.agents._planner.claims import extends, points_now, urgency
 from ttr_sim.agents._planner.decide import pick_value, planned_station
+from ttr_sim.agents._planner.extras import bonus_gain
 from ttr_sim.agents._planner.plan import make_plan, trains_in_time
 from ttr_sim.agents._planner.records import COST_UNIT, PLAN, PlannerState
 from ttr_sim.agents._search.outlook import Outlook, planned_path
@@ -84,7 +85,8 @@ def claim_traits(
         traits.unplanned = 1
         traits.unplanned_harm = harm
         traits.unplanned_length = length
-        traits.unplanned_points = capped(rules.points[route] / 2)
+        bonus = bonus_gain(game, rules, planner, route) if planner.has_extras else 0.0
+        traits.unplanned_points = capped((rules.points[route] + bonus) / 2)
         traits.extends = extends(planner, route)
     if game.turns_left != NONE:
         traits.last_turn_gain = capped(points_now(game, rules, planner, route) / 4)

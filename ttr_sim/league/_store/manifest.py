@@ -6,7 +6,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ttr_sim._editions import RULES_VERSION, Edition, checked_players, edition_from_dict
+from ttr_sim._editions import (
+    RULES_VERSION,
+    Edition,
+    checked_players,
+    edition_from_dict,
+    stored_rules,
+    stored_version,
+)
 from ttr_sim._runner import Entrant
 from ttr_sim._support import version
 from ttr_sim._support.errors import InputError, whole_number
@@ -17,7 +24,11 @@ from ttr_sim.league._sprt import Sprt
 from ttr_sim.league._terms import Terms
 
 MANIFEST = "manifest.json"
-FORMAT, FORMAT_VERSION = "ttr-sim league", 1
+FORMAT = "ttr-sim league"
+FORMAT_VERSIONS = (
+    1,
+    2,
+)  # a league has the oldest that can hold its edition; rows of 2 have a column for each bonus
 MAX_GAMES = 10**11
 # Every manifest has these. A key that is added later must be optional.
 _VERSION_1_KEYS = (
@@ -30,7 +41,7 @@ def describe(terms: Terms, deals: int) -> dict[str, Any]:
     versions = _bot_versions(terms)
     return {
         "format": FORMAT,
-        "version": FORMAT_VERSION,
+        "version": stored_version(terms.edition),
         "package_version": version.VERSION,
         "rules_version": RULES_VERSION,
         "bots_version": max(versions.values(), default=1),  # which is all that the first release reads
@@ -47,7 +58,9 @@ def describe(terms: Terms, deals: int) -> dict[str, Any]:
         "sprt": None if terms.sprt is None else asdict(terms.sprt),
         "tables": [list(table) for table in terms.schedule.tables],
         "edition": terms.edition.name,
-        "rules": {key: list(v) if isinstance(v, tuple) else v for key, v in terms.edition.rules.items()},
+        "rules": {
+            key: list(v) if isinstance(v, tuple) else v for key, v in stored_rules(terms.edition).items()
+        },
         "board": terms.edition.board.to_dict(),
     }
 
@@ -69,9 +82,9 @@ def read_manifest(folder: Path) -> tuple[dict[str, Any], Terms]:
     manifest = read_json(path)
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise InputError(f"{path} is not the manifest of a ttr-sim league")
-    if manifest.get("version") != FORMAT_VERSION:
+    if manifest.get("version") not in FORMAT_VERSIONS:
         raise InputError(
-            f"{path} has version {manifest.get('version')!r}, but this ttr-sim reads version {FORMAT_VERSION}"
+            f"{path} has version {manifest.get('version')!r}, but this ttr-sim reads version 1 or 2"
         )
     try:
         if missing := [key for key in _VERSION_1_KEYS if key not in manifest]:

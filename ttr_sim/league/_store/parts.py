@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from ttr_sim._support.errors import InputError
 from ttr_sim._support.files import write_whole
 from ttr_sim.league._batch import Batch, Forfeit
-from ttr_sim.league._store.rows import to_move_rows, to_moves, to_outcomes, to_rows
+from ttr_sim.league._store.rows import to_bonuses, to_move_rows, to_moves, to_outcomes, to_rows
 from ttr_sim.league._terms import Terms
 
 GAMES, MOVES, FORFEITS = "games", "moves", "forfeits"
@@ -57,8 +57,9 @@ class Part:
 
     def read(self, players: int, with_moves: bool = False) -> Batch:
         with pq.ParquetFile(self.path, read_dictionary=["agent", "ended_by"]) as file:
-            outcomes = to_outcomes(file.read(use_threads=False), players)
-        batch = Batch(self.start, outcomes, np.array(self._notes()["timings"], np.int64))
+            rows = file.read(use_threads=False)
+        batch = Batch(self.start, to_outcomes(rows, players), np.array(self._notes()["timings"], np.int64))
+        batch.bonuses = to_bonuses(rows, players)
         if path := self.companions().get(FORFEITS):
             batch.forfeits = [_read_forfeit(line) for line in path.read_bytes().splitlines()]
         if with_moves:

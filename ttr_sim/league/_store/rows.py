@@ -8,8 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json as arrow_json
 
+from ttr_sim._core.kernels import BONUSES
 from ttr_sim._core.layout import NONE
+from ttr_sim._editions import bonuses_of
 from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Batch, outcome_dtype
+from ttr_sim.league._bonuses import bonus_column
 from ttr_sim.league._terms import Terms
 
 
@@ -26,6 +29,20 @@ def _words(choices: tuple[str, ...], indices: np.ndarray) -> Any:
     options = arrow_json.ParseOptions(pa.schema({"words": pa.list_(pa.string())}))
     listed = arrow_json.read_json(io.BytesIO(json.dumps({"words": choices}).encode()), parse_options=options)
     return pa.DictionaryArray.from_arrays(_column(indices.astype(np.int32)), listed["words"].chunk(0).values)
+
+
+def _bonus_columns(batch: Batch, terms: Terms) -> dict[str, Any]:
+    if batch.bonuses is None:
+        return {}
+    names = [bonus_column(bonus.name) for bonus in bonuses_of(terms.edition)]
+    return {name: _column(batch.bonuses[:, place]) for place, name in enumerate(names)}
+
+
+def to_bonuses(rows: Any, players: int) -> np.ndarray | None:
+    """The columns of the separate bonuses, if the rows have any."""
+    names = [bonus_column(bonus.name) for bonus in BONUSES if bonus_column(bonus.name) in rows.column_names]
+    columns = [np.from_dlpack(rows[name].combine_chunks()).reshape(-1, players) for name in names]
+    return np.stack(columns, axis=1) if columns else None
 
 
 def to_rows(batch: Batch, terms: Terms) -> Any:
@@ -47,6 +64,7 @@ def to_rows(batch: Batch, terms: Terms) -> Any:
             "turns": _column(np.repeat(outcomes["turns"], players)),
             "forfeited": _column(outcomes["forfeit"][:, None] == seats),
             "approximate": _column(np.repeat(outcomes["approximate"], players)),
+            **_bonus_columns(batch, terms),
         }
     )
 

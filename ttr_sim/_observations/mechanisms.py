@@ -1,0 +1,115 @@
+"""The features of the mechanisms that not every edition has."""
+
+from typing import Annotated, Any, TypeAlias
+
+from ttr_sim._core.kernels import (
+    BONUS_COUNT,
+    LABELS,
+    find_loops,
+    own_bonuses,
+    own_bonuses_with,
+    points_reached,
+    ways_of,
+)
+from ttr_sim._core.layout import SCORE, Rules, Score, State
+from ttr_sim._jit import inline, kernel, layout, local, record_of, shared
+from ttr_sim._observations.distances import Atlas
+from ttr_sim._observations.features import FAR, LARGEST, Offsets, Sheet
+from ttr_sim._observations.sheet import seat_at
+from ttr_sim._observations.survey import way_cost
+from ttr_sim._support.constants import MAX_DESTINATIONS
+
+DESTINATION_COSTS = layout(("of_destination", "i2", MAX_DESTINATIONS))
+DestinationCosts: TypeAlias = Annotated[Any, record_of(DESTINATION_COSTS)]
+
+
+@inline
+def destination_count(rules: Rules, ticket: int) -> int:
+    return rules.way_destination[rules.first_way[ticket]] + 1
+
+
+@inline
+def find_destinations(atlas: Atlas, rules: Rules, ticket: int, costs: DestinationCosts) -> None:
+    """The cost of each of a ticket's destinations. It is 0 for those that are reached or would add nothing."""
+    for destination in range(MAX_DESTINATIONS):
+        costs.of_destination[destination] = FAR
+    reached = 0
+    for way in ways_of(rules, ticket):
+        reached = max(reached, rules.way_points[way] * (way_cost(atlas, rules, way) == 0))
+    for way in ways_of(rules, ticket):
+        destination = rules.way_destination[way]
+        cost = way_cost(atlas, rules, way) * (rules.way_points[way] > reached)
+        costs.of_destination[destination] = min(costs.of_destination[destination], cost)
+
+
+@kernel
+def write_destinations(game: State, rules: Rules, seat: int, atlas: Atlas, at: Offsets, sheet: Sheet) -> None:
+    """It comes after `held` and `offered`, which it reads."""
+    costs = local(DESTINATION_COSTS)
+    for ticket in range(rules.ticket_count):
+        held = sheet[at.ticket_held + ticket]
+        sheet[at.ticket_points_reached + ticket] = held * points_reached(rules, game.network[seat], ticket)
+        if destination_count(rules, ticket) > 1:
+            shown = (held | sheet[at.ticket_offered + ticket]) != 0
+            start = at.destination_trains_needed + at.first_destination[ticket]
+            find_destinations(atlas, rules, ticket, costs)
+            for destination in range(destination_count(rules, ticket)):
+                sheet[start + destination] = costs.of_destination[destination] * shown
+
+
+@inline
+def write_places(rules: Rules, at: Offsets, sheet: Sheet) -> None:
+    for start, values in (
+        (at.city_country, rules.country),
+        (at.city_attraction, rules.attraction),
+        (at.city_district, rules.district),
+    ):
+        for city in range(rules.city_count if start else 0):
+            sheet[start + city] = values[city]
+
+
+@inline
+def write_tour(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+    loops = local(LABELS)
+    find_loops(game, rules, seat, loops)
+    for place in range(game.ticket_count[seat]):
+        ticket = game.tickets[seat, place]
+        sheet[at.ticket_on_tour + ticket] = points_reached(rules, loops.of_city, ticket) > 0
+
+
+@inline
+def write_gains(
+    game: State, rules: Rules, seat: int, now: Score, afresh: bool, at: Offsets, sheet: Sheet
+) -> None:
+    """A rival's claim only closes routes, so the gains are worked out `afresh` after the seat's own."""
+    after = local(SCORE)
+    for route in range(rules.route_count):
+        is_open = sheet[at.route_open + route]
+        if afresh and is_open:
+            own_bonuses_with(game, rules, after, seat, route)
+        for bonus in range(BONUS_COUNT):
+            if at.bonus_seats[bonus] and (afresh or not is_open):
+                gain = after.bonuses[bonus, seat] - now.bonuses[bonus, seat] if is_open else 0
+                sheet[at.bonus_gain[bonus] + route] = max(0, min(gain, LARGEST))
+
+
+@shared
+def write_mechanisms(
+    game: State, rules: Rules, seat: int, own_change: bool, at: Offsets, sheet: Sheet
+) -> None:
+    """It comes after the open routes, which it reads."""
+    write_places(rules, at, sheet)
+    if at.ticket_on_tour:
+        write_tour(game, rules, seat, at, sheet)
+    now = local(SCORE)
+    shown = 0
+    for bonus in range(BONUS_COUNT):
+        shown = max(shown, at.bonus_seats[bonus])
+    for after in range(shown):
+        player = seat_at(game, seat, after)
+        own_bonuses(game, rules, now, player)
+        for bonus in range(BONUS_COUNT):
+            if after < at.bonus_seats[bonus]:
+                sheet[at.bonus_points[bonus] + after] = min(now.bonuses[bonus, player], LARGEST)
+    if shown:
+        write_gains(game, rules, seat, now, own_change, at, sheet)
