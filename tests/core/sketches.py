@@ -10,6 +10,7 @@ from ttr_sim.boards import Board
 
 L = "locomotive"
 PLAIN_ROW = "orange orange yellow yellow white"
+ROWS = {"first_journey": "", "new_york": "2 orange 3 green", "london": "2 orange 3 green"}
 FAR_AWAY = [f"Z{number}" for number in range(7)]
 
 
@@ -37,13 +38,14 @@ def board(routes, tickets=(), cities=None):
 
 
 def player(hand="", routes=(), tickets=(), **more):
-    """A seat of a sketch. Routes are written "A-B red", and tickets "A-B"."""
+    """A seat of a sketch. Routes are written "A-B red", and tickets "A-B" or "A-B/C"."""
     claimed = [[*pair.split("-"), color] for pair, color in (route.rsplit(" ", 1) for route in routes)]
     return {"cards": counts(hand), "routes": claimed, "tickets": pairs(*tickets), **more}
 
 
 def pairs(*tickets):
-    return [ticket.split("-") for ticket in tickets]
+    ends = (ticket.split("-") for ticket in tickets)
+    return [[a, b.split("/") if "/" in b else b] for a, b in ends]
 
 
 def sketch(name, *players, row=None, deck="", discards="", exact=False, board=None, rules=None, **more):
@@ -53,7 +55,7 @@ def sketch(name, *players, row=None, deck="", discards="", exact=False, board=No
     """
     rules = rules or {}
     seats = [*players, *(player() for _ in range(2 - len(players)))]
-    row = cards(("" if name == "first_journey" else PLAIN_ROW) if row is None else row)
+    row = cards(ROWS.get(name, PLAIN_ROW) if row is None else row)
     if exact:
         spare = Counter(full_deck(EDITIONS[name] | rules)) - Counter(row + cards(deck) + cards(discards))
         for seat in seats[:-1]:
@@ -63,6 +65,20 @@ def sketch(name, *players, row=None, deck="", discards="", exact=False, board=No
     position = {key: fresh[key] for key in ("edition", "board", "rules") if key in fresh}
     position |= {"players": seats, "face_up": row, "deck": cards(deck), "discards": counts(discards)}
     return ttr.Game.from_position(position | more)
+
+
+def scored(name, *networks, tickets=(), cities=None, **rules):
+    """The result when each seat is (routes such as "AB3 BC2", its tickets such as "AC", its stations).
+
+    A ticket such as "ACD" has several destinations.
+    """
+    routes, seats = [], []
+    for owned, held, stations in networks:
+        routes += [(a, b, int(length)) for a, b, length in owned.split()]
+        claimed = [f"{a}-{b} gray" for a, b, _ in owned.split()]
+        named = [f"{origin}-{'/'.join(goals)}" for origin, *goals in held.split()]
+        seats.append(player("", claimed, named, stations=list(stations)))
+    return sketch(name, *seats, board=board(routes, tickets, cities), rules=rules).result()
 
 
 def legal(game, verb=""):

@@ -3,8 +3,9 @@
 from itertools import combinations
 from typing import NamedTuple
 
+from core.mixed_boards import mixed_board
 from hypothesis import strategies as st
-from oracle.editions import COLORS, EDITIONS
+from oracle.editions import BASE_GAMES, COLORS, EDITIONS
 from oracle.policies import POLICIES
 
 from ttr_sim.boards import Board, City, Route, Ticket
@@ -35,6 +36,11 @@ POINTS_RULES = {
     "longest_path_bonus": st.integers(0, 12),
     "globetrotter_bonus": st.integers(0, 12),
     "final_round_trains": st.integers(0, 3),
+}
+END_BONUSES = {
+    "grand_tour_points": st.sampled_from([(5, 10, 20, 30, 40), (), (7,), (0, 9, 4)]),
+    "attraction_points": st.sampled_from([3, 1, 0]),
+    "district_points": st.sampled_from([2, 1, 0]),
 }
 RACE_RULES = {"coast_to_coast": st.booleans()}
 
@@ -102,8 +108,9 @@ def house_rules(draw, name, players):
 
 
 @st.composite
-def setups(draw):
-    name, players = draw(st.sampled_from(list(EDITIONS))), draw(st.integers(2, 5))
+def plain_setups(draw):
+    """Sparse boards with routes of every kind, under the rules of the four base games."""
+    name, players = draw(st.sampled_from(list(BASE_GAMES))), draw(st.integers(2, 5))
     rules = draw(house_rules(name, players))
     rng = draw(st.randoms(use_true_random=True))
     tickets = max(rules["opening_tickets"] * players, rules["ticket_target"])
@@ -111,3 +118,28 @@ def setups(draw):
     return Setup(
         name, board, rules, players, draw(st.integers(0, 2**32)), draw(st.sampled_from(list(POLICIES)))
     )
+
+
+@st.composite
+def mixed_setups(draw):
+    """Dense boards with countries, attractions and districts, under any edition's rules and any bonuses."""
+    name, players = draw(st.sampled_from(list(EDITIONS))), draw(st.sampled_from([2, 2, 2, 3, 3, 4, 5]))
+    rules = draw(house_rules(name, players))
+    rules["trains"] += 4
+    if not rules["ticket_target"]:
+        rules |= draw(st.fixed_dictionaries(END_BONUSES))
+        rules["long_tickets"] = draw(st.sampled_from([True, False]))
+        rules["stations"] = draw(st.sampled_from([1, 0, 2]))
+        if rules["long_tickets"]:
+            rules["long_tickets_dealt"] = draw(st.sampled_from([2, 3, 1]))
+            rules["long_tickets_kept"] = draw(st.integers(1, rules["long_tickets_dealt"]))
+    rng = draw(st.randoms(use_true_random=True))
+    regular = max(rules["opening_tickets"] * players, rules["ticket_target"])
+    long = (EDITIONS[name] | rules)["long_tickets_dealt"] * players + rng.randint(0, 2)
+    board = mixed_board(rng, CITY_NAMES, rules["colors"], regular, long)
+    policy = draw(st.sampled_from(["builder", "builder", "ticket_lover", "uniform"]))
+    return Setup(name, board, rules, players, draw(st.integers(0, 2**32)), policy)
+
+
+def setups():
+    return plain_setups() | mixed_setups()

@@ -5,7 +5,8 @@ from itertools import combinations, product
 
 import pytest
 from core.sketches import board, player, sketch
-from oracle.scoring import best_tickets, longest_path
+from oracle.networks import longest_path
+from oracle.scoring import best_tickets
 
 from ttr_sim.boards import Route, Ticket
 

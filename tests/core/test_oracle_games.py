@@ -4,18 +4,30 @@ from collections import Counter
 
 import pytest
 from oracle.compare import follow
-from oracle.editions import EDITIONS, LOCOMOTIVE, full_deck
+from oracle.editions import BASE_GAMES, EDITIONS, EXPANSIONS
 from oracle.policies import POLICIES, biased
 
 import ttr_sim as ttr
 
-TABLES = [(name, n) for name, rules in EDITIONS.items() for n in range(2, rules["max_players"] + 1)]
+TABLES = [(name, n) for name, rules in BASE_GAMES.items() for n in range(2, rules["max_players"] + 1)]
 ALWAYS = {"claim", "reshuffle", "tickets"}
 MUST_HAPPEN = {
     "usa": ALWAYS | {"reset", "ended by trains"},
     "europe": ALWAYS | {"reset", "ended by trains", "station", "decline", "surcharge paid"},
     "nordic": ALWAYS | {"ended by trains", "decline", "surcharge paid", "ferry trade"},
     "first_journey": ALWAYS | {"ended by trains"},
+}
+MUST_SCORE = {
+    "usa_1910": {"globetrotter"},
+    "usa_mega": {"globetrotter", "longest_path"},
+    "usa_big_cities": set(),
+    "europe_expanded": {"longest_path", "stations"},
+    "europe_mega": {"longest_path", "stations", "too many long tickets"},
+    "europe_big_cities": {"longest_path", "stations"},
+    "india": {"longest_path", "grand_tour", "done but not on the tour"},
+    "switzerland": {"from a country", "to a country", "several destinations, unlike ones reached", "reset"},
+    "new_york": {"attractions"},
+    "london": {"districts"},
 }
 UNUSED_IN_FIRST_JOURNEY = {
     "face_up_locomotive_ends_turn",
@@ -38,30 +50,24 @@ def test_each_edition_has_the_printed_values(name):
 
 
 @pytest.mark.parametrize(("name", "players"), TABLES)
-def test_the_deal(name, players):
-    """The oracle takes the deal on trust, so it is checked here."""
-    rules, deal = EDITIONS[name], ttr.Game(name, players=players, seed=players).position()
-    cards = Counter(deal["deck"] + deal["face_up"]) + Counter(deal["discards"])
-    dealt = {"usa": (3, 0), "europe": (4, 0), "nordic": (5, 0), "first_journey": (0, 2)}[name]
-    tickets = list(deal["ticket_deck"])
-    for seat in deal["players"]:
-        assert sum(seat["cards"].values()) == 4
-        assert (len(seat["offer"]), len(seat["tickets"])) == dealt
-        cards += Counter(seat["cards"])
-        tickets += seat["offer"] + seat["tickets"]
-    assert cards == full_deck(rules)
-    assert len(deal["face_up"]) == rules["face_up_cards"]
-    assert deal["face_up"].count(LOCOMOTIVE) < 3 or name == "nordic"
-    in_play = {"usa": 30, "europe": 40 + players, "nordic": 46, "first_journey": 32}[name]
-    assert len(tickets) == len({tuple(ticket) for ticket in tickets}) == in_play
-
-
-@pytest.mark.parametrize(("name", "players"), TABLES)
 def test_every_edition_and_player_count(name, players):
     events = Counter()
     for seed, policy in enumerate(POLICIES.values(), start=10 * players):
         events += follow(name, players, seed, policy)
     assert MUST_HAPPEN[name] <= set(events)
+
+
+@pytest.mark.parametrize("name", EXPANSIONS)
+def test_every_expansion_with_its_fewest_and_most_players(name):
+    """Random play seldom finishes a ticket or closes a loop, so `planner` plays until each has scored."""
+    most = EDITIONS[name]["max_players"]
+    wanted = MUST_SCORE[name] | {"claim", "tickets", "ended by trains"}
+    events = follow(name, 2, 0, POLICIES["builder"]) + follow(name, most, 0, "planner")
+    for seed in range(1, 20):
+        if wanted <= set(events):
+            break
+        events += follow(name, 2, seed, "planner")
+    assert wanted - set(events) == set()
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,11 @@ from collections import Counter
 
 import numpy as np
 from core.sketches import after, legal
-from core.strategies import setups
+from core.strategies import mixed_setups, plain_setups, setups
 from hypothesis import HealthCheck, given, settings
 from oracle.compare import follow
 from oracle.editions import EDITIONS, full_deck
-from oracle.names import route_names, ticket_names, twins_alike
+from oracle.names import hashable, route_names, ticket_names, twins_alike
 from oracle.policies import POLICIES
 
 import ttr_sim as ttr
@@ -19,6 +19,27 @@ from ttr_sim.boards import Board
 SEEDED = settings(
     derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
+MECHANISMS = {
+    "longest_path",
+    "globetrotter",
+    "stations",
+    "grand_tour",
+    "attractions",
+    "districts",
+    "done but not on the tour",
+    "several destinations, none reached",
+    "several destinations, unlike ones reached",
+    "several destinations in a race",
+    "several destinations on the tour",
+    "a loan, with several destinations held",
+    "from a country",
+    "to a country",
+    "too many long tickets",
+}
+
+
+def followed(setup):
+    return follow(setup.name, setup.players, setup.seed, POLICIES[setup.policy], setup.board, **setup.rules)
 
 
 def decisions(setup):
@@ -42,14 +63,26 @@ def all_cards(position):
 
 def all_tickets(position):
     hands = [seat.get(key, []) for seat in position["players"] for key in ("tickets", "offer", "done")]
-    return Counter(tuple(ticket) for pile in (position["ticket_deck"], *hands) for ticket in pile)
+    return Counter(hashable(ticket) for pile in (position["ticket_deck"], *hands) for ticket in pile)
 
 
-@settings(SEEDED, max_examples=150)
-@given(setups())
+@settings(SEEDED, max_examples=100)
+@given(plain_setups())
 def test_the_engine_agrees_with_the_oracle(setup):
-    events = follow(setup.name, setup.players, setup.seed, POLICIES[setup.policy], setup.board, **setup.rules)
+    events = followed(setup)
     assert sum(count for event, count in events.items() if event.startswith("ended by")) == 1
+
+
+def test_the_engine_agrees_with_the_oracle_when_the_mechanisms_are_mixed():
+    events = Counter()
+
+    @settings(SEEDED, max_examples=80)
+    @given(mixed_setups())
+    def agree(setup):
+        events.update(followed(setup))
+
+    agree()
+    assert MECHANISMS - set(events) == set()
 
 
 @settings(SEEDED, max_examples=40)
@@ -58,8 +91,8 @@ def test_cards_trains_and_tickets_are_conserved(setup):
     rules = EDITIONS[setup.name] | setup.rules
     lengths = {tuple(name): route.length for route, name in route_names(setup.board.routes).items()}
     names = ticket_names(setup.board.tickets)
-    printed = Counter(tuple(names[ticket]) for ticket in twins_alike(setup.board.tickets))
-    long = {tuple(name) for ticket, name in names.items() if ticket.long and rules["long_tickets"]}
+    printed = Counter(hashable(names[ticket]) for ticket in twins_alike(setup.board.tickets))
+    long = {hashable(name) for ticket, name in names.items() if ticket.long and rules["long_tickets"]}
     before, may_leave = None, Counter()
     for game, _ in decisions(setup):
         position = game.position()
@@ -71,7 +104,7 @@ def test_cards_trains_and_tickets_are_conserved(setup):
         if before is not None:
             assert before - may_leave <= tickets <= before
         returns = rules["opening_rejects_return" if position["phase"] == "opening" else "rejects_return"]
-        offered = [tuple(ticket) for seat in position["players"] for ticket in seat["offer"]]
+        offered = [hashable(ticket) for seat in position["players"] for ticket in seat["offer"]]
         may_leave = Counter(ticket for ticket in offered if ticket in long or not returns)
         before = tickets
 

@@ -1,19 +1,9 @@
 """Rulings 27 to 33 of docs/rules.md: scoring and the end of the game."""
 
 import pytest
-from core.sketches import board, legal, pairs, play, player, sketch, table
+from core.sketches import board, legal, pairs, play, player, scored, sketch, table
 
 DRAW_TWO = ("draw deck", "draw deck")
-
-
-def scored(name, *networks, tickets=(), **rules):
-    """The result when each seat is (routes such as "AB3 BC2", its tickets such as "AC", its stations)."""
-    routes, seats = [], []
-    for owned, held, stations in networks:
-        routes += [(a, b, int(length)) for a, b, length in owned.split()]
-        claimed = [f"{a}-{b} gray" for a, b, _ in owned.split()]
-        seats.append(player("", claimed, ["-".join(t) for t in held.split()], stations=list(stations)))
-    return sketch(name, *seats, board=board(routes, tickets), rules=rules).result()
 
 
 def test_ruling_27_a_station_lends_one_route_for_all_tickets():

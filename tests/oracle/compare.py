@@ -2,9 +2,14 @@
 
 import random
 
+import numpy as np
+
 import ttr_sim as ttr
+from oracle.deal import assert_cards_dealt, assert_tickets_dealt
 from oracle.editions import EDITIONS
 from oracle.game import Oracle
+from oracle.milestones import milestones
+from ttr_sim.agents import make
 
 
 def named(oracle, tickets):
@@ -70,21 +75,32 @@ def assert_agreement(game, oracle):
     assert_same({name: getattr(result, name) for name in expected}, expected, "result")
 
 
+def chooser(policy, game, oracle, seed):
+    """A function that gives the next move, from one of `oracle.policies` or the name of a bot."""
+    if isinstance(policy, str):
+        bot, generator = make(policy), np.random.default_rng(seed)
+        return lambda: game.describe(bot.act(game.view(game.seat), generator))
+    rng = random.Random(seed)
+    return lambda: policy(sorted(oracle.moves), rng)
+
+
 def follow(name, players, seed, policy, board=None, **house_rules):
     """Play one whole game on both, and return the oracle's count of events."""
     edition = ttr.edition(name, board=board, **house_rules)
     game = ttr.Game(edition, players=players, seed=seed)
     oracle = Oracle(edition.board, EDITIONS[name] | house_rules, game.position())
-    rng = random.Random(seed)
+    choose = chooser(policy, game, oracle, seed)
     played = []
     try:
+        assert_cards_dealt(oracle)
+        assert_tickets_dealt(oracle)
         assert_agreement(game, oracle)
         while not game.over:
-            played.append(policy(sorted(oracle.moves), rng))
+            played.append(choose())
             game.step(played[-1])
             oracle.step(played[-1])
             assert_agreement(game, oracle)
     except AssertionError as error:
         error.add_note(f"after {len(played)} decisions, the last being {played[-8:]}")
         raise
-    return oracle.events
+    return oracle.events + milestones(oracle)

@@ -17,6 +17,8 @@ USA = {
     "face_up_without_supply": False,
     "opening_tickets": 3,
     "long_tickets": False,
+    "long_tickets_dealt": 1,
+    "long_tickets_kept": 1,
     "opening_keep": 2,
     "opening_rejects_return": True,
     "tickets_drawn": 3,
@@ -33,6 +35,9 @@ USA = {
     "route_points": (1, 2, 4, 7, 10, 15, 18, 21, 27),
     "longest_path_bonus": 10,
     "globetrotter_bonus": 0,
+    "grand_tour_points": (),
+    "attraction_points": 0,
+    "district_points": 0,
     "final_round_trains": 2,
     "tie_breaks": ("tickets", "path_bonus"),
     "ticket_target": 0,
@@ -79,7 +84,73 @@ FIRST_JOURNEY = USA | {
     "coast_to_coast": True,
 }
 
-EDITIONS = {"usa": USA, "europe": EUROPE, "nordic": NORDIC, "first_journey": FIRST_JOURNEY}
+USA_1910 = USA | {"longest_path_bonus": 0, "globetrotter_bonus": 15, "tie_breaks": ("tickets",)}  # 39, 52
+
+USA_MEGA = USA | {"opening_tickets": 5, "opening_keep": 3, "tickets_drawn": 4, "globetrotter_bonus": 15}
+
+USA_BIG_CITIES = USA | {
+    "opening_tickets": 4,
+    "tickets_drawn": 4,
+    "longest_path_bonus": 0,  # 42
+    "tie_breaks": ("tickets",),  # 52
+}
+
+EUROPE_MEGA = EUROPE | {"long_tickets_dealt": 2, "opening_tickets": 5, "opening_keep": 3}  # 41
+
+EUROPE_BIG_CITIES = EUROPE | {"long_tickets": False, "opening_tickets": 5, "tickets_drawn": 4}
+
+INDIA = USA | {"max_players": 4, "opening_tickets": 4, "grand_tour_points": (5, 10, 20, 30, 40)}  # 44
+
+SWITZERLAND = USA | {
+    "max_players": 3,
+    "trains": 40,
+    "face_up_locomotive_ends_turn": False,  # 47
+    "opening_tickets": 5,
+    "opening_rejects_return": False,
+    "rejects_return": False,
+    "locomotives_wild": False,  # 47
+    "doubles_from_players": 3,
+}
+
+ONE_CITY = USA | {
+    "max_players": 4,
+    "cards_per_color": 6,
+    "locomotive_cards": 8,
+    "opening_hand": 2,
+    "opening_tickets": 2,
+    "opening_keep": 1,
+    "tickets_drawn": 2,
+    "doubles_from_players": 3,
+    "longest_path_bonus": 0,
+    "tie_breaks": ("tickets",),
+}
+
+NEW_YORK = ONE_CITY | {
+    "trains": 15,
+    "colors": ("red", "orange", "green", "blue", "pink", "black"),
+    "attraction_points": 1,  # 49
+}
+
+LONDON = ONE_CITY | {
+    "trains": 17,
+    "colors": ("orange", "yellow", "green", "blue", "pink", "black"),
+    "district_points": 1,  # 50
+}
+
+BASE_GAMES = {"usa": USA, "europe": EUROPE, "nordic": NORDIC, "first_journey": FIRST_JOURNEY}
+EXPANSIONS = {
+    "usa_1910": USA_1910,
+    "usa_mega": USA_MEGA,
+    "usa_big_cities": USA_BIG_CITIES,
+    "europe_expanded": EUROPE,
+    "europe_mega": EUROPE_MEGA,
+    "europe_big_cities": EUROPE_BIG_CITIES,
+    "india": INDIA,
+    "switzerland": SWITZERLAND,
+    "new_york": NEW_YORK,
+    "london": LONDON,
+}
+EDITIONS = BASE_GAMES | EXPANSIONS
 
 
 def full_deck(rules):

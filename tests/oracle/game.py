@@ -7,9 +7,10 @@ from itertools import combinations
 
 from oracle.cards import Cards
 from oracle.editions import LOCOMOTIVE
-from oracle.names import ends, route_names, ticket_names, twins_alike
+from oracle.names import ends, hashable, route_names, ticket_names, twins_alike
+from oracle.networks import joined
 from oracle.payments import route_payments, wild_payments
-from oracle.scoring import joined, reachable, score
+from oracle.scoring import reached, score
 from oracle.streams import Stream
 
 
@@ -59,8 +60,12 @@ class Oracle:
             self.ask_keep("opening", rules["opening_keep"], self.keep_opening)
 
     def find_tickets(self, names):
-        tickets = {tuple(name): ticket for ticket, name in self.ticket_names.items()}
-        return [tickets[tuple(name)] for name in names]
+        tickets = {hashable(name): ticket for ticket, name in self.ticket_names.items()}
+        return [tickets[hashable(name)] for name in names]
+
+    def kept_apart(self, ticket):
+        """Whether it is a long ticket under these rules (38)."""
+        return self.rules["long_tickets"] and ticket.long and not self.race
 
     @property
     def player(self):
@@ -72,7 +77,7 @@ class Oracle:
         self.moves[text]()
 
     def result(self):
-        return score(self.players, self.rules) | {"ended_by": self.ended_by}
+        return score(self.players, self.rules, self.board.places) | {"ended_by": self.ended_by}
 
     def ask(self, phase, moves):
         self.phase, self.moves = phase, moves
@@ -143,11 +148,15 @@ class Oracle:
 
     def claim_moves(self):
         owned = {ends(route) for route in self.player.routes}
+        kinds = {route[2:]: route for route in self.open_routes}  # a price does not depend on the cities
+        affordable = {
+            kind for kind, r in kinds.items() if any(route_payments(self.player.cards, r, self.rules))
+        }
         moves = {}
         for route in self.open_routes:
             if ends(route) in owned or route.length > self.player.trains:  # 14, 16
                 continue
-            if any(route_payments(self.player.cards, route, self.rules)):
+            if route[2:] in affordable:
                 a, *rest = self.route_names[route]
                 moves[f"claim {a}-{' '.join(rest)}"] = partial(self.ask_payment, route)
         return moves
@@ -234,7 +243,7 @@ class Oracle:
         self.player.stations.append(city)
         self.end_turn()
 
-    # Tickets (9 to 13)
+    # Tickets (9 to 13, 41)
 
     def take_tickets(self, count):
         taken, self.ticket_deck = self.ticket_deck[:count], self.ticket_deck[count:]
@@ -252,6 +261,10 @@ class Oracle:
         moves = {}
         for count in range(min(fewest, size), size + 1):
             for numbers in combinations(range(1, size + 1), count):
+                long = sum(self.kept_apart(self.player.offer[number - 1]) for number in numbers)
+                if long > self.rules["long_tickets_kept"]:  # 41
+                    self.events["too many long tickets"] += 1
+                    continue
                 moves["keep " + " ".join(map(str, numbers))] = partial(self.keep, numbers, then)
         self.ask(phase, moves)
 
@@ -262,9 +275,8 @@ class Oracle:
         then()
 
     def clear_offer(self, player, rejects_return):
-        if rejects_return:
-            kept_apart = self.rules["long_tickets"]  # 10: then the deck holds regular tickets only
-            self.return_tickets([ticket for ticket in player.offer if not (kept_apart and ticket.long)])
+        if rejects_return:  # 10: a long ticket never enters the deck
+            self.return_tickets([ticket for ticket in player.offer if not self.kept_apart(ticket)])
         player.offer = []
 
     def keep_drawn(self):
@@ -284,8 +296,8 @@ class Oracle:
 
     def count_coast_to_coast(self):
         west = [city.name for city in self.board.places if city.coast == "west"]
-        east = {city.name for city in self.board.places if city.coast == "east"}
-        crossed = any(reachable(self.player.routes, city) & east for city in west)
+        east = [city.name for city in self.board.places if city.coast == "east"]
+        crossed = any(joined(tuple(self.player.routes), a, b) for a in west for b in east)
         if self.rules["coast_to_coast"] and crossed and not self.player.coast_to_coast:
             self.player.coast_to_coast = True
             self.events["coast to coast"] += 1
@@ -293,7 +305,7 @@ class Oracle:
     def count_tickets(self):
         player = self.player
         while player.race_count < self.rules["ticket_target"]:
-            ticket = next((ticket for ticket in player.tickets if joined(player.routes, ticket)), None)
+            ticket = next((t for t in player.tickets if reached(player.routes, t, self.board.places)), None)
             if ticket is None:
                 return
             player.tickets.remove(ticket)
