@@ -2,15 +2,17 @@
 
 import numpy as np
 import pytest
+from matplotlib.path import Path
 from scipy.spatial.distance import cdist, pdist
 
 import ttr_sim as ttr
 from ttr_sim.render._layout import layout_of
 from ttr_sim.render._places import crossings, links_of
 from ttr_sim.render._shapes import placed
-from ttr_sim.render._style import CITY_RADIUS, THICKNESS
+from ttr_sim.render._style import CITY_RADIUS, NAME_SIZE, THICKNESS
 
 SHIPPED = ("usa", "europe", "nordic", "first_journey", "small")
+UNEVEN = ("india", "switzerland", "new_york", "london")
 PAIR = [("A", "B", 2, "red")]
 TRIANGLE = [*PAIR, ("B", "C", 1, "blue"), ("A", "C", 9, "gray")]
 AWKWARD = {
@@ -36,10 +38,12 @@ def middles(track):
     return np.concatenate([placed(np.array([(-0.3, 0), (0, 0), (0.3, 0)]), *space) for space in track.spaces])
 
 
-@pytest.fixture(params=[*SHIPPED, "usa, laid out", *AWKWARD])
+@pytest.fixture(params=[*SHIPPED, *UNEVEN, "usa, laid out", *AWKWARD])
 def board(request):
     name = request.param
-    return AWKWARD.get(name) or (ttr.load_board(name) if name in SHIPPED else without_coordinates("usa"))
+    return AWKWARD.get(name) or (
+        ttr.load_board(name) if name in SHIPPED + UNEVEN else without_coordinates("usa")
+    )
 
 
 def test_each_route_has_its_spaces_and_runs_between_its_cities(board):
@@ -65,12 +69,50 @@ def test_no_space_lies_on_another_or_on_a_city(board):
 
 def test_names_cover_no_name_no_city_and_the_centre_of_no_space(board):
     layout = layout_of(board)
-    boxes = np.array([name.box for name in layout.names])
+    boxes = np.array([name.box for name in layout.names.values()])
     low, high = boxes[:, None, :2], boxes[:, None, 2:]
     assert (np.minimum(high, boxes[:, 2:]) > np.maximum(low, boxes[:, :2])).all(axis=2).sum() == len(boxes)
     points = np.concatenate([layout.cities, *(track.spaces[:, :2] for track in layout.tracks)])
     assert not ((points > low) & (points < high)).all(axis=2).any()
     assert (low > layout.frame[:2]).all() and (high < layout.frame[2:]).all()
+
+
+def test_no_two_names_read_as_one(board):
+    boxes = np.array([name.box for name in layout_of(board).names.values()])
+    apart = np.maximum(boxes[:, None, :2], boxes[:, :2]) - np.minimum(boxes[:, None, 2:], boxes[:, 2:])
+    in_line = (apart[..., 1] < 0) & ~np.eye(len(boxes), dtype=bool)
+    assert apart[..., 0][in_line].min(initial=np.inf) > NAME_SIZE
+
+
+def inside(region, spots):
+    return sum(Path(ring).contains_points(spots).astype(int) for ring in region.rings) % 2 == 1
+
+
+def test_each_country_is_named_once_on_its_own_ground_with_its_crossings():
+    board = ttr.load_board("switzerland")
+    layout = layout_of(board)
+    crossings = [number for region in layout.countries for number in region.cities]
+    assert len(crossings) == 17 and layout.names.keys().isdisjoint(crossings)
+    assert [(region.tag, region.name.text) for region in layout.countries] == [
+        (name[0], name.upper()) for name in board.countries
+    ]
+    for region in layout.countries:
+        assert inside(region, [region.name[1:3]]).all()
+        assert inside(region, layout.cities[crossings]).tolist() == [n in region.cities for n in crossings]
+
+
+def test_a_district_holds_its_places_and_no_others():
+    board = ttr.load_board("london")
+    layout = layout_of(board)
+    for number, region in zip(board.districts, layout.districts, strict=True):
+        assert inside(region, layout.cities).tolist() == [city.district == number for city in board.places]
+
+
+def test_only_a_map_of_one_city_has_streets():
+    assert [name for name in SHIPPED + UNEVEN if layout_of(ttr.load_board(name)).town] == [
+        "new_york",
+        "london",
+    ]
 
 
 @pytest.mark.parametrize("name", SHIPPED)

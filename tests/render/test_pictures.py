@@ -16,7 +16,7 @@ from ttr_sim import render
 from ttr_sim.render._layout import layout_of
 from ttr_sim.render._pieces import pieces_in
 from ttr_sim.render._shapes import SYMBOLS, placed
-from ttr_sim.render._style import PAINTS, SEAT_COLORS
+from ttr_sim.render._style import GOLD, PAINTS, SEAT_COLORS
 
 SMALL = ttr.load_board("small")
 SPACE_SHOULDER = np.array([[0.3, 0.0]])  # clear of a space's symbol and of a carriage's number
@@ -44,6 +44,23 @@ def color_on(ax, point):
 @pytest.fixture
 def ax():
     return Figure(figsize=(9, 6)).subplots()
+
+
+def test_a_board_that_mixes_countries_attractions_and_districts_shows_them_all(ax):
+    places = [
+        ttr.City("Fair", attraction=True, district=7),
+        ttr.City("Port", coast="west", district=7),
+        ttr.City("North gate", country="Norway"),
+        ttr.City("Low gate", country="Netherlands"),
+    ]
+    board = ttr.Board(
+        [("Fair", "Port", 3), ("Fair", "North gate", 2), ("Port", "Low gate", 2)], places=places
+    )
+    svg = render.svg(board)
+    assert sorted(texts(svg)) == sorted(["Fair", "Port", "7", "7W", "No", "Ne", "NORWAY", "NETHERLANDS"])
+    assert svg.count(GOLD) == 1
+    drawn = render.heat_map(board, cities={"North gate": 1}, ax=ax).artists[0].marks
+    assert {"NORWAY", "Ne"} <= {getattr(mark, "text", None) for mark in drawn}
 
 
 def test_all_outputs_show_a_claim_in_the_same_place(ax):

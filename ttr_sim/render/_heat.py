@@ -96,7 +96,7 @@ def _heat_marks(board: Board, routes: np.ndarray, cities: np.ndarray, colors: Sc
         return None if np.isnan(value) else to_hex(rgba)
 
     layout = layout_of(board)
-    marks: list[Mark] = [Shape(layout.coast, LAND, COAST)]
+    marks: list[Mark] = [Shape(layout.coast, LAND, COAST), *_marks.country_names(layout)]
     for track, fill in zip(layout.tracks, map(color, routes), strict=True):
         marks.append(Shape([track.line], None, BLANK, 1.5))
         if fill:
@@ -104,8 +104,11 @@ def _heat_marks(board: Board, routes: np.ndarray, cities: np.ndarray, colors: Sc
         else:
             marks.append(Shape(_marks.spaces(track, THICKNESS / 2), LAND, BLANK, 1))
     for number, fill in enumerate(map(color, cities)):
-        dot_and_name = _marks.city(layout, number, fill=fill)
-        marks += [mark._replace(halo=LAND) if isinstance(mark, Label) else mark for mark in dot_and_name]
+        dot_and_name = _marks.city(board, layout, number, fill)
+        marks += [
+            mark._replace(halo=mark.halo and LAND) if isinstance(mark, Label) else mark
+            for mark in dot_and_name
+        ]
     return marks
 
 

@@ -13,25 +13,60 @@ BORDER = 16  # cells beyond the picture, so that every coast closes
 SHORE = 46.0  # how far land reaches from a route
 STRAIT = 70.0  # how far sea reaches from a ferry
 BAY = 55.0  # narrower inlets are filled
+FRONTIER = 24.0  # between a border crossing and the board's own land
+TOWN = 0.4  # degrees; a board that spans less is a map of one city
 
 
-def coastline(
-    board: Board, cities: np.ndarray, tracks: tuple[Track, ...], frame: np.ndarray
-) -> list[np.ndarray]:
-    """The rings round all land, for a picture with this frame (left, top, right, bottom)."""
-    xs, ys = (np.arange(frame[i] - BORDER * CELL, frame[i + 2] + BORDER * CELL, CELL) for i in (0, 1))
-    grid = np.stack(np.meshgrid(xs, ys), axis=-1)
-    overland, afloat = [cities], [np.full((1, 2), 1e9)]
-    for route, track in zip(board.routes, tracks, strict=True):
-        (afloat if route.locomotives else overland).append(track.spaces[:, :2])
-    to_land, to_sea = (KDTree(np.concatenate(points)).query(grid)[0] for points in (overland, afloat))
-    inland = ndimage.distance_transform_edt(ndimage.binary_fill_holes(to_land < SHORE + BAY)) * CELL - BAY
-    height = np.minimum(inland, 0.6 * (to_sea - 0.9 * np.minimum(to_land, STRAIT)))
-    height = ndimage.gaussian_filter(np.clip(height, -30, 30), 2.2)
-    height = np.maximum(height, 22 - KDTree(cities).query(grid)[0])
-    noise = np.random.default_rng(0).normal(size=height.shape)
-    rough = 45 * ndimage.gaussian_filter(noise, 4) + 16 * ndimage.gaussian_filter(noise[::-1], 1.3)
-    height = ndimage.gaussian_filter(height, 1) + rough
-    height[[0, -1]] = height[:, [0, -1]] = -1
-    rings = contour_generator(xs, ys, height, line_type="Separate").lines(0)
-    return [np.asarray(ring) for ring in rings if len(ring) > 12]
+def is_town(board: Board) -> bool:
+    """Whether it is a map of one city, which has streets in place of a sea. Flat units lie round 0."""
+    spots = np.array([(city.lat, city.lon) for city in board.places if city.lat is not None])
+    if len(spots) < 3 or any(route.locomotives for route in board.routes):
+        return False
+    return bool(0 < np.ptp(spots, axis=0).max() < TOWN and np.abs(spots).max() > 1)
+
+
+class Terrain:
+    """A grid over a picture with this frame (left, top, right, bottom). A field on it is positive inside.
+
+    Attributes:
+        home: The field of the board's own land, which border crossings lie outside.
+        shore: How far a cell is from the sea under the ferries.
+        rough: Noise, to make a field's outline look natural.
+    """
+
+    def __init__(
+        self, board: Board, cities: np.ndarray, tracks: tuple[Track, ...], frame: np.ndarray
+    ) -> None:
+        self._axes = [np.arange(frame[i] - BORDER * CELL, frame[i + 2] + BORDER * CELL, CELL) for i in (0, 1)]
+        self.grid = np.stack(np.meshgrid(*self._axes), axis=-1)
+        abroad = np.array([city.country is not None for city in board.places])
+        crossings = {city.name for city in board.places if city.country is not None}
+        overland, afloat = [cities[~abroad]], []
+        for route, track in zip(board.routes, tracks, strict=True):
+            if route.locomotives or crossings.isdisjoint(route[:2]):
+                (afloat if route.locomotives else overland).append(track.spaces[:, :2])
+        self.to_land = self.distance(*overland)
+        self.shore = 0.6 * (self.distance(*afloat) - 0.9 * np.minimum(self.to_land, STRAIT))
+        noise = np.random.default_rng(0).normal(size=self.to_land.shape)
+        self.rough = 45 * ndimage.gaussian_filter(noise, 4) + 16 * ndimage.gaussian_filter(noise[::-1], 1.3)
+        self.home = self._home(cities[~abroad], cities[abroad], is_town(board))
+
+    def distance(self, *points: np.ndarray) -> np.ndarray:
+        """From each cell to the nearest of the points in some arrays."""
+        return KDTree(np.concatenate([np.full((1, 2), 1e9), *points])).query(self.grid)[0]
+
+    def _home(self, cities: np.ndarray, crossings: np.ndarray, town: bool) -> np.ndarray:
+        if town and not len(crossings):
+            return np.full_like(self.rough, 30)
+        filled = ndimage.binary_fill_holes(self.to_land < SHORE + BAY)
+        height = np.minimum(ndimage.distance_transform_edt(filled) * CELL - BAY, self.shore)
+        height = np.minimum(height, self.distance(crossings) - 1.6 * FRONTIER)
+        height = ndimage.gaussian_filter(np.clip(height, -30, 30), 2.2)
+        height = np.maximum(height, 22 - self.distance(cities))
+        return ndimage.gaussian_filter(height, 1) + self.rough
+
+    def rings(self, field: np.ndarray) -> list[np.ndarray]:
+        field = field.copy()
+        field[[0, -1]] = field[:, [0, -1]] = -1
+        rings = contour_generator(*self._axes, field, line_type="Separate").lines(0)
+        return [np.asarray(ring) for ring in rings if len(ring) > 12]

@@ -4,16 +4,18 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ttr_sim.boards import Board, Route
+from ttr_sim.boards import Board, City, Route
 from ttr_sim.render import _style as style
 from ttr_sim.render._layout import Layout
 from ttr_sim.render._pieces import Pieces
-from ttr_sim.render._shapes import CIRCLE, HOUSE, SYMBOLS, Label, Mark, Shape, box, placed
-from ttr_sim.render._style import CITY_RADIUS, INK, PAINTS, SEAT_COLORS, THICKNESS
+from ttr_sim.render._regions import Region
+from ttr_sim.render._shapes import CIRCLE, HOUSE, SYMBOLS, Label, Mark, Shape, box, placed, star, text_width
+from ttr_sim.render._style import CITY_RADIUS, INK, PAINTS, SEAT_COLORS, STAR_RADIUS, THICKNESS
 from ttr_sim.render._tracks import Track
 
 SYMBOL_SIZE = 3.3
 LEADER_FROM = 22.0  # a name further than this from its city is tied to it by a line
+BLOCK = 52.0  # between the streets of a town
 WHITE = "#ffffff"
 
 
@@ -29,10 +31,30 @@ def spaces(
 
 
 def land(layout: Layout) -> list[Mark]:
+    abroad = [Shape(region.rings, region.fill, style.PANEL, 2.5) for region in layout.countries]
+    shallows = [ring for region in layout.countries for ring in region.rings]
     return [
+        *(Shape([ring], style.SHALLOWS, style.SHALLOWS, 16) for ring in shallows),
         Shape(layout.coast, style.SHALLOWS, style.SHALLOWS, 16),
+        *abroad,
         Shape(layout.coast, style.LAND, style.COAST, 1.2),
+        *(Shape(region.rings, region.fill) for region in layout.districts),
+        *([Shape(_streets(layout.frame), None, style.STREET, 3, opacity=0.7)] if layout.town else []),
     ]
+
+
+def _streets(frame: np.ndarray) -> list[np.ndarray]:
+    """A slanting grid with uneven blocks, as large as the picture."""
+    reach = np.linalg.norm(frame[2:] - frame[:2]) / 2
+    offsets = np.arange(-reach, reach, BLOCK)
+    offsets += BLOCK / 4 * np.sin(2.4 * np.arange(len(offsets)))
+    lines = [np.array([(offset, -reach), (offset, reach)]) for offset in offsets]
+    x, y = (frame[:2] + frame[2:]) / 2
+    return [placed(line, x, y, 0.2 + turn) for turn in (0, np.pi / 2) for line in lines]
+
+
+def country_names(layout: Layout) -> list[Mark]:
+    return [region.name for region in layout.countries if region.name]
 
 
 def symbol(kind: str, spots: Iterable[Iterable[float]], size: float, color: str | None = None) -> list[Mark]:
@@ -83,18 +105,32 @@ def station(spot: np.ndarray, seat: int) -> list[Mark]:
     ]
 
 
-def city(layout: Layout, number: int, coast: str | None = None, fill: str | None = None) -> list[Mark]:
-    """A city's dot and name. One on a coast, for the coast-to-coast bonus, has that coast's initial."""
-    spot, name = layout.cities[number], layout.names[number]
+def city(board: Board, layout: Layout, number: int, fill: str | None = None) -> list[Mark]:
+    """A city's mark and name. With a `fill`, as on a heat map, the mark shows only that."""
+    place, spot, name = board.places[number], layout.cities[number], layout.names.get(number)
     marks: list[Mark] = []
-    if name.distance > LEADER_FROM:
+    if name and name.distance > LEADER_FROM:
         marks.append(Shape([np.array([spot, np.clip(spot, name.box[:2], name.box[2:])])], None, INK, 1))
-    radius = CITY_RADIUS + (3.5 if fill else 2 if coast else 0)
-    marks.append(Shape([CIRCLE * radius + spot], fill or WHITE, INK, 1.2 if fill else 2.4))
-    if not fill:
-        dot = Shape([CIRCLE * 3.2 + spot], INK)
-        marks.append(Label(coast[0].upper(), spot[0], spot[1], 11.5) if coast else dot)
-    return [*marks, *name.lines]
+    if fill:
+        marks.append(Shape([CIRCLE * (CITY_RADIUS + 3.5) + spot], fill, INK, 1.2))
+    else:
+        regions = [region for region in layout.countries + layout.districts if number in region.cities]
+        marks += _city_mark(place, spot, regions)
+    return marks + list(name.lines if name else [])
+
+
+def _city_mark(place: City, spot: np.ndarray, regions: list[Region]) -> list[Mark]:
+    """A crossing is square, and an attraction is a star. It holds the tags of its regions, and its coast's initial."""
+    x, y = spot
+    text = "".join(region.tag for region in regions) + (place.coast or " ")[0].upper().strip()
+    marks: list[Mark] = [Shape([star(8, STAR_RADIUS, 11) + spot], style.GOLD, INK, 1.2)] * place.attraction
+    if regions:
+        outline = box(22, 22, 3) if place.country else CIRCLE * (CITY_RADIUS + 3)
+        size = min(14, 18 / text_width(text, 1))
+        return [*marks, Shape([outline + spot], regions[0].ink, WHITE, 1.5), Label(text, x, y, size, WHITE)]
+    radius = CITY_RADIUS + 2 * bool(text) - 1.5 * place.attraction
+    dot = Shape([CIRCLE * radius + spot], WHITE, INK, 1.5 if place.attraction else 2.4)
+    return [*marks, dot, Label(text, x, y, 11.5) if text else Shape([CIRCLE * 3.2 + spot], INK)]
 
 
 def card(kind: str, x: float, y: float) -> list[Mark]:
@@ -117,7 +153,9 @@ def claims(layout: Layout, pieces: Pieces) -> list[Mark]:
 
 
 def cities(board: Board, layout: Layout) -> list[Mark]:
-    return [mark for number, place in enumerate(board.places) for mark in city(layout, number, place.coast)]
+    return country_names(layout) + [
+        mark for number in range(len(board.cities)) for mark in city(board, layout, number)
+    ]
 
 
 def stations(layout: Layout, pieces: Pieces) -> list[Mark]:

@@ -1,5 +1,6 @@
 """Finds each city's name a place that covers as little as it can."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ SIZES = (NAME_SIZE, NAME_SIZE * 0.88)
 LINE_HEIGHT = 0.98
 LONGEST_NAME = 28
 PASSES = 3
+APART = np.array([22, 3])  # between names: side by side, two would read as one
 
 
 class Name(NamedTuple):
@@ -24,26 +26,30 @@ class Name(NamedTuple):
     distance: float
 
 
+def cut_short(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
+
+
 def _wrappings(name: str) -> list[list[str]]:
     """The name on one line and, if it has several words, on two."""
-    name = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
+    name = cut_short(name)
     words = name.split()
     splits = [[" ".join(words[:cut]), " ".join(words[cut:])] for cut in range(1, len(words))]
     return [[name], *sorted(splits, key=lambda lines: max(map(len, lines)))[:1]]
 
 
-def _boxes(city: np.ndarray, half: np.ndarray) -> np.ndarray:
+def _boxes(city: np.ndarray, radius: float, half: np.ndarray) -> np.ndarray:
     """Boxes of this half size all round a city, at each of `DISTANCES`."""
     angles = np.linspace(0, 2 * np.pi, DIRECTIONS, endpoint=False)
     heading = np.column_stack([np.cos(angles), np.sin(angles)])
     slide = heading / np.abs(heading).max(axis=1, keepdims=True)
     outward = np.where(np.abs(slide) > 0.999, slide, 0)
     outward /= np.linalg.norm(outward, axis=1, keepdims=True)
-    centres = np.concatenate([city + slide * half + outward * (CITY_RADIUS + gap) for gap in DISTANCES])
+    centres = np.concatenate([city + slide * half + outward * (radius + gap) for gap in DISTANCES])
     return np.hstack([centres - half, centres + half])
 
 
-def _gaps(boxes: np.ndarray, points: np.ndarray) -> np.ndarray:
+def gaps(boxes: np.ndarray, points: np.ndarray) -> np.ndarray:
     """The distance from each box to each point."""
     outside = np.maximum(boxes[:, None, :2] - points, points - boxes[:, None, 2:])
     return np.linalg.norm(np.maximum(outside, 0), axis=2)
@@ -51,16 +57,16 @@ def _gaps(boxes: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def _shared_area(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     sides = np.minimum(boxes[:, None, 2:], others[:, 2:]) - np.maximum(boxes[:, None, :2], others[:, :2])
-    return np.maximum(sides + np.array([8, 3]), 0).prod(axis=2).sum(axis=1)
+    return np.maximum(sides + APART, 0).prod(axis=2).sum(axis=1)
 
 
 def _costs(boxes: np.ndarray, number: int, cities: np.ndarray, rails: np.ndarray) -> np.ndarray:
     """For covering routes and cities, straying, seeming to name another city, and enlarging the picture."""
     near = ((rails > boxes[:, :2].min(axis=0) - 10) & (rails < boxes[:, 2:].max(axis=0) + 10)).all(axis=1)
-    covered = np.maximum(1 - _gaps(boxes, rails[near]) / (THICKNESS / 2 + 1), 0).sum(axis=1)
-    gaps = _gaps(boxes, cities)
-    own = gaps[:, number]
-    other = np.delete(gaps, number, axis=1).min(axis=1)
+    covered = np.maximum(1 - gaps(boxes, rails[near]) / (THICKNESS / 2 + 1), 0).sum(axis=1)
+    apart = gaps(boxes, cities)
+    own = apart[:, number]
+    other = np.delete(apart, number, axis=1).min(axis=1)
     centres = (boxes[:, :2] + boxes[:, 2:]) / 2
     beyond = np.maximum(cities.min(axis=0) - boxes[:, :2], boxes[:, 2:] - cities.max(axis=0))
     return (
@@ -74,11 +80,18 @@ def _costs(boxes: np.ndarray, number: int, cities: np.ndarray, rails: np.ndarray
     )
 
 
-def place_names(names: tuple[str, ...], cities: np.ndarray, tracks: tuple[Track, ...]) -> tuple[Name, ...]:
+def rails_of(tracks: tuple[Track, ...]) -> np.ndarray:
+    """Points along every space."""
     steps = np.linspace(-0.42, 0.42, 6)[:, None] * (1, 0)
-    rails = np.concatenate([placed(steps, *space) for track in tracks for space in track.spaces])
+    return np.concatenate([placed(steps, *space) for track in tracks for space in track.spaces])
+
+
+def place_names(
+    names: Mapping[int, str], cities: np.ndarray, radii: Sequence[float], rails: np.ndarray
+) -> dict[int, Name]:
+    """For the cities with these numbers. `radii` are those of the cities' marks."""
     forms, boxes, costs = [], [], []
-    for number, name in enumerate(names):
+    for number, name in names.items():
         forms.append([(lines, size) for size in SIZES for lines in _wrappings(name)])
         halves = [
             np.array(
@@ -86,7 +99,7 @@ def place_names(names: tuple[str, ...], cities: np.ndarray, tracks: tuple[Track,
             )
             for lines, size in forms[-1]
         ]
-        boxes.append(np.concatenate([_boxes(cities[number], half / 2) for half in halves]))
+        boxes.append(np.concatenate([_boxes(cities[number], radii[number], half / 2) for half in halves]))
         awkward = [5 * (len(lines) - 1) + 5 * (NAME_SIZE - size) for lines, size in forms[-1]]
         costs.append(
             _costs(boxes[-1], number, cities, rails) + np.repeat(awkward, DIRECTIONS * len(DISTANCES))
@@ -97,10 +110,10 @@ def place_names(names: tuple[str, ...], cities: np.ndarray, tracks: tuple[Track,
         clash = _shared_area(boxes[number], np.delete(taken, number, axis=0))
         chosen[number] = int((costs[number] + clash).argmin())
         taken[number] = boxes[number][chosen[number]]
-    return tuple(
-        _name(*options[choice // (DIRECTIONS * len(DISTANCES))], box, city)
-        for options, choice, box, city in zip(forms, chosen, taken, cities, strict=True)
-    )
+    return {
+        number: _name(*options[choice // (DIRECTIONS * len(DISTANCES))], box, cities[number])
+        for options, choice, box, number in zip(forms, chosen, taken, names, strict=True)
+    }
 
 
 def _name(lines: list[str], size: float, box: np.ndarray, city: np.ndarray) -> Name:
@@ -109,4 +122,4 @@ def _name(lines: list[str], size: float, box: np.ndarray, city: np.ndarray) -> N
     labels = [
         Label(line, x, top + row * size * LINE_HEIGHT, size, halo=LAND) for row, line in enumerate(lines)
     ]
-    return Name(labels, box, float(_gaps(box[None], city[None])[0, 0]))
+    return Name(labels, box, float(gaps(box[None], city[None])[0, 0]))

@@ -25,8 +25,10 @@ def tracks_by_name(edition: Edition) -> dict[tuple[str, ...], list[int]]:
     return tracks
 
 
-def pieces_in(position: Mapping[str, Any], edition: Edition, earlier: Pieces | None = None) -> Pieces:
-    """Identical twins go out in seat order, but trains that were placed `earlier` stay where they are."""
+def pieces_in(
+    position: Mapping[str, Any], edition: Edition, earlier: Pieces | None = None, chosen: int | None = None
+) -> Pieces:
+    """Identical twins go out in seat order, the `chosen` one first. Trains placed `earlier` stay where they are."""
     tracks = tracks_by_name(edition)
     board = edition.board
     owners = dict(earlier.owners) if earlier else {}
@@ -35,7 +37,8 @@ def pieces_in(position: Mapping[str, Any], edition: Edition, earlier: Pieces | N
         for name in player["routes"]:
             twins = tracks[tuple(name)]
             if player["routes"].count(name) > sum(owners.get(index) == seat for index in twins):
-                owners[next(index for index in twins if index not in owners)] = seat
+                free = [index for index in twins if index not in owners]
+                owners[chosen if chosen in free else free[0]] = seat
         stations |= {board.cities.index(city): seat for city in player["stations"]}
     closed = {index for name in position.get("closed", ()) for index in tracks[tuple(name)]}
     if len(position["players"]) < edition.rules["doubles_from_players"]:

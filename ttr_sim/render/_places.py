@@ -14,9 +14,11 @@ from ttr_sim.render._style import CITY_ROOM, SPACE
 
 SMALLEST = (760.0, 470.0)  # a small board is stretched until it is this wide or this tall
 LARGEST = 2600.0
-CITY_GAP = 60.0
+CITY_GAP, ROOMY_GAP = 60.0, 76.0
 ROUTE_GAP = 30.0  # between a city and a route that passes it
 SHORTEST_SPACE = 0.6
+WIDE, MOST_STRETCH = 1.4, 3.5  # the shape that a tall board is stretched towards, by at most so much
+UNEVEN, EVENING = 0.14, 0.06
 STARTS = 8
 ANCHOR = 0.05
 STRANGERS = 0.25  # the share of unknown cities with which a board still counts as a copy of a shipped one
@@ -59,10 +61,11 @@ def relax(
     pull: np.ndarray,
     anchor: np.ndarray,
     clear: float = 1.0,
+    gap: float = CITY_GAP,
 ) -> np.ndarray:
     """Settle cities under springs (`rest` and `pull`, by pair), ties to `start`, and the wish for room."""
     count = len(start)
-    least = _by_pair(count, links, np.maximum(CITY_GAP, SHORTEST_SPACE * links.wanted), CITY_GAP)
+    least = _by_pair(count, links, np.maximum(gap, SHORTEST_SPACE * links.wanted), gap)
     passing = (np.arange(count)[:, None] != links.a) & (np.arange(count)[:, None] != links.b)
 
     def energy(flat: np.ndarray) -> tuple[float, np.ndarray]:
@@ -186,16 +189,31 @@ def _completed(given: np.ndarray, known: np.ndarray, links: Links) -> np.ndarray
     return np.where(known[:, None], given, free @ turn)
 
 
+def _widened(points: np.ndarray) -> np.ndarray:
+    """A tall board is stretched sideways, since screens are wide."""
+    width, height = points.max(axis=0)
+    return points * (np.clip(WIDE * height / max(width, 1e-9), 1, MOST_STRETCH), 1)
+
+
+def _is_uneven(points: np.ndarray, links: Links) -> bool:
+    """Whether the distances suit the routes so badly that the routes should pull on the cities."""
+    return bool(np.log(np.maximum(_spans(points, links), 1) / links.wanted).std() > UNEVEN)
+
+
 def place_cities(board: Board, links: Links) -> np.ndarray:
     """An (x, y) for each city, scaled so that a typical space has its usual length."""
     points = _projected(board, links)
     known = ~np.isnan(points[:, 0])
     if not known.all() or np.median(_spans(points, links)) == 0:
         points = _completed(points, known, links)
-    points = points - points.min(axis=0)
+    points = _widened(points - points.min(axis=0))
     points = points / points.max()
     scale = 1 / max(float(np.median(_spans(points, links) / links.wanted)), 1 / LARGEST)
     points = points * max(scale, float((SMALLEST / np.maximum(points.max(axis=0), 1e-9)).min()))
-    rest = _by_pair(len(points), links, links.wanted, 0.0)
+    uneven = known.all() and _is_uneven(points, links)
+    stretch = max(1, uneven * float(np.median(_spans(points, links) / links.wanted)))
+    rest = _by_pair(len(points), links, stretch * links.wanted, 0.0)
     loose = (rest > 0) & ~(known & known[:, None]) & known.any()
-    return relax(points, links, rest, 0.2 * loose, ANCHOR * (known | ~known.any()))
+    pull = np.where(loose, 0.2, EVENING * (rest > 0) * uneven)
+    anchor = ANCHOR * (known | ~known.any())
+    return relax(points, links, rest, pull, anchor, gap=ROOMY_GAP if uneven else CITY_GAP)

@@ -4,6 +4,7 @@ SPACE = 39.0  # along a route, for one train
 THICKNESS = 13.0
 TWIN_GAP = 15.5  # between the middles of twins
 CITY_RADIUS = 8.0
+STAR_RADIUS = 17.0  # of an attraction
 CITY_ROOM = 16.0  # from a city's centre to its routes' first spaces
 NAME_SIZE = 15.5
 
@@ -23,4 +24,16 @@ PAINTS = {
     "gray": ("#d2cec5", "#8c877d"),
     "locomotive": ("#e2d8f7", "#3b2d66"),
 }
+# A country's or a district's ground, and then the ink of its marks.
+REGION_PAINTS = (
+    ("#e4dff0", "#5b4a94"),
+    ("#dbe8d2", "#3d6b35"),
+    ("#f3dcd3", "#a0452c"),
+    ("#f1e6b8", "#7d6410"),
+    ("#d3e7e3", "#1f6b66"),
+    ("#f0dbe6", "#96396c"),
+    ("#dde1e8", "#4a5870"),
+    ("#e8dcc8", "#74532b"),
+)
+STREET, GOLD = "#fffcf4", "#ffc21a"
 SEAT_COLORS = ("#c8173c", "#123f9e", "#00745a", "#7a1fa8", "#a85500")
