@@ -12,7 +12,7 @@ from league.league_helpers import BOTS, snapshot
 
 import ttr_sim as ttr
 from ttr_sim import league, report
-from ttr_sim.league._report.page import score_counts
+from ttr_sim.league._report.page import _ratings_figure, _scores_figure, score_counts
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/leagues/v1"
 NAMES = ["<script>alert(1)</script>", "=1+1", r"[a]_b$\x$ & 5% | #1", "Ünï 東京"]
@@ -40,6 +40,15 @@ def folder(tmp_path_factory):
     with pytest.warns(UserWarning, match="forfeits"):
         league.run(agents, edition=ttr.edition(board=board), games=6, out=out, workers=1)
     return out
+
+
+def test_long_labels_that_differ_only_in_the_middle_are_drawn_whole():
+    labels = [f"runs/experiment_of_december/seed_{seed}/checkpoints/the_last_of_them.npz" for seed in (1, 2)]
+    played = league.run(dict.fromkeys(labels, "random"), edition="small", games=2, workers=1, progress=False)
+    for address in (_ratings_figure(played), _scores_figure(played)):
+        picture = ElementTree.fromstring(base64.b64decode(address.partition(",")[2]))
+        drawn = "".join("".join(picture.itertext()).split())
+        assert all(label in drawn for label in labels)
 
 
 def printed(folder, form, capsys):

@@ -1,5 +1,6 @@
 """A league's report, as one HTML page."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +14,8 @@ from ttr_sim.league import _summary as summary
 from ttr_sim.league._results import LeagueTables
 
 WIDTH, ROW_HEIGHT, AXIS_HEIGHT = 9.0, 0.36, 0.7  # inches
-LONGEST_LABEL = 36
+LINE_HEIGHT = 0.16  # inches
+LABEL_WIDTH = 36  # letters
 OPEN_END = 0.06  # of the range of ratings, beyond which an unlimited interval is drawn
 MOST_BINS = 80
 _HEAT = LinearSegmentedColormap.from_list("heat", ["#eda577", "#f6f6f6", "#84b3e3"])
@@ -38,11 +40,20 @@ def page(league: LeagueTables, manifests: Sequence[Mapping[str, Any]], warnings:
     )
 
 
+def _labels(league: LeagueTables) -> list[str]:
+    """Each agent's whole label, on as many lines as it takes."""
+    return [textwrap.fill(summary.printable(row["agent"]), LABEL_WIDTH) for row in league._standings]
+
+
+def _height(league: LeagueTables, row: float) -> float:
+    """Of a figure with a row for each agent, which is taller if a label needs that."""
+    lines = max(label.count("\n") + 1 for label in _labels(league))
+    return AXIS_HEIGHT + len(league.agents) * max(row, LINE_HEIGHT * (lines + 0.5))
+
+
 def _label_rows(axes: Any, league: LeagueTables) -> None:
-    labels = [summary.printable(row["agent"]) for row in league._standings]
-    half = LONGEST_LABEL // 2
-    short = [text if len(text) <= LONGEST_LABEL else f"{text[:half]}…{text[-half:]}" for text in labels]
-    axes.set_yticks(range(len(labels)), short)
+    labels = _labels(league)
+    axes.set_yticks(range(len(labels)), labels)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
 
@@ -50,7 +61,7 @@ def _label_rows(axes: Any, league: LeagueTables) -> None:
 def _ratings_figure(league: LeagueTables) -> str:
     rows = league._standings
     value, low, high = ([row[name] for row in rows] for name in ("rating", "rating_low", "rating_high"))
-    with pages.drawing(WIDTH, AXIS_HEIGHT + ROW_HEIGHT * len(rows)) as figure:
+    with pages.drawing(WIDTH, _height(league, ROW_HEIGHT)) as figure:
         axes = figure.subplots()
         axes.plot(value, range(len(rows)), "o", color=pages.ACCENT, markersize=4.5)
         finite = [end for end in (*value, *low, *high) if np.isfinite(end)]
@@ -82,7 +93,7 @@ def _scores_figure(league: LeagueTables) -> str:
     seen = set().union(*counts.values())
     width = (max(seen) - min(seen)) // MOST_BINS + 1
     edges = np.arange(min(seen), max(seen) + width + 1, width) - 0.5
-    with pages.drawing(WIDTH, AXIS_HEIGHT + 1.5 * ROW_HEIGHT * len(rows)) as figure:
+    with pages.drawing(WIDTH, _height(league, 1.5 * ROW_HEIGHT)) as figure:
         axes = figure.subplots()
         for place, row in enumerate(rows):
             scores = counts[row["agent"]]
