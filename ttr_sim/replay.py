@@ -7,12 +7,19 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ttr_sim._support import cli
-from ttr_sim._support.errors import InputError
+from ttr_sim._support.errors import InputError, whole_number
+from ttr_sim._support.files import write_whole
 from ttr_sim._viewer.file import Replay, ReplayError
 
+if TYPE_CHECKING:
+    from ttr_sim.league import League
+
 __all__ = ["Replay", "ReplayError", "main"]
+
+SHOWN_SEAT = object()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -27,6 +34,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="the page to write, or NAME.json for a replay file (default: a page here, named after the game)",
     )
     parser.add_argument("--seat", type=int, metavar="N", help="put in the page only what this seat could see")
+    parser.add_argument(
+        "--review",
+        type=int,
+        nargs="?",
+        const=SHOWN_SEAT,
+        metavar="SEAT",
+        help="print and show a seat's chance of winning, and its costliest decisions (default: --seat, or 0)",
+    )
     return cli.run(parser, _write, argv)
 
 
@@ -37,10 +52,22 @@ def _read(path: Path, game: int | None) -> tuple[Replay, str]:
 
         league = load(path)
         game = game or 0
-        return Replay(league.deal(game), league.moves(game), league.lineup(game)), f"game-{game}"
+        deal = league.deal(game)
+        replay = Replay(deal, league.moves(game), league.lineup(game), forfeit=_forfeit(league, game))
+        return replay, f"game-{game}"
     if game is not None and path.exists():
         raise InputError(f"--game chooses among the games in a league's folder, but {path} is a file")
     return Replay.load(path), path.stem
+
+
+def _forfeit(league: "League", game: int) -> dict[str, Any] | None:
+    from ttr_sim.league._internal import batches_of
+
+    forfeits = league.forfeits
+    if len(forfeits) < league.endings.get("forfeit", 0):  # it holds only the first ones
+        forfeits = next(batch.forfeits for batch in batches_of(league) if game < batch.stop)
+    found = ({"seat": f.seat, "cause": f.cause, "message": f.message} for f in forfeits if f.game == game)
+    return next(found, None)
 
 
 def _is_page_or_replay(path: Path) -> bool:
@@ -60,12 +87,28 @@ def _write(args: argparse.Namespace) -> None:
     if out.is_file() and (out.samefile(path) or not _is_page_or_replay(out)):
         raise InputError(f"that would overwrite {out}; give another name with --out")
     if out.suffix.lower() != ".json":
-        replay.save_page(out, seat=args.seat)
-    elif args.seat is None:
-        replay.save(out)
-    else:
+        _write_page(replay, out, args.seat, args.review)
+    elif args.seat is not None:
         raise InputError("a replay file holds the whole deal, so --seat needs a page: --out PAGE.html")
+    elif args.review is not None:
+        raise InputError("a replay file holds only the game, so --review needs a page: --out PAGE.html")
+    else:
+        replay.save(out)
     print(f"Wrote {out}")
+
+
+def _write_page(replay: Replay, out: Path, seat: int | None, reviewed: Any) -> None:
+    from ttr_sim._viewer.pages import replay_page  # it loads Matplotlib
+    from ttr_sim._viewer.terminal import print_review
+
+    last = len(replay.names) - 1
+    seat = None if seat is None else whole_number(seat, "--seat", 0, last)
+    if reviewed is SHOWN_SEAT:
+        reviewed = seat or 0
+    if reviewed is not None and seat not in (None, reviewed):
+        raise InputError(f"a page for seat {seat} can hold only that seat's review; leave out --seat")
+    review = None if reviewed is None else print_review(replay, whole_number(reviewed, "--review", 0, last))
+    write_whole(out, replay_page(replay, seat, review))
 
 
 if __name__ == "__main__":

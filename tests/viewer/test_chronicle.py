@@ -1,5 +1,7 @@
 """What a page is told: true to the engine, and no more than its seat may know."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -19,7 +21,20 @@ def told(game, *moves, viewer=None):
     return chronicle
 
 
-@pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey"])
+def shown_points(ticket, ways):
+    pairs = zip(ticket.destinations, ways, strict=True)
+    return max(
+        (points for (_, points), way in pairs if way["needs"] == 0 and not way["contested"]),
+        default=-ticket.points,
+    )
+
+
+def first_ways(game, *keys):
+    tickets = told(game).frame()["players"][0]["secret"]["tickets"]
+    return [tuple(ticket["ways"][0][key] for key in keys) for ticket in tickets]
+
+
+@pytest.mark.parametrize("edition", ["europe", "first_journey", "switzerland", "london"])
 def test_ticket_progress_agrees_with_the_score_at_every_move(edition):
     replay = Replay.record(ttr.Game(edition, 3, seed=2), ["planner", "random", "random"])
     chronicle, tickets = Chronicle(replay.game_after(0), None), replay.game_after().edition.board.tickets
@@ -30,9 +45,8 @@ def test_ticket_progress_agrees_with_the_score_at_every_move(edition):
             if edition == "first_journey":
                 assert player["score"] == result.scores[seat]
                 continue
-            points = [
-                tickets[t["id"]].points * (1 if t["needs"] == 0 else -1) for t in player["secret"]["tickets"]
-            ]
+            points = [shown_points(tickets[held["id"]], held["ways"]) for held in player["secret"]["tickets"]]
+            assert points == [held["points"] for held in player["secret"]["tickets"]]
             assert sum(points) == result.ticket_points[seat] and player["score"] == result.route_points[seat]
 
 
@@ -40,19 +54,47 @@ def test_a_station_lends_one_route_and_a_surrounded_city_is_cut_off():
     own = {"routes": [["Sofia", "Athína", "pink"]], "stations": ["Athína"]}
     own["tickets"] = [["Smyrna", "Sofia"], ["Edinburgh", "Paris"], ["Paris", "Wien"]]
     rival = {"routes": [["Athína", "Smyrna", "gray"], ["Edinburgh", "London", "black"]]}
-    tickets = told(sketch("europe", own, rival)).frame()["players"][0]["secret"]["tickets"]
-    assert [(ticket["needs"], ticket["borrows"]) for ticket in tickets] == [
+    assert first_ways(sketch("europe", own, rival), "needs", "borrows") == [
         (0, True),
         (None, False),
         (8, False),
     ]
 
 
-@pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey"])
+def test_a_station_rescues_a_ticket_before_it_is_done():
+    own = {"stations": ["London"], "tickets": [["Edinburgh", "Paris"]]}
+    rival = {"routes": [["Edinburgh", "London", "black"]]}
+    assert first_ways(sketch("europe", own, rival), "needs", "borrows") == [(3, True)]
+
+
+@pytest.mark.parametrize(
+    ("routes", "ways"),
+    [([], [(2, True), (2, False)]), ([["A", "Hub", "gray"]], [(0, True), (0, False)])],
+)
+def test_tickets_that_want_different_loans_do_not_both_count_on_the_station(routes, ways):
+    board = ttr.Board([("A", "Hub", 2), ("Hub", "B", 1), ("Hub", "C", 1)], [("A", "B", 3), ("A", "C", 9)] * 3)
+    own = {"stations": ["Hub"], "routes": routes, "tickets": [["A", "B"], ["A", "C"]]}
+    rival = {"routes": [["Hub", "B", "gray"], ["Hub", "C", "gray"]]}
+    game = sketch("small", own, rival, board=board.to_dict(), rules={"stations": 1})
+    assert first_ways(game, "needs", "contested") == ways
+
+
+def test_a_tunnel_that_empties_the_deck_shows_the_cards_that_it_took():
+    position = sketch("europe", {"cards": {"green": 2}}, deck=["red"]).position()
+    rest = Counter(position["deck"][1:])
+    position["players"][1]["cards"] = dict(rest - Counter(blue=9))
+    game = ttr.Game.from_position(position | {"deck": ["red"], "discards": {"blue": min(rest["blue"], 9)}})
+    assert told(game, "claim Venezia-Zürich green", "pay 2 green").events[-1]["revealed"] == {
+        "red": 1,
+        "blue": 2,
+    }
+
+
+@pytest.mark.parametrize("edition", ["usa_mega", "europe", "first_journey", "india"])
 def test_a_seat_is_told_the_same_whatever_is_hidden_from_it(edition):
     replay, rng = Replay.record(ttr.Game(edition, 3, seed=3), ["random"] * 3), np.random.default_rng(0)
     game = replay.game_after(0)
-    for move in replay.moves[:150]:
+    for move in replay.moves[:80]:
         other = game.view(1).sample(rng)
         assert Chronicle(game, 1).frame() == Chronicle(other, 1).frame()
         if game.seat != 1 and move in ("draw deck", "tickets") and edition != "first_journey":

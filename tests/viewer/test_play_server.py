@@ -1,5 +1,6 @@
 """The play server's answers and refusals."""
 
+import json
 import socket
 import subprocess
 import sys
@@ -46,6 +47,10 @@ def test_a_route_and_its_payment_are_one_click(client, match):
         ("act", {"action": "claim Ashport-Cinderby blue"}, "it takes 3 blue, and you have 3 red"),
         ("act", {"action": ROUTE, "payment": "pay 3 blue"}, "the route takes 3 red"),
         ("act", {"action": "draw deck", "payment": "pass"}, "Only a route or a station takes a payment"),
+        ("act", {"action": "keep 1 2"}, "You cannot keep those tickets: a turn starts by"),
+        ("act", {"action": "draw deck", "traded": ["red"]}, "more cards than are to be traded in"),
+        ("act", {"action": "draw deck", "traded": 3}, "are a list"),
+        ("review", {}, "ready when the game is over"),
         ("act", {"action": "fly"}, "'fly' is no action"),
         ("act", {"action": [1]}, "An action is text"),
         ("advance", {}, "No opponent is to move"),
@@ -101,7 +106,7 @@ def test_all_that_is_served_is_the_same_whatever_is_hidden(client):
     for path in ("/", "/state", "/replay.json", "/replay.html"):
         assert client.get(path).data == twin.get(path).data
     hints = [each.post("/hint", json={"version": 0}).json["answer"] for each in (client, twin)]
-    assert hints[0] == hints[1] and hints[0][0]["text"] in client.get("/state").json["state"]["legal"]
+    assert hints[0] == hints[1] and hints[0][0]["action"] in client.get("/state").json["state"]["legal"]
 
 
 def test_a_failing_agent_stops_the_game_and_only_the_terminal_hears_why(tmp_path, capsys):
@@ -110,8 +115,18 @@ def test_a_failing_agent_stops_the_game_and_only_the_terminal_hears_why(tmp_path
     match.advance()
     assert "cannot go on" in match.state()["failure"] and "pass" not in match.state()["failure"]
     assert "cannot play 'pass'" in capsys.readouterr().err
+    forfeit = json.loads(match.replay_text())["forfeit"]
+    assert (forfeit["seat"], forfeit["cause"]) == (0, "illegal_action") and "'pass'" in forfeit["message"]
     match.new_game()
     assert match.state()["failure"] is None
+
+
+@pytest.mark.parametrize(
+    ("query", "words"), [("", "is over"), ("?game=7", "is gone"), ("?run=1", "started again")]
+)
+def test_a_replay_that_cannot_be_had_says_why_in_plain_words(client, query, words):
+    response = client.get(f"/replay.html{query}")
+    assert (response.status_code, response.mimetype) == (409, "text/plain") and words in response.text
 
 
 def test_each_game_is_kept_as_it_is_played_and_none_is_overwritten(tmp_path):

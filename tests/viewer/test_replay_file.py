@@ -24,7 +24,7 @@ def test_version_1_still_opens():
     assert replay.game_after(0).position()["phase"] == "opening"
 
 
-@pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey"])
+@pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey", "switzerland"])
 def test_a_recording_is_the_game_that_play_out_plays(edition, tmp_path):
     game, agents = ttr.Game(edition, 3, seed=5), ["planner", "random", First]
     replay = Replay.record(game, agents, seed=9)
@@ -32,7 +32,25 @@ def test_a_recording_is_the_game_that_play_out_plays(edition, tmp_path):
     loaded = Replay.load(tmp_path / "game.json")
     assert loaded.names == ("planner", "random", "First") and loaded.moves == replay.moves
     assert loaded.game_after().result() == game.play_out(agents, seed=9)
-    assert "board" not in json.loads((tmp_path / "game.json").read_text("utf-8"))["deal"]
+    stored = json.loads((tmp_path / "game.json").read_text("utf-8"))
+    assert "board" not in stored["deal"] and stored["version"] == 1 and "forfeit" not in stored
+
+
+def test_version_2_opens_with_its_forfeit():
+    replay = Replay.load(FIXTURE.with_name("small_v2.json"))
+    assert replay.forfeit == {"seat": 1, "cause": "time", "message": "it took more than 1 s"}
+    assert replay.moves == ("keep 1 2",)
+
+
+@pytest.mark.parametrize("held", [1000, 1])
+def test_a_leagues_forfeit_goes_into_the_replay_even_past_those_held(held, tmp_path, monkeypatch):
+    folder = FIXTURE.parents[1] / "leagues" / "v1"
+    forfeit = league.load(folder).forfeits[-1]
+    monkeypatch.setattr("ttr_sim.league._tally.MAX_FORFEITS_HELD", held)
+    assert main([str(folder), "--game", str(forfeit.game), "--out", str(tmp_path / "game.json")]) == 0
+    stored = json.loads((tmp_path / "game.json").read_text("utf-8"))
+    assert stored["version"] == 2
+    assert stored["forfeit"] == {"seat": forfeit.seat, "cause": forfeit.cause, "message": forfeit.message}
 
 
 def test_a_custom_board_and_house_rules_travel_in_the_file(tmp_path):
@@ -60,7 +78,11 @@ def test_a_file_that_an_editor_saved_reads_the_same(encoding, tmp_path):
         ({"names": ["one"]}, "`names` must be a list of 2 texts"),
         ({"deal": {"edition": "usa"}}, "the deal: a position needs `players`"),
         ({"deal": 7}, "the deal: "),
-        ({"version": 2}, "reads replays of version 1, not 2"),
+        ({"version": 3}, "reads replays of versions 1 and 2, not 3"),
+        (
+            {"forfeit": {"seat": 2, "cause": "time", "message": ""}},
+            "`forfeit` must hold a `seat` from 0 to 1",
+        ),
         ({"format": None}, "not a replay"),
         ({"mvoes": []}, "did you mean 'moves'"),
     ],
@@ -106,6 +128,9 @@ def test_the_command_takes_a_game_of_a_league(tmp_path):
         (["game.json", "--out", "game.json"], "would overwrite"),
         (["game.json", "--out", "cut.json"], "would overwrite cut.json"),
         (["game.json", "--out", "copy.json", "--seat", "0"], "--seat needs a page"),
+        (["game.json", "--review", "2"], "--review must be a whole number from 0 to 1"),
+        (["game.json", "--review", "1", "--seat", "0"], "can hold only that seat's review"),
+        (["game.json", "--review", "--out", "copy.json"], "--review needs a page"),
         (["game.json", "--out", "."], "is a folder"),
     ],
 )

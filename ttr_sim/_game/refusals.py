@@ -36,8 +36,10 @@ class Refusal(NamedTuple):
         who = "" if self.seat is None else f"seat {self.seat} "
         return illegal(f"{where}{who}cannot play {self.action!r}: {self.reason.format_map(_OF_A_SEAT)}")
 
-    def to_player(self) -> str:
-        return f"You cannot play {self.action!r}: {self.reason.format_map(_TO_THE_PLAYER)}."
+    def to_player(self, attempt: str) -> str:
+        """`attempt` is the action in a player's words, such as "draw tickets"."""
+        reason = self.reason.format_map(_TO_THE_PLAYER).replace("or decline", "or back out")
+        return f"You cannot {attempt}: {reason}."
 
 
 def refusal_of(state: Any, edition: Edition, number: int) -> Refusal:

@@ -1,13 +1,14 @@
 """Follows a game, and turns it into the frames and events that a page shows."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from ttr_sim._editions import actions_of
-from ttr_sim._game import Game, names_of
+from ttr_sim._editions import actions_of, bonuses_of, is_race_edition
+from ttr_sim._game import Game, Result, names_of
 from ttr_sim._viewer.progress import progress
-from ttr_sim._viewer.story import Turn
+from ttr_sim._viewer.story import Turn, was_reset
 from ttr_sim.render._internal import pieces_in, tracks_by_name, visible_scores
 
 
@@ -22,24 +23,31 @@ class Chronicle:
         self.viewer = viewer
         self.edition = start.edition
         self.moves: list[str] = []
+        self.places: list[int | None] = []
         self.events: list[dict[str, Any]] = []
         self._position = start.position()
         self._pieces = pieces_in(self._position, self.edition)
+        self._face_up: list[str] = self._position["face_up"]
+        self._track: int | None = None
         self._turn = Turn(self._position, self.edition)
         self._turns = 0
         self._progress: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
 
-    def step(self, action: int | str) -> None:
+    def step(self, action: int | str, place: int | None = None) -> None:
+        """`place` says which was meant of equal tracks, by index in `board.routes`, or of equal face-up cards."""
         self.game.step(action)
         move = self.edition.describe(actions_of(self.edition).number(action))
         before = self._position
         after = self.game.position()
         seat = self._turn.seat
         earlier = self._pieces
-        self._pieces = pieces_in(after, self.edition, self._pieces)
+        self._track = place if move.startswith("claim ") else self._track
+        self._pieces = pieces_in(after, self.edition, earlier, self._track)
+        self._face_up = _row_after(self._face_up, place, before, move, after)
         public, private = self._turn.tell(before, move, after)
         event = {"seat": seat, "group": self._turns, "text": public}
         event["routes"] = sorted(self._pieces.owners.keys() - earlier.owners.keys())
+        event |= {"revealed": self._turn.revealed, "reset": self._turn.reset}
         if self.viewer in (None, seat):
             event["secret"] = {"text": private, "move": move}
         if self._pieces != earlier:
@@ -49,6 +57,7 @@ class Chronicle:
             self._turns = self._turns + 1
         self._position = after
         self.moves.append(move)
+        self.places.append(place)
         self.events.append(event)
 
     def frame(self) -> dict[str, Any]:
@@ -56,9 +65,11 @@ class Chronicle:
         game, pieces = self.game, self._pieces
         position = self._position if self.viewer is None else game.view(self.viewer).position()
         scores = visible_scores(game, position)
-        frame = {key: position[key] for key in ("seat", "phase", "turn", "turns_left", "face_up")}
+        result = game.result()
+        frame = {key: position[key] for key in ("seat", "phase", "turn", "turns_left")}
         frame |= {key: _size(position, key) for key in ("deck", "ticket_deck")}
         frame |= {
+            "face_up": self._face_up,
             "discards": sum(position["discards"].values()),
             "pending": self._pending(position["pending"]),
             "pieces": [
@@ -66,25 +77,29 @@ class Chronicle:
                 *(f"trains {index} {seat}" for index, seat in pieces.owners.items()),
                 *(f"station {city} {seat}" for city, seat in pieces.stations.items()),
             ],
-            "players": [self._player(position, seat) | {"score": score} for seat, score in enumerate(scores)],
-            "result": asdict(game.result()) if game.over else None,
+            "players": [
+                self._player(position, seat, result) | {"score": score} for seat, score in enumerate(scores)
+            ],
+            "result": asdict(result) if game.over else None,
         }
         if self.viewer is None:
-            frame["secret"] = {"scores": game.result().scores}
+            frame["secret"] = {"scores": result.scores, "bonuses": result.bonuses}
         return frame
 
     def _pending(self, pending: Mapping[str, Any] | None) -> dict[str, Any] | None:
         if pending is None:
             return None
         twins = tracks_by_name(self.edition)[tuple(pending["route"])] if "route" in pending else []
-        routes = [index for index in twins if index not in self._pieces.owners][:1]
+        free = [index for index in twins if index not in self._pieces.owners]
+        routes = [self._track] if self._track in free else free[:1]
         return {"routes": routes} | {key: pending[key] for key in ("laid", "revealed", "owed")}
 
     def _tickets(self, names: Iterable[list[str]]) -> tuple[int, ...]:
         return tuple(names_of(self.edition).ticket_copies(name, "")[0] for name in names)
 
-    def _player(self, position: Mapping[str, Any], seat: int) -> dict[str, Any]:
+    def _player(self, position: Mapping[str, Any], seat: int, result: Result) -> dict[str, Any]:
         player = position["players"][seat]
+        bonuses = [(bonus, result.bonuses[bonus.name][seat]) for bonus in bonuses_of(self.edition)]
         shown = "cards" in player
         tickets = len(player["tickets"]) if shown else player["ticket_count"]
         entry = {
@@ -95,19 +110,36 @@ class Chronicle:
             "tickets": 0 if position["phase"] == "opening" else tickets,  # ruling 9
             "done": self._tickets(player.get("done", [])),
             "coasts": player.get("coast_to_coast", False),
+            "bonuses": {bonus.name: points for bonus, points in bonuses if not bonus.secret},
         }
         if shown:
-            held, offered = self._tickets(player["tickets"]), self._tickets(player["offer"])
-            key = (seat, held, offered)
-            if key not in self._progress:
-                self._progress[key] = progress(self.game, self._pieces, *key)
-            ways = self._progress[key]
-            entry["secret"] = {
-                "cards": player["cards"],
-                "tickets": ways[: len(held)],
-                "offer": ways[len(held) :],
-            }
+            own = {bonus.name: points for bonus, points in bonuses if bonus.own}
+            entry["secret"] = {"cards": player["cards"], "bonuses": own} | self._holdings(seat)
+        if self.game.over and not is_race_edition(self.edition):
+            entry["shown_tickets"] = self._holdings(seat)["tickets"]
         return entry
+
+    def _holdings(self, seat: int) -> dict[str, list[dict[str, Any]]]:
+        """A seat's `tickets` and its `offer`, with their progress."""
+        held, offered = (self._tickets(self._position["players"][seat][key]) for key in ("tickets", "offer"))
+        key = (seat, held, offered)
+        if key not in self._progress:
+            self._progress[key] = progress(self.game, self._pieces, *key)
+        return {"tickets": self._progress[key][: len(held)], "offer": self._progress[key][len(held) :]}
+
+
+def _row_after(
+    row: list[str], place: int | None, before: Mapping[str, Any], move: str, after: Mapping[str, Any]
+) -> list[str]:
+    """The face-up cards in the order shown. A new one fills the place that was clicked, not the leftmost."""
+    if was_reset(before, move, after):
+        return after["face_up"]
+    kept = list(row)
+    gap = len(row)
+    if (taken := move.removeprefix("draw ")) in row:
+        gap = place if place in range(len(row)) and row[place] == taken else row.index(taken)
+        del kept[gap]
+    return [*kept[:gap], *(Counter(after["face_up"]) - Counter(kept)).elements(), *kept[gap:]]
 
 
 def _size(position: Mapping[str, Any], pile: str) -> int:

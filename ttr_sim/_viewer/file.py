@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,10 +15,11 @@ from ttr_sim._support.files import write_whole
 from ttr_sim._support.text import read_json
 
 FORMAT = "ttr-sim replay"
-VERSION = 1
+VERSIONS = (1, 2)  # the second adds `forfeit`, and is written only for a replay that has one
 MAX_MOVES = 20_000
 LINE_WIDTH = 110
-_KEYS = ("format", "version", "rules_version", "names", "deal", "moves")
+_KEYS = ("format", "version", "rules_version", "names", "deal", "moves", "forfeit")
+CAUSES = ("error", "illegal_action", "time", "crash")
 
 
 class ReplayError(InputError):
@@ -32,13 +33,19 @@ class Replay:
         start: The game before the first move, at any decision. It is copied.
         moves: Actions, as numbers or text.
         names: What to call each seat.
+        forfeit: If an agent lost the game by failing: its `seat`, `cause` and `message`, as in a league's `Forfeit`.
 
     Raises:
         ReplayError: Naming the first illegal move and the rule that it breaks.
     """
 
     def __init__(
-        self, start: Game, moves: Iterable[int | str] = (), names: Sequence[str] | None = None
+        self,
+        start: Game,
+        moves: Iterable[int | str] = (),
+        names: Sequence[str] | None = None,
+        *,
+        forfeit: Mapping[str, Any] | None = None,
     ) -> None:
         if not isinstance(start, Game):
             raise ReplayError(f"a replay starts from a Game, not a {type(start).__name__}")
@@ -47,6 +54,7 @@ class Replay:
         self._start = start.copy()
         self._names = _checked_names(names, start.players)
         self._moves = tuple(_checked_moves(start.copy(), moves))
+        self._forfeit = None if forfeit is None else _checked_forfeit(forfeit, start.players)
 
     @property
     def moves(self) -> tuple[str, ...]:
@@ -57,6 +65,11 @@ class Replay:
     def names(self) -> tuple[str, ...]:
         """One name for each seat."""
         return self._names
+
+    @property
+    def forfeit(self) -> dict[str, Any] | None:
+        """The `seat` that forfeited, the `cause` and the `message`; or None."""
+        return self._forfeit and dict(self._forfeit)
 
     @classmethod
     def record(cls, game: Game, agents: Sequence[Any], seed: int = 0) -> Self:
@@ -84,21 +97,20 @@ class Replay:
         stored = read_json(Path(path).expanduser(), ReplayError)
         try:
             _check_keys(stored)
-            return cls(_read_deal(stored["deal"]), stored["moves"], stored.get("names"))
+            deal = _read_deal(stored["deal"])
+            return cls(deal, stored["moves"], stored.get("names"), forfeit=stored.get("forfeit"))
         except InputError as error:
             raise ReplayError(f"{path}: {error}") from None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the replay as JSON, with a move on each line."""
-        write_whole(Path(path), self._text())
+        write_whole(Path(path), replay_text(self))
 
     def save_page(self, path: str | os.PathLike[str], *, seat: int | None = None) -> None:
         """Write a self-contained HTML page. With `seat`, it holds only what that seat could see."""
         from ttr_sim._viewer.pages import replay_page  # it loads Matplotlib
 
-        if seat is not None:
-            seat = whole_number(seat, "seat", 0, len(self.names) - 1)
-        write_whole(Path(path), replay_page(self._start, self.moves, self.names, seat))
+        write_whole(Path(path), replay_page(self, seat))
 
     def game_after(self, moves: int | None = None) -> Game:
         """A new game as it stood after so many moves, or after all of them."""
@@ -107,12 +119,17 @@ class Replay:
             game.step(move)
         return game
 
-    def _text(self) -> str:
-        values = (FORMAT, VERSION, RULES_VERSION, self.names, self._start.position(), self.moves)
-        return _laid_out(dict(zip(_KEYS, values, strict=True))) + "\n"
-
     def __repr__(self) -> str:
         return f"<Replay of {self._start.edition.name}: {', '.join(self.names)}; {len(self.moves)} moves>"
+
+
+def replay_text(replay: Replay) -> str:
+    version = VERSIONS[replay.forfeit is not None]
+    deal = replay.game_after(0).position()
+    values = (FORMAT, version, RULES_VERSION, replay.names, deal, replay.moves, replay.forfeit)
+    return (
+        _laid_out({key: value for key, value in zip(_KEYS, values, strict=True) if value is not None}) + "\n"
+    )
 
 
 def _name_of(agent: Any) -> str:
@@ -132,6 +149,22 @@ def _checked_names(names: object, players: int) -> tuple[str, ...]:
     return tuple(names)
 
 
+def _checked_forfeit(forfeit: object, players: int) -> dict[str, Any]:
+    if (
+        not isinstance(forfeit, Mapping)
+        or set(forfeit) != {"seat", "cause", "message"}
+        or type(forfeit["seat"]) is not int
+        or forfeit["seat"] not in range(players)
+        or forfeit["cause"] not in CAUSES
+        or not isinstance(forfeit["message"], str)
+    ):
+        raise ReplayError(
+            f"`forfeit` must hold a `seat` from 0 to {players - 1}, a `message` as text, "
+            f"and a `cause`, which is one of {', '.join(CAUSES)}"
+        )
+    return dict(forfeit)
+
+
 def _checked_moves(game: Game, moves: Iterable[int | str]) -> Iterable[str]:
     for number, move in enumerate(moves, 1):
         if number > MAX_MOVES:
@@ -146,8 +179,8 @@ def _checked_moves(game: Game, moves: Iterable[int | str]) -> Iterable[str]:
 def _check_keys(stored: Any) -> None:
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise ReplayError(f'this is not a replay, which is a JSON object with "format": "{FORMAT}"')
-    if stored.get("version") != VERSION or stored["version"] is True:
-        raise ReplayError(f"this ttr-sim reads replays of version {VERSION}, not {stored.get('version')!r}")
+    if stored.get("version") not in VERSIONS or stored["version"] is True:
+        raise ReplayError(f"this ttr-sim reads replays of versions 1 and 2, not {stored.get('version')!r}")
     for key in stored:
         if key not in _KEYS:
             raise ReplayError(f"unknown key {key!r}{suggestion(key, _KEYS)}")

@@ -1,9 +1,10 @@
-"""A person's games against agents. Nothing that leaves here tells more than the person's seat may know."""
+"""A person's games against agents, for a server's threads to share."""
 
 import sys
+import threading
+import time
+from collections import deque
 from collections.abc import Sequence
-from dataclasses import asdict
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,25 +12,23 @@ import numpy as np
 
 from ttr_sim import agents
 from ttr_sim._editions import Edition
-from ttr_sim._game import Game, checked_seed, deal_seeds, refusal_of, states_of
+from ttr_sim._game import Game, checked_seed, deal_seeds
 from ttr_sim._runner import Table
-from ttr_sim._support.errors import InputError
-from ttr_sim._viewer.chronicle import Chronicle
-from ttr_sim._viewer.file import Replay
-from ttr_sim._viewer.pages import piece_drawings, replay_page
+from ttr_sim._support.errors import IllegalActionError
+from ttr_sim._viewer.hints import hints_for
+from ttr_sim._viewer.sitting import Refused, Sitting
 from ttr_sim.agents._internal import describe_failure
 
-HINT_ROLLOUTS = 4000
-HINTS = 3
-PAID_FOR = ("claim ", "station ")
-
-
-class Refused(InputError):
-    """A request that changes nothing. Its message is for the player."""
+GAMES_KEPT = 20  # of earlier ones, for their replays
+REVIEW_SECONDS = 0.25  # between reports of its progress
+STALE = "The game had moved on, perhaps in another tab, so that click did nothing. This is how it stands now."
 
 
 class Match:
     """One game after another at the same table. `version` moves with every change.
+
+    A command that is given the version that a page shows is refused if that is behind. Agents think outside
+    the lock on the game, so nothing else waits for them.
 
     Args:
         start: The first game.
@@ -48,119 +47,145 @@ class Match:
         self.edition: Edition = start.edition
         self.seat = seat
         self.names = [*opponents[:seat], "You", *opponents[seat:]]
+        self.version = 0
         bots = [agents.make(spec) for spec in opponents]
         self._agents = [*bots[:seat], None, *bots[seat:]]
         self._seed = checked_seed(seed)
         self._out = out
-        self._games = 0
-        self.version = 0
-        self._begin(start)
-
-    def _begin(self, start: Game) -> None:
-        self._start = start.copy()
-        self._chronicle = Chronicle(start, self.seat)
-        self._file: Path | None = None
-        self._failure: str | None = None
-        self._table = Table.start(self.game, self._agents, self._seed ^ self._games)
+        self._game_lock = threading.Lock()
+        self._agents_lock = threading.Lock()  # never held together with the other
+        self._sitting = Sitting(start, self.names, seat, 0)
+        self._dealt_at = 0
+        self._earlier: deque[Sitting] = deque(maxlen=GAMES_KEPT)
+        self._seated = self._sitting, Table.start(start, self._agents, self._seed)
 
     @property
     def game(self) -> Game:
-        return self._chronicle.game
-
-    def new_game(self) -> None:
-        self._games += 1
-        seed = int(deal_seeds(self._seed, np.array([self._games]))[0]) % 2**64
-        self._begin(Game(self.edition, len(self.names), seed))
-        self.version += 1
+        return self._sitting.game
 
     def state(self) -> dict[str, Any]:
-        """All that the page shows. `legal` maps each action to the payments that could follow it."""
-        frame = self._chronicle.frame()
-        view = self.game.view(self.seat)
-        return {
-            "version": self.version,
-            "frame": frame,
-            "events": self._chronicle.events,
-            "drawings": piece_drawings(self.edition.board, frame["pieces"]),
-            "legal": {text: self._payments(text) for text in map(view.describe, view.legal_actions())},
-            "failure": self._failure,
-        }
+        with self._game_lock:
+            state = self._sitting.state()
+            return state | {"version": self.version, "events": list(state["events"])}
 
-    def _payments(self, action: str) -> list[str]:
-        if not action.startswith(PAID_FOR):
-            return []
-        game = self.game.copy()
-        game.step(action)
-        return [game.describe(payment) for payment in game.legal_actions()]
-
-    def _check_turn(self) -> None:
-        if self.game.over:
-            raise Refused("The game is over.")
-        if self.game.seat != self.seat:
-            raise Refused(f"Wait: it is the turn of {self.names[self.game.seat]}.")
-
-    def act(self, action: object, payment: object = None) -> None:
-        """Play the person's action. A route or station may come with its payment: both happen, or neither."""
-        self._check_turn()
-        moves = [action] if payment is None else [action, payment]
-        if not all(isinstance(move, str) for move in moves):
-            raise Refused("An action is text, such as 'draw deck'.")
-        if payment is not None and not str(action).startswith(PAID_FOR):
-            raise Refused("Only a route or a station takes a payment.")
-        trial = self.game.copy()
-        for number in (trial.parse(str(move)) for move in moves):
-            if number not in trial.legal_actions():
-                raise Refused(refusal_of(states_of(trial)[0], self.edition, number).to_player())
-            trial.step(number)
-        for move in moves:
-            self._chronicle.step(str(move))
-        self._changed()
-
-    def advance(self) -> None:
-        """Let the agent that is to move finish its turn."""
-        seat = self.game.seat
-        if self.game.over or seat == self.seat or self._failure:
-            raise Refused("No opponent is to move.")
-        try:
-            while not self.game.over and self.game.seat == seat:
-                self._chronicle.step(self._table.ask(self.game))
-        except (Exception, SystemExit) as error:  # its message may show the agent's hand
-            print(f"{self.names[seat]} failed: {describe_failure(error)}", file=sys.stderr)
-            self._failure = f"{self.names[seat]} failed, so this game cannot go on. The terminal says why."
-        self._changed()
-
-    def hint(self) -> list[dict[str, Any]]:
-        self._check_turn()
-        advice = agents.advise(self.game.view(self.seat), rollouts=HINT_ROLLOUTS, seed=self.version)
-        return [asdict(move) for move in advice.moves[:HINTS]]
-
-    def _replay(self) -> Replay:
-        return Replay(self._start, self._chronicle.moves, self.names)
-
-    def _check_over(self) -> None:
-        if not self.game.over and not self._failure:
-            raise Refused("A replay shows every hand and the deck, so it is ready when the game is over.")
-
-    def replay_text(self) -> str:
-        self._check_over()
-        return self._replay()._text()
-
-    def replay_page(self) -> str:
-        self._check_over()
-        return replay_page(self._start, self._chronicle.moves, self.names, None)
+    def _current(self, version: int | None) -> Sitting:
+        if version not in (None, self.version):
+            raise Refused(STALE)
+        return self._sitting
 
     def _changed(self) -> None:
         self.version += 1
-        if self.game.over:
+        if self._out is not None:
+            self._sitting.keep_in(self._out)
+
+    def new_game(self, version: int | None = None) -> None:
+        """Any version of this game will do, since an agent may have moved while the person was asked."""
+        with self._game_lock:
+            if version is not None and not self._dealt_at <= version <= self.version:
+                raise Refused(STALE)
+            number = self._sitting.number + 1
+            seed = int(deal_seeds(self._seed, np.array([number]))[0]) % 2**64
+            if self._sitting.ended:
+                self._earlier.append(self._sitting)
+            self._sitting = Sitting(Game(self.edition, len(self.names), seed), self.names, self.seat, number)
+            self.version += 1
+            self._dealt_at = self.version
+
+    def act(
+        self,
+        action: object,
+        payment: object = None,
+        traded: object = (),
+        place: object = None,
+        version: int | None = None,
+    ) -> None:
+        with self._game_lock:
+            sitting = self._current(version)
+            sitting.act(action, payment, traded, place)
+            self._changed()
+            over = sitting.game.over
+        if over:
+            self._finish(sitting)
+
+    def advance(self, version: int | None = None) -> None:
+        """Let the agent that is to move finish its turn. If a new game is dealt meanwhile, the turn is dropped."""
+        with self._game_lock:
+            sitting = self._current(version)
+            if sitting.ended or sitting.game.seat == self.seat or sitting.thinking:
+                raise Refused("No opponent is to move.")
+            sitting.thinking = True
+            game = sitting.game.copy()
+        moves, forfeit = self._turn(sitting, game)
+        with self._game_lock:
+            sitting.thinking = False
+            if sitting is not self._sitting:
+                return
+            for move in moves:
+                sitting.chronicle.step(move)
+            sitting.forfeit = forfeit
+            self._changed()
+        if game.over:
+            self._finish(sitting)
+
+    def _table(self, sitting: Sitting) -> Table:
+        """The agents are reset for a new game only once they have stopped thinking about the last."""
+        if self._seated[0] is not sitting:
+            self._seated = sitting, Table.start(sitting.start, self._agents, self._seed ^ sitting.number)
+        return self._seated[1]
+
+    def _turn(self, sitting: Sitting, game: Game) -> tuple[list[Any], dict[str, Any] | None]:
+        """Play the mover's turn on `game`. Returns its moves, and its forfeit if it failed."""
+        seat = game.seat
+        moves = []
+        with self._agents_lock:
             try:
-                self._table.finish(self.game)
+                while not game.over and game.seat == seat and sitting is self._sitting:
+                    move = self._table(sitting).ask(game)
+                    game.step(move)
+                    moves.append(move)
+            except (Exception, SystemExit) as error:
+                illegal = isinstance(error, IllegalActionError)
+                message = str(error) if illegal else describe_failure(error)
+                print(f"{self.names[seat]} failed: {message}", file=sys.stderr)
+                return moves, {
+                    "seat": seat,
+                    "cause": "illegal_action" if illegal else "error",
+                    "message": message,
+                }
+        return moves, None
+
+    def _finish(self, sitting: Sitting) -> None:
+        with self._agents_lock:
+            try:
+                self._table(sitting).finish(sitting.game)
             except Exception as error:
                 print(f"an agent failed at the end of the game: {describe_failure(error)}", file=sys.stderr)
-        if self._out is None:
-            return
-        paths = (self._out / f"game-{number}.json" for number in count(1))
-        try:
-            self._file = self._file or next(path for path in paths if not path.exists())
-            self._replay().save(self._file)
-        except OSError as error:
-            print(f"warning: the replay was not saved: {error}", file=sys.stderr)
+
+    def hint(self, version: int | None = None) -> list[dict[str, Any]]:
+        with self._game_lock:
+            self._current(version).check_turn()
+            view, seed = self.game.view(self.seat), self.version
+        return hints_for(view, seed)
+
+    def review(self, version: int | None = None) -> float:
+        """Work on the review for a moment, and return the share of it that is done."""
+        until = time.monotonic() + REVIEW_SECONDS
+        with self._game_lock:
+            sitting = self._current(version)
+            while (share := sitting.review_on()) < 1 and time.monotonic() < until:
+                pass
+        return share
+
+    def _numbered(self, number: int | None) -> Sitting:
+        for sitting in (self._sitting, *self._earlier):
+            if number in (None, sitting.number):
+                return sitting
+        raise Refused(f"That game is gone: only the last {GAMES_KEPT} that were finished are kept.")
+
+    def replay_text(self, number: int | None = None) -> str:
+        with self._game_lock:
+            return self._numbered(number).replay_text()
+
+    def replay_page(self, number: int | None = None) -> str:
+        with self._game_lock:
+            return self._numbered(number).replay_page()

@@ -3,16 +3,21 @@
 import base64
 import gzip
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ttr_sim._editions import Edition
-from ttr_sim._game import Game
+from ttr_sim._editions import Edition, bonuses_of
 from ttr_sim._support import pages
+from ttr_sim._support.errors import whole_number
 from ttr_sim._viewer.chronicle import Chronicle
+from ttr_sim._viewer.words import seat_names
 from ttr_sim.boards import Board
-from ttr_sim.render._internal import PAINTS, SEAT_COLORS, document, elements, layout_of, marks
+from ttr_sim.render._internal import LAND, PAINTS, SEAT_COLORS, document, elements, layout_of, marks
+
+if TYPE_CHECKING:
+    from ttr_sim._viewer.file import Replay
 
 TITLES = {"usa": "USA", "nordic": "Nordic Countries"}
 
@@ -25,14 +30,15 @@ def _map(board: Board) -> str:
         for index, (route, track) in enumerate(zip(board.routes, layout.tracks, strict=True))
     )
     cities = "".join(
-        f'<g class="city" data-city="{number}">{elements(marks.city(layout, number, city.coast))}</g>'
-        for number, city in enumerate(board.places)
+        f'<g class="city" data-city="{number}">{elements(marks.city(board, layout, number))}</g>'
+        for number in range(len(board.cities))
     )
+    ground = elements(marks.land(layout) + marks.country_names(layout))
     body = (
-        f'{elements(marks.land(layout))}<g id="glows"></g><g id="routes">{routes}</g><g id="claims"></g>'
+        f'{ground}<g id="glows"></g><g id="routes">{routes}</g><g id="claims"></g>'
         f'<g id="arcs"></g><g id="cities">{cities}</g><g id="stations"></g>'
     )
-    return document(layout.frame, body, 'id="map"')
+    return document(layout.frame, body, 'id="map"' + f' style="background:{LAND}"' * layout.town)
 
 
 def piece_drawings(board: Board, keys: Iterable[str]) -> dict[str, str]:
@@ -52,7 +58,7 @@ def piece_drawings(board: Board, keys: Iterable[str]) -> dict[str, str]:
 
 
 def _title(edition: Edition) -> str:
-    name = TITLES.get(edition.name, edition.name.replace("_", " ").title())
+    name = " ".join(TITLES.get(word, word.title()) for word in edition.name.split("_"))
     return name if edition.board.name == edition.name else f"{edition.board.name} ({name} rules)"
 
 
@@ -64,7 +70,17 @@ def _setup(edition: Edition, names: Sequence[str], viewer: int | None) -> dict[s
         "title": _title(edition),
         "rules": dict(edition.rules),
         "names": list(names),
+        "full_names": seat_names(names),
         "viewer": viewer,
+        "bonuses": [
+            {
+                "name": bonus.name,
+                "title": bonus.title,
+                "meaning": bonus.meaning,
+                "pays": edition.rules[bonus.rule],
+            }
+            for bonus in bonuses_of(edition)
+        ],
         "colors": SEAT_COLORS,
         "paints": {
             kind: {"fill": fill, "ink": ink, "symbol": elements(marks.symbol(kind, [(0, 0, 0)], 5))}
@@ -72,6 +88,7 @@ def _setup(edition: Edition, names: Sequence[str], viewer: int | None) -> dict[s
         },
         "cities": [
             {"name": city.name, "at": spot.round(1).tolist(), "coast": city.coast}
+            | {"country": city.country, "attraction": city.attraction, "district": city.district}
             for city, spot in zip(board.places, layout.cities, strict=True)
         ],
         "routes": [
@@ -82,7 +99,10 @@ def _setup(edition: Edition, names: Sequence[str], viewer: int | None) -> dict[s
             }
             for route, track in zip(board.routes, layout.tracks, strict=True)
         ],
-        "tickets": [ticket._asdict() for ticket in board.tickets],
+        "tickets": [
+            {"a": ticket.a, "long": ticket.long, "destinations": ticket.destinations}
+            for ticket in board.tickets
+        ],
     }
 
 
@@ -98,15 +118,27 @@ def _page(kind: str, edition: Edition, data: dict[str, Any]) -> str:
     )
 
 
-def replay_page(start: Game, moves: Sequence[str], names: Sequence[str], seat: int | None) -> str:
-    chronicle = Chronicle(start, seat)
+def replay_page(
+    replay: "Replay",
+    seat: int | None = None,
+    review: Mapping[str, Any] | None = None,
+    places: Sequence[int | None] = (),
+) -> str:
+    """`review` is a `Review.summary`, and `places` are as `Chronicle.step` takes them."""
+    if seat is not None:
+        seat = whole_number(seat, "seat", 0, len(replay.names) - 1)
+    chronicle = Chronicle(replay.game_after(0), seat)
+    edition = chronicle.edition
     frames = [chronicle.frame()]
-    for move in moves:
-        chronicle.step(move)
+    for move, place in zip(replay.moves, chain(places, repeat(None)), strict=False):
+        chronicle.step(move, place)
         frames.append(chronicle.frame())
-    drawings = piece_drawings(start.edition.board, (key for frame in frames for key in frame["pieces"]))
-    data = {"frames": frames, "events": chronicle.events, "drawings": drawings}
-    return _page("replay", start.edition, {"setup": _setup(start.edition, names, seat), **data})
+    if forfeit := replay.forfeit:
+        secret = {"message": forfeit.pop("message")}  # it may show the agent's hand
+        frames[-1]["forfeit"] = forfeit | ({"secret": secret} if seat in (None, forfeit["seat"]) else {})
+    drawings = piece_drawings(edition.board, (key for frame in frames for key in frame["pieces"]))
+    data = {"frames": frames, "events": chronicle.events, "drawings": drawings, "review": review}
+    return _page("replay", edition, {"setup": _setup(edition, replay.names, seat), **data})
 
 
 def play_page(edition: Edition, names: Sequence[str], seat: int) -> str:

@@ -1,54 +1,92 @@
-"""How near a seat is to each of its tickets."""
+"""How near a seat is to each destination of its tickets."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import product
 from typing import Any
 
-import networkx as nx
+import numpy as np
 
-from ttr_sim._editions import identity
-from ttr_sim._game import Game, borrowed_routes, states_of
-from ttr_sim.boards import Board
+from ttr_sim._editions import identity, is_race_edition
+from ttr_sim._game import Game, borrowed_routes, states_of, ticket_standings
+from ttr_sim._viewer.network import Goal, Network
+from ttr_sim.boards import Board, Ticket
 from ttr_sim.render._internal import Pieces
 
+MOST_CHOICES = 4096  # of a loan for every station; past it, each station weighs only its first few routes
+HOPELESS = 1e4  # trains
 
-def _network(board: Board, pieces: Pieces, seat: int, lent: set[int]) -> nx.Graph:
-    """Each pair of cities that the seat has joined or still could, with the trains that it would take."""
-    graph = nx.Graph()
-    graph.add_nodes_from(board.cities)
-    for index, route in enumerate(board.routes):
-        usable = pieces.owners.get(index) == seat or index in lent
-        if usable or (index not in pieces.owners and index not in pieces.closed):
-            trains = 0 if usable else route.length
-            if not graph.has_edge(route.a, route.b) or trains < graph[route.a][route.b]["trains"]:
-                # Of equal ways, take that with the fewest routes, and borrow only where it is needed.
-                weight = trains + 1e-6 + 1e-3 * (index in lent)
-                graph.add_edge(route.a, route.b, trains=trains, route=index, weight=weight)
-    return graph
+
+def _goals(board: Board, ticket: Ticket) -> list[Goal]:
+    """For each destination, the cities at which its way may start and end."""
+    countries = board.countries
+
+    def cities(place: str) -> list[int]:
+        return [board.cities.index(city) for city in countries.get(place, [place])]
+
+    return [Goal(cities(ticket.a), cities(place)) for place, _ in ticket.destinations]
+
+
+def _loan_options(game: Game, pieces: Pieces, seat: int, lent: Sequence[int]) -> list[list[int]]:
+    """The rivals' routes at each of the seat's stations that has any, with those that are `lent` first."""
+    board = game.edition.board
+    rivals = sorted((index for index, owner in pieces.owners.items() if owner != seat), key=lent.count)[::-1]
+    cities = [board.cities[city] for city, owner in pieces.stations.items() if owner == seat]
+    if not cities or is_race_edition(game.edition):
+        return []
+    most = round(MOST_CHOICES ** (1 / len(cities)))
+    options = [[index for index in rivals if city in board.routes[index][:2]][:most] for city in cities]
+    return [routes for routes in options if routes]
+
+
+def _lent_now(game: Game, pieces: Pieces, seat: int) -> list[int]:
+    loans = {identity(route) for route in borrowed_routes(states_of(game), game.edition, seat)}
+    return [index for index in pieces.owners if identity(game.edition.board.routes[index]) in loans]
+
+
+def _merit(needs: np.ndarray, ticket: Ticket, trains: int) -> np.ndarray:
+    """For each choice of loans: above all that the ticket stays within reach, and then that it is near."""
+    nearest = np.minimum(needs.min(axis=1), HOPELESS)
+    return HOPELESS**2 * ticket.points * (nearest <= trains) - nearest
 
 
 def progress(
     game: Game, pieces: Pieces, seat: int, held: Sequence[int], offered: Sequence[int]
 ) -> list[dict[str, Any]]:
-    """For each held and then each offered ticket: its cheapest way, and the trains that this still needs.
+    """For each held and then each offered ticket, the cheapest way to each destination, as `Network.way`.
 
-    `needs` is 0 for a ticket that is done, and None for one that is cut off.
+    A station lends the same route to all tickets. So the ways share one choice of loans: of those that keep
+    what is done, the one that suits the held tickets best. A way is `contested` if it takes another.
+    A held ticket also has its `points` if the game ended now, and whether it is on the Grand Tour.
     """
     board = game.edition.board
-    loans = {identity(route) for route in borrowed_routes(states_of(game), game.edition, seat)}
-    lent = {index for index in pieces.owners if identity(board.routes[index]) in loans}
-    graph = _network(board, pieces, seat, lent)
-    found = []
-    for number in (*held, *offered):
-        ticket = board.tickets[number]
-        entry: dict[str, Any] = {"id": number, "needs": None, "way": [], "borrows": False}
-        if nx.has_path(graph, ticket.a, ticket.b):
-            steps = [graph[a][b] for a, b in pairwise(nx.dijkstra_path(graph, ticket.a, ticket.b))]
-            way = [step["route"] for step in steps]
-            entry |= {
-                "needs": sum(step["trains"] for step in steps),
-                "way": way,
-                "borrows": bool(lent & {*way}),
-            }
-        found.append(entry)
-    return found
+    trains = int(states_of(game)["trains"][0, seat])
+    network = Network(board, pieces, seat)
+    lent = _lent_now(game, pieces, seat)
+    options = _loan_options(game, pieces, seat, lent)
+    choices = list(product(*options))
+    tickets = [board.tickets[number] for number in (*held, *offered)]
+    goals = [_goals(board, ticket) for ticket in tickets]
+    needs = network.needs(goals, options)
+    merits = [_merit(table, ticket, trains) for table, ticket in zip(needs, tickets, strict=True)]
+    shared = np.zeros(len(choices))
+    for place, now in enumerate(network.needs(goals[: len(held)], [[index] for index in lent])):
+        undone = (needs[place][:, now[0] == 0] > 0).any(axis=1) & bool(options)
+        shared += np.where(undone, -np.inf, merits[place])
+    suitable = np.flatnonzero(shared == shared.max())
+
+    def ways(place: int) -> list[dict[str, Any]]:
+        usual = suitable[0 if place < len(held) else merits[place][suitable].argmax()]
+        found = []
+        for goal, by_choice in zip(goals[place], needs[place].T, strict=True):
+            contested = bool(by_choice.min() <= trains < by_choice[usual])
+            loans = choices[by_choice.argmin() if contested else usual]
+            found.append(network.way(goal, loans) | {"contested": contested})
+        return found
+
+    entries = [{"id": number, "ways": ways(place)} for place, number in enumerate((*held, *offered))]
+    touring = bool(game.edition.rules["grand_tour_points"])
+    for entry, (points, toured) in zip(
+        entries, ticket_standings(states_of(game), game.edition, seat), strict=False
+    ):
+        entry |= {"points": points, "tour": toured and touring}
+    return entries

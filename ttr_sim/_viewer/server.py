@@ -3,16 +3,17 @@
 import errno
 import secrets
 import socket
-import threading
 from collections.abc import Callable
 from typing import Any
 
 from flask import Flask, Response, abort, jsonify, request
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
+from werkzeug.utils import secure_filename
 
 from ttr_sim._support.errors import InputError
-from ttr_sim._viewer.match import Match, Refused
+from ttr_sim._viewer.match import STALE, Match
 from ttr_sim._viewer.pages import play_page
+from ttr_sim._viewer.sitting import Refused
 
 HOST = "127.0.0.1"
 HOST_NAMES = (HOST, "localhost")
@@ -23,7 +24,6 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-STALE = "The game had moved on, perhaps in another tab, so that click did nothing. This is how it stands now."
 
 
 def _refuse_strangers() -> None:
@@ -38,17 +38,23 @@ def _refuse_strangers() -> None:
 
 def make_app(match: Match) -> Flask:
     app = Flask(__name__, static_folder=None)
-    lock = threading.Lock()
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(_refuse_strangers)
     run = secrets.token_hex(8)  # tells a page that is left from an earlier run on this port
     page = play_page(match.edition, match.names, match.seat)
     commands: dict[str, Callable[[dict[str, Any]], Any]] = {
-        "act": lambda body: match.act(body.get("action"), body.get("payment")),
-        "advance": lambda _: match.advance(),
-        "hint": lambda _: match.hint(),
-        "new": lambda _: match.new_game(),
+        "act": lambda body: match.act(
+            body.get("action"),
+            body.get("payment"),
+            body.get("traded", ()),
+            body.get("place"),
+            body["version"],
+        ),
+        "advance": lambda body: match.advance(body["version"]),
+        "hint": lambda body: match.hint(body["version"]),
+        "new": lambda body: match.new_game(body["version"]),
+        "review": lambda body: match.review(body["version"]),
     }
 
     @app.after_request
@@ -58,8 +64,9 @@ def make_app(match: Match) -> Flask:
 
     @app.errorhandler(InputError)
     def refuse(error: InputError) -> tuple[Response, int]:
-        with lock:
-            return jsonify(error=str(error), state=match.state()), 409
+        if request.method == "GET":  # a person is looking at this address
+            return Response(str(error), mimetype="text/plain"), 409
+        return jsonify(error=str(error), state=match.state()), 409
 
     @app.get("/")
     def index() -> str:
@@ -67,28 +74,31 @@ def make_app(match: Match) -> Flask:
 
     @app.get("/state")
     def state() -> Response:
-        with lock:
-            return jsonify(state=match.state())
+        return jsonify(state=match.state())
 
     @app.post(f"/<any({', '.join(commands)}):name>")
     def command(name: str) -> Response:
         body = request.get_json()
-        with lock:
-            current = isinstance(body, dict) and body.get("version") == match.version
-            if not current or request.headers.get("X-Run", run) != run:
-                raise Refused(STALE)
-            return jsonify(answer=commands[name](body), state=match.state())
+        versioned = isinstance(body, dict) and isinstance(body.get("version"), int)
+        if not versioned or request.headers.get("X-Run", run) != run:
+            raise Refused(STALE)
+        return jsonify(answer=commands[name](body), state=match.state())
+
+    def game_number() -> int | None:
+        if request.args.get("run", run) != run:
+            raise Refused("That game is gone: ttr-sim play has been started again since.")
+        return request.args.get("game", type=int)
 
     @app.get("/replay.json")
     def replay_file() -> Response:
-        with lock:
-            headers = {"Content-Disposition": f"attachment; filename=ttr-{match.edition.name}-replay.json"}
-            return Response(match.replay_text(), mimetype="application/json", headers=headers)
+        response = Response(match.replay_text(game_number()), mimetype="application/json")
+        name = secure_filename(f"ttr-{match.edition.name}-replay.json")
+        response.headers["Content-Disposition"] = f"attachment; filename={name}"
+        return response
 
     @app.get("/replay.html")
     def replay_page() -> str:
-        with lock:
-            return match.replay_page()
+        return match.replay_page(game_number())
 
     return app
 

@@ -5,32 +5,51 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ttr_sim._editions import Edition, is_race_edition
+from ttr_sim._viewer.words import card_words, pair_words
+from ttr_sim.boards import Route
 from ttr_sim.render._internal import counted, tracks_by_name
 
 Position = Mapping[str, Any]
-
-
-def _cards(counts: Mapping[str, int]) -> str:
-    parts = [counted(n, kind) if kind == "locomotive" else f"{n} {kind}" for kind, n in counts.items()]
-    return " + ".join(parts) or "nothing"
+RESET = "; three locomotives were face up, so all the face-up cards were replaced"
 
 
 def _picked(kinds: Iterable[str]) -> str:
     counts = Counter(kind for kind in kinds if kind)
     if max(counts.values(), default=0) > 1:
-        return _cards(counts)
+        return card_words(counts)
     return " and ".join("a locomotive" if kind == "locomotive" else kind for kind in counts)
 
 
-def _pairs(names: Iterable[list[str]]) -> str:
-    return ", ".join(f"{name[0]}–{name[1]}" for name in names)
+def was_reset(before: Position, move: str, after: Position) -> bool:
+    """Whether face-up cards went that the move did not take."""
+    left = list(before["face_up"])
+    if (taken := move.removeprefix("draw ")) in left:
+        left.remove(taken)
+    now = iter(after["face_up"])
+    return not all(kind in now for kind in left)
+
+
+def _turned_up(before: Position, after: Position, count: int) -> Counter[str]:
+    """The cards that a tunnel took from the deck and, if that ran out, from the shuffled discards."""
+    cards = Counter(before["deck"][:count])
+    if len(before["deck"]) >= count:
+        return cards
+    cards += Counter(before["discards"]) - Counter(after["deck"])
+    return cards if cards.total() <= count else Counter()  # face-up cards were dealt from them as well
 
 
 class Turn:
-    """One turn, or one opening choice, as it unfolds from a whole position."""
+    """One turn, or one opening choice, as it unfolds from a whole position.
+
+    Attributes:
+        reset: Whether the face-up cards have been replaced in it.
+        revealed: The cards that its tunnel has turned up.
+    """
 
     def __init__(self, start: Position, edition: Edition) -> None:
         self.seat: int = start["seat"]
+        self.reset = False
+        self.revealed: Mapping[str, int] = {}
         self._edition, self._start = edition, start
         self._picks: list[tuple[str, str]] = []
 
@@ -38,14 +57,16 @@ class Turn:
         """The turn up to and with this move: what everyone saw, and what the mover saw."""
         verb, _, rest = move.partition(" ")
         if verb == "draw":
-            return self._draw(before, rest, after)
-        if verb in ("tickets", "keep"):
+            public, private = self._draw(before, rest, after)
+        elif verb in ("tickets", "keep"):
             public, private = self._tickets(before, after)
         elif verb == "pass":
             public = private = "passed"
         else:
             public = private = self._build(before, verb, after)
-        return public + self._completed(before, after), private + self._completed(before, after)
+        self.reset |= was_reset(before, move, after)
+        sequel = self._completed(before, after) + RESET * self.reset
+        return public + sequel, private + sequel
 
     def _hand(self, position: Position) -> Counter[str]:
         """With any cards that are laid down for a tunnel."""
@@ -71,26 +92,27 @@ class Turn:
         was = before["players"][self.seat]
         now = after["players"][self.seat]
         if is_race_edition(self._edition):
-            return "swapped tickets", f"swapped tickets for {_pairs(now['tickets']) or 'none'}"
+            return "swapped tickets", f"swapped tickets for {pair_words(now['tickets']) or 'none'}"
         if after["phase"] == "keep":
-            return f"drew {counted(len(now['offer']), 'ticket')}", f"drew {_pairs(now['offer'])}"
+            return f"drew {counted(len(now['offer']), 'ticket')}", f"drew {pair_words(now['offer'])}"
         kept = now["tickets"][len(was["tickets"]) :]
         if before["phase"] == "opening":
-            return "chose opening tickets", f"kept {_pairs(kept)}"
+            return "chose opening tickets", f"kept {pair_words(kept)}"
         drew = f"drew {counted(len(was['offer']), 'ticket')} and kept"
-        return f"{drew} {len(kept)}", f"{drew} {_pairs(kept)}"
+        return f"{drew} {len(kept)}", f"{drew} {pair_words(kept)}"
 
     def _build(self, before: Position, verb: str, after: Position) -> str:
         pending = after["pending"] or before["pending"]
-        paid = _cards(self._hand(self._start) - self._hand(after))
+        paid = card_words(self._hand(self._start) - self._hand(after))
         if "station" in pending:
             if after["pending"]:
                 return f"chose {pending['station']} for a station"
             return f"built a station in {pending['station']} for {paid}"
-        name = _pairs([pending["route"]])
-        revealed = _cards(pending["revealed"])
+        name = pair_words([pending["route"]])
         rules = self._edition.rules
         route = self._edition.board.routes[tracks_by_name(self._edition)[tuple(pending["route"])][0]]
+        self.revealed = pending["revealed"] or self._free_reveal(route, before, after)
+        revealed = card_words(self.revealed)
         if after["phase"] == "surcharge":
             return f"tried the tunnel {name}, turned up {revealed} and owes {pending['owed']} more"
         if after["pending"]:
@@ -102,13 +124,21 @@ class Turn:
             text += f" (+{rules['route_points'][route.length - 1]})"
         if pending["revealed"]:
             return f"{text}; the tunnel turned up {revealed}"
+        if self.revealed:
+            return f"{text}; the tunnel turned up {revealed} and cost no more"
         return f"{text}; the tunnel cost no more" if route.tunnel else text
+
+    def _free_reveal(self, route: Route, before: Position, after: Position) -> Mapping[str, int]:
+        """The cards of a tunnel that had no surcharge, which no position holds."""
+        if not route.tunnel or before["phase"] != "pay":
+            return {}
+        return dict(_turned_up(before, after, self._edition.rules["tunnel_cards"]))
 
     def _completed(self, before: Position, after: Position) -> str:
         was = before["players"][self.seat]
         now = after["players"][self.seat]
         done = now.get("done", [])[len(was.get("done", [])) :]
-        text = f"; completed {_pairs(done)}" if done else ""
+        text = f"; completed {pair_words(done)}" if done else ""
         return text + (
             "; joined the coasts" if now.get("coast_to_coast") != was.get("coast_to_coast") else ""
         )

@@ -9,14 +9,17 @@ class BoardMap {
     this.pieces = new Map();
     this.routes = [...$("routes").children];
     this.cities = [...$("cities").children];
-    this.spots = new Map(setup.cities.map((city) => [city.name, city.at]));
-    this.marked = { glows: [], tickets: [] };
+    this.marked = { glows: [], arcs: [] };
     this.routes.forEach((node, index) => node.append(this.line(index, { class: "target" })));
     this.cities.forEach((node, index) =>
       node.prepend(this.ring(setup.cities[index].at, 14, { class: "target" })),
     );
     this.svg.addEventListener("pointermove", (event) => this.showTip(event));
     this.svg.addEventListener("pointerleave", () => ($("tip").hidden = true));
+    addEventListener(
+      "pointerdown",
+      (event) => event.target.closest(".ticket, #map, #zoom") || this.spotlight(null),
+    );
     this.allowZoom();
   }
 
@@ -45,23 +48,25 @@ class BoardMap {
     }
   }
 
-  /** `glows` are {routes, cities, kind}; `tickets` are {ticket, seat}. Both stay until the next call. */
-  mark(glows, tickets) {
-    this.marked = { glows, tickets };
+  /** `glows` are {routes, cities, kind, seat}, and `arcs` are {ends, seat}. Both stay until the next call. */
+  mark(glows, arcs) {
+    this.marked = { glows, arcs };
     this.spotlight(null);
   }
 
-  /** Bring one ticket forward, with its cheapest way. */
-  spotlight(chosen) {
-    const { glows, tickets } = this.marked;
-    const way = chosen ? [{ routes: chosen.ticket.way ?? [], kind: "way", seat: chosen.seat }] : [];
+  /** Bring some of a seat's ways forward or, with null, put them back. */
+  spotlight(ways, seat) {
+    const glows = ways
+      ? [{ routes: ways.flatMap((way) => way.routes), kind: "way", seat }]
+      : this.marked.glows;
+    const arcs = ways?.map(({ ends }) => ({ ends, seat })) ?? this.marked.arcs;
     fill(
       $("glows"),
-      (chosen ? way : glows).map((glow) => this.glow(glow)),
+      glows.map((glow) => this.glow(glow)),
     );
     fill(
       $("arcs"),
-      (chosen ? [chosen] : tickets).map((entry) => this.arc(entry, Boolean(chosen))),
+      arcs.map((arc) => this.arc(arc, Boolean(ways))),
     );
   }
 
@@ -74,9 +79,8 @@ class BoardMap {
     );
   }
 
-  arc({ ticket, seat }, strong) {
-    const { a, b } = setup.tickets[ticket.id];
-    const [[x1, y1], [x2, y2]] = [this.spots.get(a), this.spots.get(b)].sort((p, q) => p[0] - q[0]);
+  arc({ ends, seat }, strong) {
+    const [[x1, y1], [x2, y2]] = ends.map((city) => setup.cities[city].at).sort((p, q) => p[0] - q[0]);
     const d = `M${x1} ${y1}Q${(x1 + x2) / 2 + (y2 - y1) / 8} ${(y1 + y2) / 2 - (x2 - x1) / 8} ${x2} ${y2}`;
     return shape(
       "g",
@@ -93,6 +97,33 @@ class BoardMap {
     return key ? Number(key.split(" ")[2]) : null;
   }
 
+  /** The open routes and the cities that some actions would build on. */
+  places(actions) {
+    const open = (index) =>
+      actions.includes(setup.routes[index].claim) && this.holder("trains", index) == null;
+    return {
+      routes: [...setup.routes.keys()].filter(open),
+      cities: [...setup.cities.keys()].filter((index) =>
+        actions.includes(`station ${setup.cities[index].name}`),
+      ),
+    };
+  }
+
+  /** Make buttons of just these routes and cities. */
+  enable({ routes, cities }) {
+    const enable = (node, on, label) => {
+      node.classList.toggle("legal", on);
+      for (const [key, value] of Object.entries({ tabindex: 0, role: "button", "aria-label": label })) {
+        if (on) node.setAttribute(key, value);
+        else node.removeAttribute(key);
+      }
+    };
+    this.routes.forEach((node, index) => enable(node, routes.includes(index), setup.routes[index].claim));
+    this.cities.forEach((node, index) =>
+      enable(node, cities.includes(index), `station ${setup.cities[index].name}`),
+    );
+  }
+
   showTip(event) {
     const { route, city } = event.target.closest(".route, .city")?.dataset ?? {};
     const tip = $("tip");
@@ -102,10 +133,9 @@ class BoardMap {
     fill(
       tip,
       el("b", {}, route ? pair(setup.routes[route]) : setup.cities[city].name),
-      route && el("div", {}, routeWords(setup.routes[route])),
+      el("div", {}, route ? routeWords(setup.routes[route]) : cityWords(setup.cities[city])),
       route && this.holder("closed", route) != null && el("div", {}, "Closed in this game"),
-      seat != null &&
-        el("div", {}, `${route ? "Claimed by" : "Station of"} seat ${seat}: ${setup.names[seat]}`),
+      seat != null && el("div", {}, `${route ? "Claimed by" : "Station of"} ${setup.full_names[seat]}`),
     );
     tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 8)}px`;
     tip.style.top = `${event.clientY + 18}px`;

@@ -24,15 +24,22 @@ function dress(node, attributes, children) {
 }
 
 const fill = (node, ...children) =>
-  node.replaceChildren(...children.flat(3).filter((child) => child || child === 0));
+  node.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
 const el = (tag, attributes = {}, ...children) => dress(document.createElement(tag), attributes, children);
 const shape = (tag, attributes = {}, ...children) =>
   dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-const signed = (number) => (number < 0 ? `−${-number}` : `+${number}`);
+const figure = (number) => String(number).replace("-", "−");
+const signed = (number) => (number < 0 ? figure(number) : `+${number}`);
+const capital = (text) => text[0].toUpperCase() + text.slice(1);
+const listed = (items, type = "conjunction") => new Intl.ListFormat("en-GB", { type }).format(items);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const pair = ({ a, b }) => `${a}–${b}`;
+
+/** A framed part of the side panel. */
+const sheet = (title, note, ...body) =>
+  el("section", { class: "sheet", tabindex: -1 }, el("h3", {}, title), note && el("p", {}, note), body);
 
 function badge(seat) {
   return el("span", { class: "badge", style: `--seat:${setup.colors[seat]}`, title: `Seat ${seat}` }, seat);
@@ -68,6 +75,10 @@ const chips = (cards, named = false) =>
   Object.entries(cards).map(([kind, count]) =>
     chip(kind, named ? (kind === "locomotive" ? counted(count, kind) : `${count} ${kind}`) : count),
   );
+
+function cityWords({ attraction, district }) {
+  return [attraction && "An attraction", district && `In district ${district}`].filter(Boolean).join(" · ");
+}
 
 function routeWords(route) {
   const kinds = [

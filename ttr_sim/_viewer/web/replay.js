@@ -1,13 +1,14 @@
 // Stepping through a recorded game.
 
-const CHART = { left: 30, right: 8, top: 15, bottom: 5 };
-
 class Viewer {
-  constructor({ frames, events, drawings }) {
+  constructor({ frames, events, drawings, review }) {
     Object.assign(this, {
       frames,
       events,
       drawings,
+      review,
+      chances: true,
+      furthest: 0,
       board: new BoardMap(),
       viewer: setup.viewer,
       timer: null,
@@ -19,8 +20,9 @@ class Viewer {
     new ResizeObserver(() => this.drawChart()).observe($("timeline"));
   }
 
-  /** The move that the address names, as in page.html#120. */
+  /** The move that the address names, as in page.html#120. Without one, a review starts at the end. */
   linked() {
+    if (this.review && !location.hash) return this.last;
     return Math.min(Math.max(parseInt(location.hash.slice(1)) || 0, 0), this.last);
   }
 
@@ -43,6 +45,10 @@ class Viewer {
     };
     for (const id of ["first", "back", "next", "last"]) $(id).onclick = () => this.jump(targets[id]());
     $("run").onclick = () => this.run(this.timer === null);
+    $("swap").onclick = () => {
+      this.chances = !this.chances;
+      this.show(this.at);
+    };
     $("scrub").oninput = () => this.jump(Number($("scrub").value));
     onhashchange = () => this.jump(this.linked());
     onkeydown = (event) => {
@@ -55,7 +61,9 @@ class Viewer {
       else return;
       event.preventDefault();
     };
-    onkeyup = (event) => event.key === " " && event.preventDefault(); // or it also presses a focused button
+    onkeyup = (event) => {
+      if (event.key === " ") event.preventDefault(); // or it also presses a focused button
+    };
   }
 
   turnEnd(direction) {
@@ -89,38 +97,74 @@ class Viewer {
         {
           "aria-pressed": String(seat === viewer),
           "data-view": seat ?? "all",
+          "data-key": `view ${seat}`,
           title: seat === null ? "Show everything (A)" : `Show only what seat ${seat} could see (${seat})`,
           onclick: () => this.look(seat),
         },
         seat === null ? "All" : badge(seat),
       );
-    fill($("views"), el("h2", {}, "View"), choices.map(button));
-    this.drawChart();
+    keepingFocus(() => fill($("views"), el("h2", {}, "View"), choices.map(button)));
     this.show(this.at);
   }
 
   show(at) {
     this.at = $("scrub").value = Math.min(Math.max(at, 0), this.last);
+    this.furthest = Math.max(this.furthest, this.at);
+    keepingFocus(() => this.draw());
+  }
+
+  draw() {
     const { board, viewer } = this;
     const [frame, event] = [this.frames[this.at], this.events[this.at - 1]];
     const own = frame.players[viewer]?.secret;
+    const better = this.shownReview?.costliest.find(({ at }) => at === this.at && at < this.known)?.action;
     board.place(frame.pieces, this.drawings);
     board.mark(
-      [{ routes: frame.pending?.routes ?? event?.routes, kind: "chosen" }],
-      own ? unfinished(own.tickets, viewer) : [],
+      [
+        better
+          ? { ...board.places([better]), kind: "affordable" }
+          : { routes: frame.pending?.routes ?? event?.routes, kind: "chosen" },
+      ],
+      own ? arcsOf(own.tickets, viewer) : [],
     );
     fill($("market"), marketRow(frame));
-    fill($("result"), frame.result && resultPanel(frame.result));
+    fill($("news"), event && newsRows([event]));
+    fill(
+      $("result"),
+      frame.forfeit && forfeitSheet(frame.forfeit, viewer),
+      frame.result && resultSheet(frame.result),
+    );
     fill(
       $("players"),
       setup.names.map((_, seat) => playerPanel(board, frame, seat, viewer)),
     );
-    this.reveal(frame.result ? $("result") : $("players").children[viewer ?? event?.seat ?? 0]);
+    this.showReview();
+    const mover = viewer ?? (better ? frame.seat : event?.seat) ?? 0;
+    this.reveal($("result").firstChild ?? $("news").firstChild ?? $("players").children[mover]);
     showLog(this.events, this.at, viewer, (moves) => this.jump(moves));
     showBanner(frame);
     this.showCaption(frame, event);
     $("counter").textContent = `Move ${this.at} of ${this.last}`;
-    this.moveCursor();
+    this.drawChart();
+  }
+
+  /** A review tells what its seat held, so it is put away in another seat's view. */
+  get shownReview() {
+    return this.viewer === null || this.viewer === this.review?.seat ? this.review : null;
+  }
+
+  /** The moves that a review may speak of: in a seat's view, only those that have been watched. */
+  get known() {
+    return this.viewer === null ? this.last : this.furthest;
+  }
+
+  showReview() {
+    const review = this.shownReview;
+    const control = ({ at }) =>
+      at < this.known ? ["button", { "aria-current": at === this.at, onclick: () => this.jump(at) }] : null;
+    fill($("review"), review && reviewSheet(review, control));
+    $("swap").hidden = !review;
+    $("swap").textContent = this.chances ? "Show scores" : "Show chances";
   }
 
   /** Scroll the panels, and never the page, as little as shows this one. */
@@ -134,7 +178,8 @@ class Viewer {
 
   showCaption(frame, event) {
     const move = event && secretOf(event, event.seat, this.viewer)?.move;
-    const unfinishedRecord = this.at === this.last && !frame.result;
+    const cutShort = this.at === this.last && !frame.result && "The record stops here, before the end.";
+    const stopped = frame.forfeit ? `${forfeitWords(frame.forfeit)}.` : cutShort;
     fill(
       $("caption"),
       event
@@ -148,7 +193,7 @@ class Viewer {
             el("b", {}, "The deal. "),
             "Space plays, ← → step by a move, ↑ ↓ by a turn, and the chart scrubs.",
           ),
-      unfinishedRecord && el("b", { class: "stopped" }, "The record stops here, before the end."),
+      stopped && el("b", { class: "stopped" }, stopped),
       move && el("code", {}, move),
     );
   }
@@ -159,61 +204,21 @@ class Viewer {
     return frame.result?.scores ?? frame.players.map((player) => player.score);
   }
 
-  drawChart() {
-    const { width, height } = $("chart").getBoundingClientRect();
-    const rows = this.frames.map((frame) => this.scores(frame));
-    const low = rows.reduce((least, row) => Math.min(least, ...row), 0);
-    const high = rows.reduce((most, row) => Math.max(most, ...row), 1);
-    this.x = (at) => CHART.left + ((width - CHART.left - CHART.right) * at) / Math.max(this.last, 1);
-    this.y = (score) => CHART.top + ((height - CHART.top - CHART.bottom) * (high - score)) / (high - low);
-    const levels = [high, 0, low].filter(
-      (level, place) => place === 1 || Math.abs(this.y(level) - this.y(0)) > 10,
-    );
-    const line = (seat) =>
-      rows.map((row, at) => `${at ? `H${this.x(at)}V` : `M${this.x(0)} `}${this.y(row[seat])}`).join("");
-    const what = setup.race
-      ? "Tickets done"
-      : this.viewer === null
-        ? "Score if the game ended then"
-        : "Points for routes";
-    fill(
-      $("chart"),
-      levels.map((level) => [
-        shape("path", { class: "level", d: `M${this.x(0)} ${this.y(level)}H${this.x(this.last)}` }),
-        shape(
-          "text",
-          { x: CHART.left - 6, y: this.y(level) + 3.5, "text-anchor": "end" },
-          String(level).replace("-", "−"),
-        ),
-      ]),
-      setup.names.map((_, seat) =>
-        shape("path", { class: "series", d: line(seat), stroke: setup.colors[seat] }),
-      ),
-      shape("g", { id: "cursor" }),
-      shape("text", { x: CHART.left + 12, y: 10 }, what),
-    );
-    this.moveCursor();
+  scoreChart(until) {
+    const rows = this.frames.slice(0, until + 1).map((frame) => this.scores(frame));
+    const series = setup.names.map((_, seat) => ({ seat, points: rows.map((row, at) => [at, row[seat]]) }));
+    const title = this.viewer === null ? "Score if the game ended then" : "Points for routes";
+    return { title: setup.race ? "Tickets done" : title, series, last: this.last };
   }
 
-  moveCursor() {
-    const x = this.x(this.at);
-    const taken = [];
-    const dot = (score, seat) => {
-      let [cx, cy] = [x, this.y(score)];
-      while (taken.some(([u, v]) => Math.hypot(u - cx, v - cy) < 11))
-        cx += this.at > this.last / 2 ? -13 : 13;
-      taken.push([cx, cy]);
-      return [
-        shape("circle", { cx, cy, r: 6.5, fill: setup.colors[seat] }),
-        shape("text", { x: cx, y: cy + 3.3 }, seat),
-      ];
-    };
-    fill(
-      $("cursor"),
-      shape("rect", { x, y: 0, width: "100%", height: "100%" }),
-      shape("path", { d: `M${x} 0V200` }),
-      this.scores(this.frames[this.at]).map(dot),
-    );
+  /** A seat's view has nothing of the moves to come, not even in its scale. */
+  drawChart() {
+    const until = this.viewer === null ? this.last : this.at;
+    const review = this.chances && this.shownReview;
+    drawChart($("chart"), {
+      ...(review ? chanceChart(review, this.last, until) : this.scoreChart(until)),
+      cursor: this.at,
+    });
   }
 }
 

@@ -8,24 +8,17 @@ import re
 import pytest
 
 import ttr_sim as ttr
-from ttr_sim.replay import Replay
+from browser.person import sketch
+from ttr_sim.replay import Replay, main
 
 HOSTILE = "</script><img src=x onerror=alert(1)>$body"
 
 
 @pytest.fixture(scope="module")
 def replay():
-    return Replay.record(ttr.Game("europe", 3, seed=4), ["planner", "random", "greedy"])
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    def show(replay, move=0, seat=None):
-        replay.save_page(tmp_path / "page.html", seat=seat)
-        page.goto(f"{(tmp_path / 'page.html').as_uri()}#{move}")
-        page.wait_for_selector(".player")
-
-    return show
+    return Replay.record(
+        ttr.Game(ttr.edition("europe", trains=16), 3, seed=4), ["planner", "random", "greedy"]
+    )
 
 
 def moves_shown(page):
@@ -34,13 +27,17 @@ def moves_shown(page):
 
 def test_stepping_through_a_whole_game_needs_no_network(page, show, replay):
     requests = []
-    page.on("request", lambda request: requests.append(request.url))
+
+    def note(request):
+        requests.append(request.url)
+
+    page.on("request", note)
     show(replay)
     seen = page.evaluate(
         """(moves) => Array.from({length: moves}, () => {
             document.getElementById("next").click();
             const count = (selector) => document.querySelectorAll(selector).length;
-            const trains = [...document.querySelectorAll(".stats span:first-child b")];
+            const trains = [...document.querySelectorAll(".stats:not(.bonuses) span:first-child b")];
             return [count(".trains"), count(".station"), trains.map((node) => Number(node.textContent))];
         })""",
         len(replay.moves),
@@ -53,10 +50,11 @@ def test_stepping_through_a_whole_game_needs_no_network(page, show, replay):
         assert shown == [*pieces, [player["trains"] for player in players]]
     totals = page.locator("#result .total td").all_inner_texts()
     assert tuple(int(total.replace("−", "-")) for total in totals) == game.result().scores
+    page.remove_listener("request", note)
     assert [url for url in requests if not url.startswith(("file:", "data:"))] == []
 
 
-def test_keys_mouse_and_playing(page, show, replay):
+def test_keys_mouse_playing_and_zooming(page, show, replay):
     show(replay, 3)
     for key, moves in (("ArrowRight", 4), ("ArrowLeft", 3), ("ArrowUp", 2), ("End", len(replay.moves))):
         page.keyboard.press(key)
@@ -73,10 +71,6 @@ def test_keys_mouse_and_playing(page, show, replay):
     page.wait_for_function(f"Number(document.getElementById('scrub').value) > {middle + 8}")
     page.keyboard.press("Space")
     assert page.get_attribute("#run", "aria-label") == "Play"
-
-
-def test_zooming_in_and_out_comes_back_to_the_whole_board(page, show, replay):
-    show(replay)
     whole = page.get_attribute("#map", "viewBox")
     page.click("[aria-label='Zoom in']")
     assert float(page.get_attribute("#map", "viewBox").split()[2]) < float(whole.split()[2])
@@ -106,6 +100,65 @@ def test_a_page_for_one_seat_does_not_hold_the_others_secrets(replay, tmp_path):
     for frame in data["frames"]:
         assert ["secret" in holder for holder in (frame, *frame["players"])] == [False, False, False, True]
     assert all(("secret" in event) == (event["seat"] == 2) for event in data["events"])
+
+
+def test_a_seats_page_shows_nothing_of_the_moves_to_come(page, show, replay):
+    def shown(moves):
+        show(Replay(replay.game_after(0), moves, replay.names), 20, seat=1)
+        heights = page.eval_on_selector_all(
+            ".series", "(lines) => lines.map((line) => line.getBBox().height)"
+        )
+        return page.text_content("#chart"), heights, page.inner_text("aside")
+
+    assert shown(replay.moves[:21]) == shown(replay.moves)
+    page.keyboard.press("End")
+    assert str(max(replay.game_after().result().scores)) in page.text_content("#chart")
+    assert page.locator("[data-seat='0'] .ticket").count() > 0
+
+
+def test_a_race_shows_as_many_tickets_done_as_it_counted(page, show):
+    edition = ttr.edition("small", board=ttr.load_board("small"))
+    board = ttr.Board(edition.board.routes, [("Ashport", "Birchwick", 1), *edition.board.tickets] * 2)
+    game = ttr.Game(
+        ttr.edition(
+            "first_journey",
+            board=board,
+            ticket_target=1,
+            coast_to_coast=False,
+            colors=edition.rules["colors"],
+        ),
+        seed=1,
+    )
+    position = {key: game.position()[key] for key in ("edition", "board", "rules")}
+    mine = {"cards": {"red": 3}, "tickets": [["Ashport", "Birchwick"]] * 2}
+    start = ttr.Game.from_position(position | {"players": [mine, {}]})
+    show(Replay(start, ["claim Ashport-Birchwick red", "pay 3 red"]), 2)
+    assert page.inner_text("[data-seat='0'] .score") == "1 / 1"
+    statuses = page.locator("[data-seat='0'] .status").all_inner_texts()
+    assert statuses.count("✓ done") == 1 and "not counted" in statuses
+
+
+def test_a_forfeit_is_told_and_its_message_only_to_who_may_know(page, show):
+    forfeit = {"seat": 0, "cause": "illegal_action", "message": "the hand has <b>3 red"}
+    replay = Replay(ttr.Game("small", seed=1), [], ["mine", "mine"], forfeit=forfeit)
+    show(replay)
+    assert "mine (seat 0) forfeited the game" in page.inner_text("#caption")
+    assert "illegal move" in page.inner_text("#result") and "<b>3 red" in page.inner_text("#result")
+    show(replay, seat=1)
+    assert "illegal move" in page.inner_text("#result") and "3 red" not in page.inner_text("#result")
+
+
+def test_the_commands_review_leads_to_the_decision(page, tmp_path, capsys):
+    start = sketch("small", {"cards": {"red": 3}}, turns_left=1)
+    Replay(start, ["draw deck", "draw deck"]).save(tmp_path / "game.json")
+    assert main([str(tmp_path / "game.json"), "--review", "--out", str(tmp_path / "page.html")]) == 0
+    assert "Move 1: draw from the deck\n  Better: claim " in capsys.readouterr().out
+    page.goto((tmp_path / "page.html").as_uri())
+    page.click(".decision")
+    assert moves_shown(page) == 0 and page.locator(".glow.affordable polyline").count() == 1
+    assert "Chance of winning" in page.text_content("#chart")
+    page.click("[data-view='1']")
+    assert page.inner_text("#review") == "" and "Chance" not in page.text_content("#chart")
 
 
 def test_names_stay_text_and_an_unfinished_record_says_so(page, show):

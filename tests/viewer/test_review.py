@@ -1,0 +1,61 @@
+"""Hints and the review: what they find, and that they rest on the seat's view alone."""
+
+import numpy as np
+import pytest
+
+import ttr_sim as ttr
+from ttr_sim._viewer import hints, review
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setattr(hints, "ROLLOUTS", 1200)
+    monkeypatch.setattr(review, "MOST", 300)
+    monkeypatch.setattr(review, "ROUNDS", ((4, 20), (3, 60)))
+
+
+def last_turn():
+    """Seat 0 has one turn left, in which claiming Dieppe-Paris completes its ticket."""
+    routes = [["Edinburgh", "London", "black"], ["Dieppe", "London", "gray"]]
+    mine = {"cards": {"pink": 1}, "routes": routes, "tickets": [["Edinburgh", "Paris"]]}
+    rival = {"routes": [["Lisboa", "Madrid", "pink"], ["Kyïv", "Warszawa", "gray"]]}
+    return ttr.Game.from_position({"edition": "europe", "players": [mine, rival], "turns_left": 1})
+
+
+def reviewed(start, moves, seat=0):
+    made = review.Review(start, moves, seat)
+    assert len(list(made.work())) == made.total
+    return made.summary()
+
+
+def test_a_blunder_is_found_with_the_better_move_and_its_worth():
+    (decision,) = reviewed(last_turn(), ["draw deck", "draw deck"])["costliest"]
+    assert (decision["at"], decision["played"]) == (0, "draw from the deck")
+    assert decision["better"] == "claim Dieppe–Paris with 1 pink"
+    assert "15.0 points better off" in decision["gain"]  # 1 for the route, and 7 won in place of 7 lost
+
+
+def test_good_play_costs_nothing_and_the_chance_ends_at_the_result():
+    summary = reviewed(last_turn(), ["claim Dieppe-Paris pink", "pay 1 pink"])
+    assert summary["costliest"] == [] and summary["chances"][-1] == {"at": 2, "wins": 100}
+
+
+def test_a_review_is_the_same_whatever_was_hidden():
+    game = ttr.Game("small", seed=1)
+    other = game.view(0).sample(np.random.default_rng(0))
+    assert other.position() != game.position()
+    assert reviewed(game, ["keep 1 2 3"]) == reviewed(other, ["keep 1 2 3"])
+
+
+def test_a_move_that_the_adviser_did_not_weigh_is_judged_too(monkeypatch):
+    monkeypatch.setattr(review, "weigh", lambda *given: hints.weigh(*given)[:1])
+    assert "15.0 points" in reviewed(last_turn(), ["draw deck"])["costliest"][0]["gain"]
+
+
+def test_a_seat_without_decisions_has_an_empty_review():
+    assert reviewed(last_turn(), [], 1) == {"seat": 1, "chances": [], "costliest": []}
+
+
+def test_a_hint_to_claim_says_how_to_pay():
+    best = hints.hints_for(last_turn().view(0), 0)[0]
+    assert (best["payment"], best["words"]) == ("pay 1 pink", "claim Dieppe–Paris with 1 pink")

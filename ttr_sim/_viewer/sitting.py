@@ -1,0 +1,157 @@
+"""One game of a match. Nothing that leaves here tells more than the person's seat may know."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ttr_sim._core.layout import DISCARDING
+from ttr_sim._game import Game, refusal_of, states_of
+from ttr_sim._support.errors import InputError
+from ttr_sim._viewer.chronicle import Chronicle
+from ttr_sim._viewer.file import Replay, replay_text
+from ttr_sim._viewer.hints import PAID_FOR
+from ttr_sim._viewer.pages import piece_drawings, replay_page
+from ttr_sim._viewer.review import Review
+from ttr_sim._viewer.words import move_words, seat_names
+
+
+class Refused(InputError):
+    """A request that changes nothing. Its message is for the player."""
+
+
+def _after(game: Game, action: int | str) -> Game:
+    game = game.copy()
+    game.step(action)
+    return game
+
+
+def _to_trade(game: Game) -> int:
+    """Not a tunnel's surcharge, which is hidden until the payment is made."""
+    state = states_of(game)[0]
+    return int(state["owed"]) if state["phase"] == DISCARDING else 0
+
+
+class Sitting:
+    """A game from its deal to its review. `number` counts the match's games from 0."""
+
+    def __init__(self, start: Game, names: Sequence[str], seat: int, number: int) -> None:
+        self.start = start.copy()
+        self.names, self.seat, self.number = names, seat, number
+        self.chronicle = Chronicle(start, seat)
+        self.forfeit: dict[str, Any] | None = None
+        self.thinking = False
+        self.saved = False
+        self._file: Path | None = None
+        self._reviewing: Iterator[float] | None = None
+        self._review: dict[str, Any] | None = None
+
+    @property
+    def game(self) -> Game:
+        return self.chronicle.game
+
+    @property
+    def ended(self) -> bool:
+        return self.game.over or self.forfeit is not None
+
+    def state(self) -> dict[str, Any]:
+        """All that the page shows.
+
+        `legal` maps each action to the payments that could follow it, and `trades` a claim, or "" for one that
+        is made, to the cards that each payment leaves to be traded in.
+        """
+        frame = self.chronicle.frame()
+        legal = [self.game.describe(action) for action in self.game.view(self.seat).legal_actions()]
+        trades = {
+            text: self._payments(_after(self.game, text)) for text in legal if text.startswith(PAID_FOR)
+        }
+        if legal and frame["phase"] == "pay":
+            trades[""] = self._payments(self.game)
+        failed = self.forfeit and seat_names(self.names)[self.forfeit["seat"]]
+        return {
+            "game": self.number,
+            "frame": frame,
+            "events": self.chronicle.events,
+            "drawings": piece_drawings(self.game.edition.board, frame["pieces"]),
+            "legal": {text: list(trades.get(text, ())) for text in legal},
+            "trades": trades,
+            "failure": self.forfeit and f"{failed} failed, so this game cannot go on. The terminal says why.",
+            "saved": self.saved,
+            "review": self._review,
+        }
+
+    @staticmethod
+    def _payments(paying: Game) -> dict[str, int]:
+        return {paying.describe(each): _to_trade(_after(paying, each)) for each in paying.legal_actions()}
+
+    def check_turn(self) -> None:
+        if self.ended:
+            raise Refused("The game is over.")
+        if self.game.seat != self.seat:
+            raise Refused(f"Wait: it is the turn of {seat_names(self.names)[self.game.seat]}.")
+
+    def act(self, action: object, payment: object, traded: object, place: object) -> None:
+        """Play the person's action with any payment and any kinds of card `traded` in: all, or none."""
+        self.check_turn()
+        if not isinstance(traded, list | tuple):
+            raise Refused("The cards to trade in are a list, such as ['red', 'red', 'blue'].")
+        moves = [action, *([] if payment is None else [payment]), *(f"discard {kind}" for kind in traded)]
+        texts = [move for move in moves if isinstance(move, str)]
+        if len(texts) < len(moves):
+            raise Refused("An action is text, such as 'draw deck'.")
+        if payment is not None and not texts[0].startswith(PAID_FOR):
+            raise Refused("Only a route or a station takes a payment.")
+        self._rehearse(texts)
+        for move in texts:
+            self.chronicle.step(move, place if type(place) is int else None)
+
+    def _rehearse(self, moves: Sequence[str]) -> None:
+        trial = self.game.copy()
+        for played, move in enumerate(moves):
+            if played and not (_to_trade(trial) or (played == 1 and moves[0].startswith(PAID_FOR))):
+                raise Refused("That is more cards than are to be traded in.")
+            number = trial.parse(move)
+            if number not in trial.legal_actions():
+                refusal = refusal_of(states_of(trial)[0], trial.edition, number)
+                raise Refused(refusal.to_player(move_words(trial.view(self.seat), trial.describe(number))))
+            trial.step(number)
+
+    def _replay(self) -> Replay:
+        return Replay(self.start, self.chronicle.moves, self.names, forfeit=self.forfeit)
+
+    def _check_ended(self) -> None:
+        if not self.ended:
+            raise Refused("A replay shows every hand and the deck, so it is ready when the game is over.")
+
+    def replay_text(self) -> str:
+        self._check_ended()
+        self.saved = True
+        return replay_text(self._replay())
+
+    def replay_page(self) -> str:
+        self._check_ended()
+        return replay_page(self._replay(), None, self._review, self.chronicle.places)
+
+    def keep_in(self, folder: Path) -> None:
+        paths = (folder / f"game-{number}.json" for number in count(1))
+        try:
+            self._file = self._file or next(path for path in paths if not path.exists())
+            self._replay().save(self._file)
+            self.saved = True
+        except OSError as error:
+            self.saved = False
+            print(f"warning: the replay was not saved: {error}", file=sys.stderr)
+
+    def review_on(self) -> float:
+        """Take the review a step further, and return the share of it that is done."""
+        if not self.ended:
+            raise Refused("The review is ready when the game is over.")
+        self._reviewing = self._reviewing or self._review_steps()
+        return next(self._reviewing, 1.0)
+
+    def _review_steps(self) -> Iterator[float]:
+        review = Review(self.start, self.chronicle.moves, self.seat)
+        for done, _ in enumerate(review.work()):
+            yield done / review.total
+        self._review = review.summary()
