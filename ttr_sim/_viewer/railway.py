@@ -20,7 +20,7 @@ class Goal(NamedTuple):
     ends: list[int]
 
 
-class Network:
+class Railway:
     """The pairs of cities that a seat has joined or still could."""
 
     def __init__(self, board: Board, pieces: Pieces, seat: int) -> None:
