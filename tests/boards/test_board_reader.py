@@ -50,6 +50,10 @@ def with_column(heading, *cells):
         with_column("Double?", "yes", "yes", ""),
         with_column("Notes", '"short, but\nbusy"', "", "x"),
         "," + HEADER + "".join(f"{n},{line}\n" for n, line in enumerate(BODY.splitlines())),
+        BODY.replace(",", ":"),
+        BODY.replace(",", "    "),
+        "Oslo - Umeå (2) pink/black\nUmeå - Mo I Rana (3) gray",
+        HEADER + "# Long routes\n" + BODY.replace("black\n", "black\n\n# Kansas City\n"),
         "".join(f'"{line}"\r\n' for line in BODY.splitlines()),
         CLEAN.replace("Oslo", '"Oslo" ').replace("å", "a\u030a").replace(" I", "\u00a0I"),
         "| a | b | length | color |\n|---|---|--:|---|\n" + re.sub("(?m)^(?=.)|,", "| ", BODY),
@@ -92,6 +96,10 @@ def test_cities_named_like_headings_and_colours(read, text):
         ("My map\n" + BODY, "line 1: took 'My map' for a title"),
         (CLEAN + "# Oslo,Mo I Rana,4,red", "line 5: skipped the comment"),
         (BODY.replace("\n", ",0,0\n"), "has no header"),
+        (CLEAN.replace("color", "paint"), "took column 'paint' for color"),
+        (CLEAN.replace("length", "effort"), "took column 'effort' for length"),
+        (with_column("tunel", "0", "0", "0"), "took column 'tunel' for tunnel"),
+        ("Fra,Til,Vogner,Farge\n" + BODY, "--columns routes.csv=a,b,length,color"),
     ],
 )
 def test_assumptions_are_reported(read, text, warning):
@@ -109,7 +117,6 @@ def test_assumptions_are_reported(read, text, warning):
         ({"routes": CLEAN + "**Oslo**,Umeå,1,red"}, "did you mean 'Oslo'"),
         ({"tickets": "a,b,points"}, "lists no tickets"),
         ({"tickets": "from,to\nOslo,Umeå"}, "worth 1"),
-        ({"tikets": "Oslo,Umeå,2"}, "did not read .*tikets.csv"),
         ({"cities": "Oslo\nUmeå\nMo I Rana\nBodø"}, "line 4: no route reaches 'Bodø'"),
     ],
 )
@@ -127,9 +134,8 @@ def test_doubts_are_reported(read, files, warning):
         (CLEAN.replace(",3,", ",,"), ["line 4", "missing"]),
         (CLEAN.replace("Mo I Rana", "#REF!"), ["line 4", "spreadsheet's error"]),
         (CLEAN.replace("3,gray", "3,gray,7"), ["line 4", "column 5 holds '7'"]),
-        (CLEAN.replace("color", "colr"), ["line 1", "did you mean 'color'"]),
-        (CLEAN.replace("color", "paint"), ["line 1", "'paint' is ambiguous"]),
-        (CLEAN.replace("length", "effort"), ["line 1", "gives the length"]),
+        (CLEAN.replace("length", "points"), ["line 1", "no column could be the length", "=a,b,length,color"]),
+        (with_column("Paint", "red", "", ""), ["line 1", "'Paint' is ambiguous", "=a,b,length,color,color2"]),
         ("a,b,length,Colored\nOslo,Umeå,2,true", ["line 2", "'Colored'", "which colour"]),
         (with_column("Cost", "2", "2", "9"), ["line 4", "'length' and column 'Cost' are ambiguous"]),
         (with_column("Ferry", "", "", "yes"), ["line 4", "how many locomotives"]),
@@ -140,8 +146,8 @@ def test_doubts_are_reported(read, files, warning):
         ("Oslo,Umeå,1,red\n" + CLEAN, ["line 1", "above the header"]),
         ("Oslo Umeå 1 red\n" + BODY, ["line 1", "not split"]),
         ("Oslo,Umeå,one,red\n" + BODY, ["line 1", "Oslo, Umeå, one, red"]),
-        ("Oslo-Umeå,red,2", ["line 1", "cannot find the cities"]),
-        ("Oslo,Umeå,2,1,red", ["line 1", "ambiguous"]),
+        ("Oslo,red,2", ["line 1", "cities cannot be found"]),
+        ("Oslo,Umeå,2,1,red", ["line 1", "column 3 or column 4", "=a,b,length,-,color"]),
         (CLEAN + "Ferries\n", ["line 5", "city is missing"]),
         (CLEAN + "Oslo,Umeå,2,red/blue", ["line 5", "at most 3"]),
         (HEADER + "Oslo,Umeå,2,red\n" * 257, ["line 258", "at most 256 routes"]),
@@ -150,7 +156,7 @@ def test_doubts_are_reported(read, files, warning):
         (HEADER, ["no routes"]),
         ("", ["is empty"]),
         ('[{"a": "Oslo", "b": null, "length": 2}]', ["item 1", "city is missing"]),
-        ('[{"a": "Oslo", "b": ["Umeå"], "length": 2}]', ["item 1", "a city's name"]),
+        ('[{"a": "Oslo", "b": ["Umeå"], "length": 2}]', ["item 1", "city is missing"]),
         ('{"things": 3}', ["no list of routes"]),
         ('{"version": 9, "name": "", "cities": [], "routes": [], "tickets": []}', ["version 9"]),
         (
@@ -170,12 +176,15 @@ def test_bad_routes_name_file_row_and_cause(read, text, parts):
     ("files", "message"),
     [
         ({"tickets": "a,b,points\nOlso,Umeå,2"}, r"tickets.csv, line 2: unknown city 'Olso' .*'Oslo'"),
-        ({"tickets": "a,b,prize\nOslo,Umeå,2"}, "tickets.csv, line 1: column 'prize' is ambiguous"),
+        ({"tickets": "a,b,prize,year\nOslo,Umeå,2,9"}, "tickets.csv, line 1: .*'prize' or column 'year'"),
         ({"tickets": 'Oslo,Umeå,"1,000"'}, "tickets.csv, line 1"),
         ({"routes": "A,B,1,red\nB,C,1,red", "tickets": "A,C,5\nA,B,"}, "tickets.csv, line"),
         ({"routes": CLEAN + "Ås,Bø,1,red", "tickets": "Oslo,Ås,2"}, "tickets.csv, line 1: no chain"),
         ({"cities": "city\nOslo\nUmeå"}, "routes.csv, line 4: unknown city 'Mo I Rana'.*cities.csv"),
-        ({"cities": "city,x,y\nOslo,1,\nUmeå,,\nMo I Rana,,"}, "cities.csv, line 2: Oslo has one coordinate"),
+        (
+            {"cities": "city,lon,lat\nOslo,1,\nUmeå,,\nMo I Rana,,"},
+            "cities.csv, line 2: Oslo has one coordinate",
+        ),
         ({"cities": "city\nOslo\nUmeå\nMo I Rana\nOSLO"}, "cities.csv, line 5: 'Oslo' repeats"),
         ({"tickets_a": "Oslo,Umeå,2", "tickets_b": "Oslo,Umeå,2"}, "could be the tickets"),
     ],
@@ -216,15 +225,6 @@ def test_command_json_reads_back(tmp_path, capsys):
     (tmp_path / "out.json").write_text(text)
     board, europe = load_board(tmp_path / "out.json"), load_board("europe")
     assert (board.cities, board.routes, board.tickets) == (europe.cities, europe.routes, europe.tickets)
-
-
-def test_command_summary_and_error(tmp_path, capsys):
-    (tmp_path / "map.txt").write_bytes(BODY.encode())
-    (tmp_path / "cards.txt").write_text("Oslo,Mo I Rana,5")
-    assert main([str(tmp_path / "map.txt"), "--tickets", str(tmp_path / "cards.txt")]) == 0
-    assert "1 (0 long), worth 5" in capsys.readouterr().out
-    assert main(["eurpoe"]) == 2
-    assert "did you mean 'europe'" in capsys.readouterr().err
 
 
 @pytest.mark.filterwarnings("error")

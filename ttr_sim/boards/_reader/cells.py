@@ -2,28 +2,19 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from ttr_sim._support.constants import ROUTE_COLORS
 from ttr_sim._support.errors import BoardError, suggestion
 
-COLOR_LETTERS = dict(zip("roygbpwkx", ROUTE_COLORS, strict=True))
-_GRAYS = ("grey", "any", "none", "neutral", "unspecified", "wild", "blank", "*")
-_NO_COLOR = (
-    "colorless",
-    "colourless",
-    "uncolored",
-    "uncoloured",
-    "nocolor",
-    "nocolour",
-    "anycolor",
-    "anycolour",
-)
+_NO_COLOR = re.compile(r"colou?r ?less|un ?colou?red|(no|any) ?colou?r")
 _COLORS = (
     {color: color for color in ROUTE_COLORS}
-    | COLOR_LETTERS
+    | dict(zip("roygbpwkx", ROUTE_COLORS, strict=True))
     | dict.fromkeys(("purple", "violet", "magenta"), "pink")
-    | dict.fromkeys(_GRAYS + _NO_COLOR, "gray")
+    | dict.fromkeys(("grey", "any", "none", "neutral", "unspecified", "wild", "blank", "*"), "gray")
 )
+_LETTER_RIVALS = {"b": ("blue", "black"), "g": ("green", "gray"), "u": ("blue", "gray")}
 _YES = frozenset(("true", "t", "yes", "y", "x", "✓", "✔", "wahr", "ja", "vrai", "oui", "verdadero", "sí"))
 _NO = frozenset(("false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso"))
 _BLANKS = frozenset(("", "-", "–", "—", "none", "null", "n/a", "na", "nan"))
@@ -47,6 +38,7 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", " ".join(cell.translate(_INVISIBLE).split()))
 
 
+@lru_cache(maxsize=4096)
 def word(cell: str) -> str:
     """Return a cell as it is looked up: plain lower-case letters and no final full stop."""
     return unicodedata.normalize("NFKC", cell).casefold().replace("−", "-").removesuffix(".")
@@ -72,84 +64,93 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(word(cell)) is not None
 
 
-def is_flag(cell: str) -> bool:
-    return word(cell) in _YES or word(cell) in _NO
+def number(cell: str) -> float | None:
+    return float(word(cell).replace(",", ".")) if is_number(cell) else None
 
 
 def is_colors(cell: str) -> bool:
-    words = color_words(cell)
-    return bool(words) and all(each in _COLORS for each in words)
+    return bool(words := color_words(cell)) and all(each in _COLORS for each in words)
+
+
+def sort_of(cell: str) -> str:
+    """Return what a cell looks like. A `letter` could be a city, a colour or a flag."""
+    looks = {"number": is_number(cell), "letter": len(cell) == 1 and cell.isalpha(), "color": is_colors(cell)}
+    return next(filter(looks.get, looks), "flag" if word(cell) in _YES | _NO else "text")
 
 
 def whole(cell: str) -> int:
-    if not cell:
-        raise BoardError("the number is missing")
-    if is_number(cell) and not re.search(r",\d{3}$", cell):  # 1,000 could be one or a thousand
-        value = float(word(cell).replace(",", "."))
-        if value.is_integer():
-            return int(value)
-    raise BoardError(f"{cell!r} is not a whole number")
+    value = number(cell)
+    if value is None or not value.is_integer() or re.search(r",\d{3}$", cell):  # 1,000 could be 1 or 1000
+        raise BoardError(f"{cell!r} is not a whole number")
+    return int(value)
 
 
-def coordinate(cell: str) -> float | None:
-    if is_blank(cell):
-        return None
+def coordinate(cell: str) -> float:
     match = _COMPASS.fullmatch(word(cell))
-    if not match or not is_number(match[1]):
+    if not match or (value := number(match[1])) is None:
         raise BoardError(f"{cell!r} is not a decimal number")
-    value = float(match[1].replace(",", "."))
     return -abs(value) if match[2] in ("s", "w") else value
 
 
-def flag(cell: str, yes: str = "yes") -> bool:
+def flag(cell: str, yes: str) -> bool:
     """Read a yes or no. `yes` is one more word for yes, such as the column's own name."""
-    if is_number(cell) and float(word(cell).replace(",", ".")) in (0, 1):
-        return bool(whole(cell))
-    if word(cell) in _YES or word(cell) == yes:
-        return True
-    if word(cell) in _NO or is_blank(cell):
-        return False
-    raise BoardError(f"{cell!r} is neither yes nor no; write 1 or 0")
+    if word(cell) not in (yes, *_YES, *_NO) and number(cell) not in (0, 1):
+        raise BoardError(f"{cell!r} is neither yes nor no; write 1 or 0")
+    return word(cell) not in _NO and number(cell) != 0
 
 
-def icons(cell: str) -> int:
-    if is_blank(cell) or word(cell) in _NO:
-        return 0
-    if is_flag(cell):
-        raise BoardError(f"{cell!r} does not say how many locomotives the ferry needs; give their number")
-    return whole(cell)
+def icons(cell: str) -> int | bool:
+    return whole(cell) if is_number(cell) else flag(cell, "ferry")
+
+
+def is_coast(cell: str) -> bool:
+    return re.fullmatch(r"(w|e|west|east) ?(coast)?", word(cell)) is not None
 
 
 def coast(cell: str) -> str | None:
-    side = word(cell).removesuffix("coast").strip()
-    if side in ("west", "w", "east", "e"):
-        return "west" if side.startswith("w") else "east"
-    if is_blank(cell) or side in _NO or side == "inland":
-        return None
-    raise BoardError(f"the coast must be west, east or nothing, not {cell!r}")
+    if not is_coast(cell) and word(cell) not in (*_NO, "inland"):
+        raise BoardError(f"the coast must be west, east or nothing, not {cell!r}")
+    return {"w": "west", "e": "east"}.get(word(cell)[0])
 
 
 def color_words(cell: str) -> list[str]:
-    joined = word(cell).replace(" ", "")
-    return [joined] if joined in _NO_COLOR else [each for each in _BETWEEN_COLORS.split(word(cell)) if each]
+    return [each for each in _BETWEEN_COLORS.split(_NO_COLOR.sub("gray", word(cell))) if each]
 
 
-def colors(cell: str) -> list[str]:
+def palette_for(cells: list[str]) -> tuple[dict[str, str], list[str]]:
+    """Return what each colour word means in a table with these cells, and the doubts about its letters."""
+    words = {each for cell in cells for each in color_words(cell)}
+    palette = _COLORS | {"a": "gray"}
+    if "u" in words and not words >= {"b", "k"}:  # where U is blue, B is black
+        palette |= {"u": "blue", "b": "black"}
+    meant = {palette[each] for each in words & palette.keys() if each != "u"}
+    return palette, [
+        f"read the letter {letter.upper()} as {palette[letter]}; if it means {rival}, write that"
+        for letter, rivals in _LETTER_RIVALS.items()
+        for rival in rivals
+        if letter in words & palette.keys() and rival not in {*meant, palette[letter]}
+    ]
+
+
+def colors(cell: str, palette: dict[str, str]) -> list[str]:
     """Read the colour of each track that a cell lists."""
-    if is_colors(cell):
-        return [_COLORS[each] for each in color_words(cell)]
-    if is_flag(cell):
-        raise BoardError(f"{cell!r} does not say which colour the route has; use {', '.join(ROUTE_COLORS)}")
+    if (words := color_words(cell)) and palette.keys() >= set(words):
+        return [palette[each] for each in words]
+    if sort_of(cell) in ("number", "flag"):
+        raise BoardError(
+            f"{cell!r} does not say which colour the route has; write a name, such as red or gray"
+        )
     near = suggestion(cell, (*ROUTE_COLORS, "grey", "purple"))
     raise BoardError(f"unknown colour {cell!r}{near}; the colours are {', '.join(ROUTE_COLORS)}")
 
 
+def city_pair(cell: str) -> list[str]:
+    """Split a cell such as `Paris - Wien` at its clearest separator, or return nothing."""
+    names = next((names for mark in _BETWEEN_CITIES if len(names := re.split(mark, cell)) > 1), [])
+    return [name.strip() for name in names] if len(names) == 2 else []
+
+
 def two_cities(cell: str) -> tuple[str, str]:
-    """Split a cell such as `Paris - Wien` at its clearest separator."""
-    for separator in _BETWEEN_CITIES:
-        names = [name.strip() for name in re.split(separator, cell)]
-        if len(names) == 2:
-            return names[0], names[1]
-        if len(names) > 2:
-            break
-    raise BoardError(f"cannot tell the two cities in {cell!r}; put each in its own column")
+    if not (names := city_pair(cell)):
+        raise BoardError(f"cannot tell the two cities in {cell!r}; put each in its own column")
+    return names[0], names[1]

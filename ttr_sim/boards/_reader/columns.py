@@ -1,201 +1,152 @@
-"""Which column holds what: from the header if there is one, and from the values if not."""
+"""Which column holds what: by its heading if that is known, and by its values if not."""
 
-from collections import Counter
-from typing import NoReturn
+import difflib
+import shlex
+from pathlib import Path
+from statistics import median, mode
 
-from ttr_sim._support.errors import BoardError, suggestion
-from ttr_sim.boards._reader.cells import is_blank, is_colors, is_flag, is_number, word
-from ttr_sim.boards._reader.headers import CITY_EXTRAS, CLEAN_HEADER, Kind, role_of
-from ttr_sim.boards._reader.table import Row, SourceTable, warn
+from ttr_sim._support.constants import MAX_LENGTH, MAX_TICKET_POINTS
+from ttr_sim.boards._reader.cells import city_pair, is_coast, is_colors, number, sort_of, word
+from ttr_sim.boards._reader.headers import CITY_EXTRAS, CLEAN_HEADER, SPARE, Kind, role_of
+from ttr_sim.boards._reader.table import SourceTable
 
-Columns = dict[str, list[int]]  # a role, and the columns that claim it
-
-_REQUIRED: dict[Kind, dict[str, str]] = {
-    "routes": {"a": "first city", "b": "second city", "length": "length"},
-    "tickets": {"a": "first city", "b": "second city"},
-    "cities": {"name": "city's name"},
+_FURTHER: dict[Kind, tuple[str, ...]] = {
+    "routes": ("pair", "color2", "ferry", "type", "double", "count"),
+    "tickets": ("pair", "ticket", "type", "count"),
+    "cities": ("code", "x", "y", "y_down", *CITY_EXTRAS),
 }
+# A column of the first role serves as the second, if the table has no better.
+_STAND_INS: dict[Kind, dict[str, str]] = {
+    "routes": {"colored": "color"},
+    "tickets": {"length": "points"},
+    "cities": {**dict.fromkeys(("name", "pair", "b", "label", "code"), "city"), "long": "lon"},
+}
+_LABELS = (SPARE, "name", "label", "code", "points", "colored", "length", "pair", "ticket")  # no warning
 
 
-def find_columns(table: SourceTable) -> Columns:
-    """Return the columns of each role. Those of the role `unnamed` may hold only further colours."""
-    return _from_header(table) if table.header else _from_values(table)
+class ColumnGuess:
+    """The likeliest `roles` of a table's columns, the `doubts` that refuse them, and `notes` of what is assumed."""
+
+    def __init__(self, table: SourceTable, kind: Kind) -> None:
+        self.table, self.kind, self.headed = table, kind, bool(table.header.cells)
+        self.top = table.header if self.headed or not table.rows else table.rows[0]
+        self.doubts: dict[str, str] = {}
+        self.notes: list[str] = []
+        columns = range(max(len(row.cells) for row in (table.header, *table.rows)))
+        self.sorts = [mode([*map(sort_of, table.values(at))] or [""]) for at in columns]
+        self.roles = [self._by_heading(at) for at in columns]
+        self._settle_headings()
+        self._find_cities()
+        if kind != "cities":
+            self._find_number()
+        elif not self.headed:
+            self._find_coordinates()
+        self._settle_the_rest()
+
+    def _by_heading(self, at: int) -> str:
+        """Return a column's role, or nothing if its values must tell."""
+        table, values = self.table, self.table.values(at)
+        text = table.header.cell(at).strip("#")
+        role = SPARE if table.given and text == SPARE else role_of(text)
+        counts_rows = not text and len({*filter(str.isdecimal, values)}) == len(table.rows)  # as pandas does
+        leads = at == 0 and len(values) > 2 and "number" in self.sorts[1:] and "text" in self.sorts
+        if counts_rows and (self.headed or leads):
+            return SPARE
+        describes = len(values) == len(table.rows) if role == "country" else self.sorts[at] == "text"
+        if role in CITY_EXTRAS and describes and not table.given:  # where each city lies, or its sights
+            return ""
+        return "color2" if role == "double" and self.sorts[at] == "color" else role or SPARE * (not values)
+
+    def _settle_headings(self) -> None:
+        ends = [end for end in ("a", "b") if end not in self.roles and self.kind != "cities"]
+        stand_ins = _STAND_INS[self.kind] | ({"ticket": "pair"} if len(ends) == 2 else {})
+        if self.roles.count("city") == len(ends):
+            self.roles = [ends.pop(0) if role == "city" else role for role in self.roles]
+        for role, wanted in stand_ins.items():
+            if role in self.roles and wanted not in self.roles:
+                self.roles[self.roles.index(role)] = wanted
+        read = {*CLEAN_HEADER[self.kind], *_FURTHER[self.kind]} - ({"pair"} if len(ends) < 2 else set())
+        missing = [role for role in CLEAN_HEADER[self.kind] if role not in self.roles]
+        for at, role in enumerate(self.roles):
+            self.roles[at] = role if role in read else SPARE if role in _LABELS or not self.sorts[at] else ""
+            for meant in difflib.get_close_matches(word(self.table.header.cell(at)), missing, 1, 0.8):
+                self._take(meant, [] if role else [at])
+
+    def _untold(self, *sorts: str) -> list[int]:
+        untold = [at for at, role in enumerate(self.roles) if not role]
+        return [at for at in untold if self.sorts[at] in sorts] if sorts else untold
+
+    def _take(self, role: str, candidates: list[int], doubt: str = "") -> None:
+        if doubt:
+            self.doubts.setdefault(role, f"{self.table.label(self.top)}: in {self.top.text()}, {doubt}")
+        for at in candidates[:1]:
+            self.roles[at] = role
+            self.notes += [f"took {self.table.column(at)} for {role}"] if self.headed else []
+
+    def _find_cities(self) -> None:
+        ends = ["city"] if self.kind == "cities" else [] if "pair" in self.roles else ["a", "b"]
+        ends = [end for end in ends if end not in self.roles]
+        texts, first = self._untold("text"), self._untold()[: len(ends)]
+        if len(texts) == 1 < len(ends) and mode(bool(city_pair(c)) for c in self.table.values(texts[0])):
+            return self._take("pair", texts)
+        sorts = {self.sorts[at] for at in first}  # cities that are numbers or letters must come first
+        leading = len(first) == len(ends) and (sorts == {"number"} or sorts <= {"text", "letter"})
+        doubt = "" if leading or len(texts) >= len(ends) else "the cities cannot be found"
+        for place, end in enumerate(ends):
+            self._take("a", [], doubt)
+            self._take(end, (texts if len(texts) >= len(ends) else first)[place:])
+
+    def _find_number(self) -> None:
+        """Find the length or the points: the only column that could be it, or the first in the clean order."""
+        roles = [role for role in CLEAN_HEADER[self.kind][2:] if role != "color"]
+        numbers = [at for at in self._untold("number", "flag") if self.headed or not self._is_stray(at)]
+        usual = {at: median(number(cell) or 0 for cell in self.table.values(at)) for at in numbers}
+        most = MAX_LENGTH if self.kind == "routes" else MAX_TICKET_POINTS
+        fitting = [at for at in numbers if 1 <= usual[at] <= most] or numbers
+        is_needed = numbers or self.kind == "routes" or (self._untold() and not self.headed)
+        if not self.headed and len(numbers) == len(roles) and usual[numbers[1]] <= 1:
+            self.notes.append("it has no header, so its numbers were taken in the usual order")
+            for role, at in zip(roles, numbers, strict=True):
+                self._take(role, [at])
+        elif roles[0] not in self.roles and is_needed:
+            spare = [at for at, role in enumerate(self.roles) if role == SPARE and self.sorts[at] == "number"]
+            doubt = f"{' or '.join(map(self.table.column, fitting)) or 'no column'} could be the {roles[0]}"
+            self._take(roles[0], fitting or spare[::-1], "" if len(fitting) == 1 else doubt)
+
+    def _find_coordinates(self) -> None:
+        if numbers := self._untold("number"):
+            self.notes.append("it does not name its coordinates, so they were read as lat, lon (y before x)")
+            self._take("lat", numbers, "" if len(numbers) == 2 else "the numbers are not two coordinates")
+            self._take("lon", numbers[1:])
+        self._take("coast", [at for at in self._untold() if any(map(is_coast, self.table.values(at)))])
+
+    def _is_stray(self, at: int) -> bool:
+        """Tell a column that has no heading where the others do, or that only some rows of a bare table reach."""
+        usual_width = 0 if self.headed else mode(len(row.cells) for row in self.table.rows)
+        return at >= usual_width and not self.table.header.cell(at)
+
+    def _settle_the_rest(self) -> None:
+        """Take colours for a route's tracks, refuse stray cells, and ignore the other columns."""
+        table, is_routes = self.table, self.kind == "routes"
+        if is_routes and "color" not in self.roles:
+            colors = [at for at in self._untold("color", "letter") if mode(map(is_colors, table.values(at)))]
+            self._take("color", colors if colors or self.headed else self._untold("text", "letter"))
+        for at in self._untold():
+            value = table.values(at)[0]  # a lone x or y is a tick, unless the first colours are letters too
+            like_first = ("color", self.sorts[at]) in zip(self.roles, self.sorts, strict=True)
+            is_track = is_routes and (self.sorts[at] == "color" or (like_first and not table.header.cell(at)))
+            self.roles[at] = "color2" if is_track else SPARE
+            if is_track and table.header.cell(at):
+                self._take("color2", [], f"{table.column(at)} is ambiguous: it holds further colours")
+            elif not is_track and self._is_stray(at):
+                row = next(row for row in table.rows if row.cell(at) == value)
+                problem = f"column {at + 1} holds {value!r}, but no heading says what that is"
+                self.doubts.setdefault(SPARE, f"{table.label(row)}: {problem}")
+            elif not is_track:
+                self.notes.append(f"ignored {table.column(at)}")
 
 
-def heading(table: SourceTable, column: int) -> str:
-    """Return a column as a message names it."""
-    text = table.header.cell(column) if table.header else ""
-    return f"column {text!r}" if text else f"column {column + 1}"
-
-
-def _from_header(table: SourceTable) -> Columns:
-    assert table.header
-    columns: Columns = {}
-    for column in range(table.width()):
-        text = table.header.cell(column)
-        if text.strip("#"):
-            role = role_of(text, table.kind) or "unknown"
-        else:
-            role = "spare" if _is_index(table, column) else "unnamed"
-        if role == "double" and _holds_colors(table, column):
-            role = "color2"
-        if role in CITY_EXTRAS and _only_describes(table, column, role):
-            role = "unknown"
-        if role != "unknown" or table.values(column):
-            columns.setdefault(role, []).append(column)
-    for role in [role for role in columns if role.endswith("?")]:
-        columns.setdefault(role[:-1], columns.pop(role))
-    _settle_ends(table, columns)
-    for role, meaning in _REQUIRED[table.kind].items():
-        if role not in columns and not (role in ("a", "b") and "pair" in columns):
-            raise BoardError(
-                f"{table.label(table.header)}: no column of {table.header.text()} gives the {meaning}; "
-                f"{table.kind} have the columns {', '.join(CLEAN_HEADER[table.kind])}"
-            )
-    for column in columns.pop("unknown", []):
-        _settle_unknown(table, columns, column)
-    return columns
-
-
-def _settle_ends(table: SourceTable, columns: Columns) -> None:
-    """Give the ends that no heading names to columns called just `city`."""
-    missing = [end for end in ("a", "b") if end not in columns]
-    plain = columns.pop("city", [])
-    if len(plain) == len(missing):
-        columns.update({end: [column] for end, column in zip(missing, plain, strict=True)})
-    elif plain and not missing:
-        _ambiguous(table, plain[0], "it is a third column of cities")
-    if "a" in columns or "b" in columns:
-        columns.pop("pair", None)  # then it is only a label
-    elif "ticket" in columns:
-        columns.setdefault("pair", columns.pop("ticket"))
-
-
-def _only_describes(table: SourceTable, column: int, role: str) -> bool:
-    """Tell a column that says where every city lies, or names its sights, from one that scores."""
-    filled = [cell for cell in table.values(column) if not is_blank(cell)]
-    if role == "country":
-        return len(filled) == len(table.rows)
-    return bool(filled) and not any(is_number(cell) or is_flag(cell) for cell in filled)
-
-
-def _settle_unknown(table: SourceTable, columns: Columns, column: int) -> None:
-    """Ignore an unknown column, with a warning, unless it may hold something that the board needs."""
-    assert table.header
-    missing = [role for role in CLEAN_HEADER[table.kind][1:] if role not in columns and len(role) > 1]
-    text = table.header.cell(column)
-    near = suggestion(text, missing)
-    if near and any(
-        role[0] == word(text)[0] and abs(len(role) - len(text)) <= 1 and role in near for role in missing
-    ):
-        _ambiguous(table, column, f"the heading is unknown{near}")
-    if table.kind == "routes" and _holds_colors(table, column):
-        _ambiguous(table, column, "it holds colours, but is not called color or color2")
-    if "points" in missing and all(map(is_number, table.values(column))):
-        _ambiguous(table, column, "it holds numbers, and no column is called points")
-    clean = ", ".join(CLEAN_HEADER[table.kind])
-    warn(f"{table.file}: ignored {heading(table, column)}; {table.kind} have {clean}")
-
-
-def _from_values(table: SourceTable) -> Columns:
-    if (
-        len(table.rows) > 1
-        and not _has_number(table.rows[0])
-        and _has_number(table.rows[1])
-        and table.kind != "cities"
-    ):
-        _needs_header(table, "found neither known headings nor a number")
-    sorts = {column: _sort(table, column) for column in range(table.width()) if table.values(column)}
-    first = min(sorts, default=0)
-    if _is_index(table, first) and list(sorts.values()).count("number") > 1 and "text" in sorts.values():
-        del sorts[first]
-        columns = {"spare": [first]}
-    else:
-        columns = {}
-    ends = ("name",) if table.kind == "cities" else ("a", "b")
-    texts = [column for column, sort in sorts.items() if sort == "text"]
-    # Cities may be numbers, or letters that also stand for colours. Then they must come first.
-    named = texts[: len(ends)] if len(texts) >= len(ends) else list(sorts)[: len(ends)]
-    odd = [column for column in named if sorts[column] != "text" and not _holds_letters(table, column)]
-    if len(named) < len(ends) or (odd and any(sorts[column] != "number" for column in named)):
-        _needs_header(table, "cannot find the cities")
-    columns |= {end: [column] for end, column in zip(ends, named, strict=True)}
-    rest = {column: sort for column, sort in sorts.items() if column not in named}
-    return columns | (_city_values(table, rest) if table.kind == "cities" else _pair_values(table, rest))
-
-
-def _pair_values(table: SourceTable, rest: dict[int, str]) -> Columns:
-    """Place the other columns of a route or ticket. Several numbers must be in the clean order."""
-    usual = Counter(len(row.cells) for row in table.rows).most_common(1)[0][0]
-    numbers = [column for column, sort in rest.items() if sort in ("number", "flag") and column < usual]
-    others = [column for column in rest if column not in numbers]
-    roles = [role for role in CLEAN_HEADER[table.kind][2:] if role != "color"]
-    if not numbers and (table.kind == "routes" or others):
-        _needs_header(table, f"cannot find the {roles[0]}")
-    if len(numbers) > 1:
-        in_clean_order = (
-            len(numbers) == len(roles) and numbers[0] < min(others, default=numbers[1]) <= numbers[1]
-        )
-        if not in_clean_order:
-            _needs_header(table, f"columns {', '.join(str(n + 1) for n in numbers)} are ambiguous")
-        clean = ", ".join(CLEAN_HEADER[table.kind])
-        warn(f"{table.file} has no header, so its columns were read as {clean}")
-    columns = {role: [column] for role, column in zip(roles, numbers, strict=False)}
-    if others and table.kind == "routes":
-        color = next((column for column in others if rest[column] == "color"), others[0])
-        columns["color"] = [color]
-        others.remove(color)
-    return columns | {"unnamed": others}
-
-
-def _city_values(table: SourceTable, rest: dict[int, str]) -> Columns:
-    numbers = [column for column, sort in rest.items() if sort == "number"]
-    others = [column for column in rest if column not in numbers]
-    if len(numbers) not in (0, 2):
-        _needs_header(table, f"expected two coordinates but found {len(numbers)}")
-    if numbers:
-        warn(f"{table.file} does not name its coordinates, so they were read as lat, lon (y before x)")
-    return {"lat": numbers[:1], "lon": numbers[1:], "coast": others[:1], "unnamed": others[1:]}
-
-
-def _holds_letters(table: SourceTable, column: int) -> bool:
-    return any(len(cell) == 1 and cell.isalpha() for cell in table.values(column))
-
-
-def _has_number(row: Row) -> bool:
-    return any(map(is_number, row.cells))
-
-
-def _sort(table: SourceTable, column: int) -> str:
-    """Return what most cells of a column are, so that a broken row is blamed and not the file."""
-    tests = {"number": is_number, "color": is_colors, "flag": is_flag}
-    sorts = (next((s for s, test in tests.items() if test(cell)), "text") for cell in table.values(column))
-    return Counter(sorts).most_common(1)[0][0]
-
-
-def _holds_colors(table: SourceTable, column: int) -> bool:
-    cells = [cell for cell in table.values(column) if not is_blank(cell)]
-    return all(map(is_colors, cells)) and not all(map(is_flag, cells))
-
-
-def _is_index(table: SourceTable, column: int) -> bool:
-    """Tell a leading column of rising row numbers, as pandas writes."""
-    cells = table.values(column)
-    if any(table.values(earlier) for earlier in range(column)) or not all(map(str.isdecimal, cells)):
-        return False
-    return len(set(cells)) == len(table.rows) and (table.header is not None or len(cells) > 2)
-
-
-def _ambiguous(table: SourceTable, column: int, reason: str) -> NoReturn:
-    assert table.header
-    raise BoardError(
-        f"{table.label(table.header)}: {heading(table, column)} is ambiguous: {reason}; rename or remove it"
-    )
-
-
-def _needs_header(table: SourceTable, problem: str) -> NoReturn:
-    row = table.rows[0]
-    raise BoardError(
-        f"{table.label(row)}: {problem} in {row.text()}; "
-        f"add a header that names the columns, such as {','.join(CLEAN_HEADER[table.kind])}"
-    )
+def flag_for(table: SourceTable, roles: list[str] | None = None) -> str:
+    """Return the flag that reads a table by these roles, or as it is read now."""
+    headings = ",".join(roles or ColumnGuess(table, table.kind).roles)
+    return f"--columns {shlex.quote(f'{Path(table.where).name}={headings}')}"

@@ -3,98 +3,75 @@
 import csv
 import io
 import re
+from collections import Counter
+from collections.abc import Iterator
 
 from ttr_sim._support.errors import BoardError
 from ttr_sim.boards._reader.cells import is_number, tidy
-from ttr_sim.boards._reader.headers import Kind
-from ttr_sim.boards._reader.table import Row, SourceTable, known_headings, sheet
+from ttr_sim.boards._reader.headers import Kind, known_headings
+from ttr_sim.boards._reader.table import Row
 
 SEPARATORS = ",\t;|"
-SAMPLE_LINES = 40  # enough to tell the separator
-MAX_COLUMNS = 100
-MAX_ROWS = 2000  # far more than any board, so that a wrong file is refused quickly
+SAMPLE_LINES = 200  # enough to tell the separator, even below a list of cities
 
 _SEP_LINE = re.compile(r'\A"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
 _QUOTED_LINE = re.compile(r'^ *"((?:[^"\n]|"")*)" *$', re.MULTILINE)
 _COMMENT_LINE = re.compile(r"^(?:#|//) .*$", re.MULTILINE)
 
 
-def delimited_table(text: str, file: str, kind: Kind) -> SourceTable:
-    """Return the table in a file's text, whichever separator it uses."""
-    if declared := _SEP_LINE.match(text):
-        text = text[declared.end() :]
-        separator = declared[1]
-    else:
-        text, separator = _dialect(text, kind)
-    return sheet(file, kind, _split(text, separator, file))
+def delimited_rows(text: str, file: str, named: Kind | None) -> Iterator[Row]:
+    """Yield the rows in a file's text, whichever separator it uses."""
+    text = _COMMENT_LINE.sub(lambda line: line[0].replace('"', ""), text)
+    declared = _SEP_LINE.match(text)
+    text, separator = (text[declared.end() :], declared[1]) if declared else _dialect(text, named)
+    if separator != " ":
+        edge = re.escape(separator)  # the csv module refuses spaces after a closing quotation mark
+        text = re.sub(rf'(?m)((?:^|{edge}) *+"(?:[^"\n]|"")*+") +(?={edge}|$)', r"\1", text)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            swallowed = [part.split(separator) for cell in cells for part in cell.split("\n")[1:]]
+            if any(len(parts) > 2 and any(is_number(part.strip()) for part in parts) for parts in swallowed):
+                raise csv.Error("the quotation runs over other rows")
+            yield Row(f"line {line}", [tidy(cell) for cell in cells])
+            line = reader.line_num + 1
+    except csv.Error as cause:
+        raise BoardError(f"{file}, line {line}: a quotation mark is open or misplaced ({cause})") from None
 
 
-def _dialect(text: str, kind: Kind) -> tuple[str, str]:
-    """Choose the reading that frees most numbers and headings. Some files quote each line as a whole."""
-    unquoted = _QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), text)
-    mostly_quoted = 2 * len(_QUOTED_LINE.findall(text)) > len(_sample(text))
-    samples = {version: _sample(version) for version in ((text, unquoted) if mostly_quoted else (text,))}
-    fits = {
-        (version, each): _fit(lines, each, kind) for version, lines in samples.items() for each in SEPARATORS
-    }
-    best = max(fits, key=fits.__getitem__)
-    numbers_per_row = 2 if kind == "cities" else 1  # a list of names may hold "Sector 7"
-    if fits[best][0] <= 1 and _fit(samples[text], " ", kind)[0] >= numbers_per_row * max(
-        len(samples[text]) - 1, 1
-    ):
-        return text, " "
-    return best if fits[best][0] else (text, max(SEPARATORS, key=lambda each: fits[text, each]))
+def _dialect(text: str, named: Kind | None) -> tuple[str, str]:
+    """Return the version of a text, and the separator, that free most numbers and line them up best."""
+    lines = sum(not line.startswith(("#", "//")) for line in _sample(text))
+    marked = [(text, each) for each in SEPARATORS] + [(re.sub(r"\t+", "\t", text), "\t")]
+    if 2 * len(_QUOTED_LINE.findall(text)) > lines:  # some files quote each line as a whole
+        unquoted = _QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), text)
+        marked += [(unquoted, each) for each in SEPARATORS]
+    spaced = [
+        (re.sub(r'(?m)^((?:#(?!\d)|//)[^"\n]*)$', r'"\1"', text), " "),
+        (re.sub(r"(?<=\S)[ \t]{2,}", "\t", text), "\t"),
+        (re.sub(r"[(\[](\d+)[)\]]", r"\t\1\t", text), "\t"),
+        *((text, each) for each in ":-"),
+    ]
+    best, loose = max(marked, key=_fit), max(spaced, key=_fit)
+    needed = 2 * (lines - 1) if named == "cities" else lines / 3  # a name may be "Sector 7"
+    if _fit(best)[0] <= 1 and _fit(loose)[0] >= max(needed, 1):
+        return loose
+    return best if _fit(best)[0] else max(marked[: len(SEPARATORS)], key=_fit)
 
 
 def _sample(text: str) -> list[str]:
     return [line[:1000] for line in text.split("\n") if line.strip(" " + SEPARATORS)][:SAMPLE_LINES]
 
 
-def _fit(lines: list[str], separator: str, kind: Kind) -> tuple[int, int]:
+def _fit(dialect: tuple[str, str]) -> tuple[int, int, int]:
+    text, separator = dialect
     freed = unsplit = 0
-    for line in lines:
-        cells = [
-            cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        ]
-        freed += sum(map(is_number, cells)) or known_headings(cells, kind)
+    columns: Counter[int] = Counter()
+    for line in _sample(text):
+        cells = [*map(str.strip, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))]
+        numbers = [at for at, cell in enumerate(cells) if is_number(cell)]
+        freed += (len(numbers) or known_headings(cells)) if len(cells) > 1 else 0
+        columns.update(numbers[:1])
         unsplit += sum(any(other in cell for other in SEPARATORS) for cell in cells)
-    return freed, -unsplit
-
-
-def _split(text: str, separator: str, file: str) -> list[Row]:
-    text = _COMMENT_LINE.sub(lambda line: line[0].replace('"', ""), text)
-    if separator != " ":
-        edge = re.escape(separator)  # the csv module refuses spaces after a closing quotation mark
-        text = re.sub(rf'(?m)((?:^|{edge}) *+"(?:[^"\n]|"")*+") +(?={edge}|$)', r"\1", text)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    rows: list[Row] = []
-    line = 1
-    try:
-        for cells in reader:
-            if any(_holds_rows(cell, separator) for cell in cells):
-                raise csv.Error("the quotation runs over other rows")
-            if filled := _trimmed(cells):
-                rows.append(Row(f"line {line}", filled))
-            if len(rows) > MAX_ROWS or len(filled) > MAX_COLUMNS:
-                limits = f"{MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
-                raise BoardError(f"{file}, line {line}: a board file has at most {limits}")
-            line = reader.line_num + 1
-    except csv.Error as cause:
-        raise BoardError(
-            f"{file}, line {line}: a quotation mark is unclosed or misplaced ({cause})"
-        ) from None
-    return rows
-
-
-def _holds_rows(cell: str, separator: str) -> bool:
-    return any(
-        line.count(separator) >= 2 and any(is_number(part.strip()) for part in line.split(separator))
-        for line in cell.split("\n")[1:]
-    )
-
-
-def _trimmed(cells: list[str]) -> list[str]:
-    cells = [tidy(cell) for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+    return freed, max(columns.values(), default=0), -unsplit

@@ -1,137 +1,122 @@
 """Finding the tables in a JSON file."""
 
 import json
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ttr_sim._support.errors import BoardError
 from ttr_sim.boards._checks import STORED_KEYS, check_version
 from ttr_sim.boards._reader.cells import tidy
-from ttr_sim.boards._reader.delimited import MAX_COLUMNS, MAX_ROWS
-from ttr_sim.boards._reader.headers import Kind, kind_of, role_of
-from ttr_sim.boards._reader.table import Row, SourceTable, known_headings, warn
+from ttr_sim.boards._reader.headers import Kind, kind_of, known_headings, role_of
+from ttr_sim.boards._reader.table import Row, SourceTable, limited
 
 
-def json_tables(data: Any, file: str, kind: Kind) -> dict[Kind, SourceTable]:
-    """Return the table of this kind, and any others that the file holds beside it."""
-    return {each: _table(items, file, each) for each, items in _lists(data, file, kind).items()}
-
-
-def _lists(data: Any, file: str, kind: Kind) -> dict[Kind, Any]:
-    if isinstance(data, list):
-        return {kind: data}
-    if not isinstance(data, dict):
-        raise BoardError(f"{file}: expected a list of {kind}, not {json.dumps(data)[:40]}")
-    if data.keys() >= set(STORED_KEYS) and isinstance(data["version"], int):
+def json_tables(data: Any, file: str) -> list[SourceTable]:
+    keys = set(data) if isinstance(data, dict) else set()
+    if keys >= set(STORED_KEYS) and isinstance(data["version"], int):
         check_version(data["version"], file)
-    if (
-        "edition" in data
-        and isinstance(data.get("players"), list)
-        and kind not in map(kind_of, data.keys() - {"ticket_deck"})
-    ):
-        raise BoardError(
-            f"{file} is a position, and lacks a board's list of {kind}; "
-            "Game.from_position(position).edition.board is the board that it is played on"
-        )
-    nested = {key: value for key, value in data.items() if isinstance(value, list | dict)}
-    if data and len(nested) == len(data) and all(_is_record(value, kind) for value in data.values()):
-        return {kind: data}
-    named = _named_lists(nested, file)
-    if kind in named:
-        return named
-    if len(nested) == 1 and not named:  # a wrapper, such as {"data": [...]}
-        return _lists(next(iter(nested.values())), file, kind)
-    keys = ", ".join(map(repr, list(data)[:10])) or "none"
-    raise BoardError(f"{file}: found no list of {kind}; put it under the key {kind!r} (the keys are: {keys})")
+    if keys >= {"edition", "players"} and "routes" not in map(kind_of, keys):
+        cure = "Game.from_position(position).edition.board is the board that it is played on"
+        raise BoardError(f"{file} is a position, and lacks a board's list of routes; {cure}")
+    if not (tables := list(_tables_in(data, file, None))):
+        raise BoardError(f"{file}: found no list of routes, tickets or cities in {json.dumps(data)[:60]}")
+    return [table for table in tables if table.rows] or tables[:1]
 
 
-def _is_record(value: Any, kind: Kind) -> bool:
-    """Tell one part that is filed under its name or id from a list of parts."""
-    if isinstance(value, list):
-        return kind == "cities" and bool(value) and all(isinstance(item, int | float) for item in value)
-    plain = [key for key, item in value.items() if not isinstance(item, list | dict)]
-    return any((role_of(key, kind) or "").rstrip("?") in ("length", "points", "lat") for key in plain)
+def _tables_in(value: Any, where: str, named: Kind | None) -> Iterator[SourceTable]:
+    items, links = _inside(value), []
+    if isinstance(value, dict) and _is_network(value):
+        items, links = [], [link for city, found in value.items() for link in _links(found, city)]
+    elif isinstance(value, dict) and (all(map(_is_part, items)) or (named and not any(map(_is_list, items)))):
+        items = [_keyed(key, item) for key, item in value.items()]
+    elif not isinstance(value, list):
+        for key in value if items else ():
+            yield from _tables_in(value[key], f"{where}#{key}", kind_of(key) or named)
+        return
+    for city in (item for item in items if isinstance(item, dict)):
+        names = [city[key] for role in ("city", "name", "code") for key in city if role_of(key) == role]
+        nested = [key for key, each in city.items() if isinstance(each, dict) or _is_list(each) or each == []]
+        keys = [key for key in nested if names and kind_of(key) == "routes"]
+        links += [link for key in keys for link in _links(city.pop(key), names[0])]
+    yield _table(items, where, named)
+    yield replace(_table(links, f"{where}#links", "routes"), mirrored=True)
 
 
-def _named_lists(nested: dict[str, Any], file: str) -> dict[Kind, Any]:
-    keys: dict[Kind, str] = {}
-    for key in nested:
-        kind = kind_of(key)
-        if kind and keys.setdefault(kind, key) != key:
-            raise BoardError(f"{file}: both {keys[kind]!r} and {key!r} could be the {kind}; keep one list")
-    for key, value in nested.items():
-        if keys and value and isinstance(value, list) and key not in keys.values():
-            warn(f"{file}: ignored the list {key!r}, which is not named routes, tickets or cities")
-    return {kind: nested[key] for kind, key in keys.items()}
+def _inside(value: Any) -> list[Any]:
+    return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
 
 
-def _table(items: Any, file: str, kind: Kind) -> SourceTable:
-    if isinstance(items, dict):
-        items = [_with_name(key, item) if kind == "cities" else item for key, item in items.items()]
-    if len(items) > MAX_ROWS:
-        raise BoardError(f"{file}: a board file has at most {MAX_ROWS:,} {kind}, and this has {len(items):,}")
-    places = [f"item {number} of the {kind}" for number in range(1, len(items) + 1)]
-    if kind == "cities":
-        items = [{"name": item} if isinstance(item, str | int) else item for item in items]
-    if items and all(isinstance(item, list) for item in items):
-        rows = [
-            Row(place, [_cell(value) for value in item]) for place, item in zip(places, items, strict=True)
-        ]
-        has_header = known_headings(rows[0].cells, kind) >= 2
-        return SourceTable(file, kind, rows[0] if has_header else None, rows[has_header:])
-    records = [_record(item, kind, f"{file}, {place}") for place, item in zip(places, items, strict=True)]
-    if kind == "tickets" and any("others" in record for record in records):
-        cards = [
-            (place, record | {"ticket": place, "others": "", "b": _cell(b), "points": _cell(points)})
-            for place, record, item in zip(places, records, items, strict=True)
-            for b, points in [(item.get("b"), item.get("points")), *item.get("others", [])]
-        ]
-        places, records = [place for place, _ in cards], [record for _, record in cards]
-    keys = list(dict.fromkeys(key for record in records for key in record))
-    if len(keys) > MAX_COLUMNS:
-        raise BoardError(
-            f"{file}: the {kind} have {len(keys):,} different keys, and the limit is {MAX_COLUMNS}"
-        )
-    rows = [
-        Row(place, [record.get(key, "") for key in keys])
-        for place, record in zip(places, records, strict=True)
-    ]
-    return SourceTable(file, kind, Row(f"the keys of the {kind}", keys), rows)
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, list | dict) for item in value)
 
 
-def _with_name(name: str, item: Any) -> Any:
-    if isinstance(item, dict):
-        return {"name": name, **item}
-    return [name, *item] if isinstance(item, list) else [name, item]
+def _is_part(value: Any) -> bool:
+    """Tell one route, ticket or city from a collection of them."""
+    if isinstance(value, dict):
+        plain = {role_of(key) for key, each in value.items() if not _inside(each)}
+        return bool(plain & {"length", "points", "lat", "y"})
+    return not _is_list(value) and any(isinstance(item, int | float) for item in _inside(value))
 
 
-def _record(item: Any, kind: Kind, label: str) -> dict[str, str]:
-    if not isinstance(item, dict):
-        raise BoardError(f"{label}: expected an object with named fields, not {json.dumps(item)[:40]}")
+def _keyed(key: str, item: Any) -> Any:
+    """Return a part that was filed under its name or id, with that among its fields."""
+    fields = item if isinstance(item, list) else [item]
+    has_ends = sum(isinstance(field, str) for field in fields) >= 2
+    return (
+        {"name": key, "key": key} | item if isinstance(item, dict) else item if has_ends else [key, *fields]
+    )
+
+
+def _is_network(data: dict[str, Any]) -> bool:
+    """Tell an object that maps each city to its neighbours, for its keys come again inside it."""
+    cells = {cell for each in data.values() for link in _links(each) for cell in map(_cell, _inside(link))}
+    return len(data.keys() & cells) >= max(2, len(data) / 2)
+
+
+def _links(value: Any, *ends: Any) -> list[Any]:
+    """Return each route that is nested below a city."""
+    if _is_list(value):
+        return [link for item in value for link in _links(item, *ends)]
+    if not isinstance(value, dict):
+        return [[*ends, *(_inside(value) or [value])]] if value != [] else []
+    if _is_part(value) or len(ends) == 2:
+        return [dict(zip(("from", "to"), ends, strict=False)) | value]
+    return [link for city, item in value.items() for link in _links(item, *ends, city)]
+
+
+def _table(items: list[Any], where: str, named: Kind | None) -> SourceTable:
+    numbered = [(f"item {number}", item) for number, item in enumerate(items, 1)]
+    if all(isinstance(item, list) for item in items):
+        rows = [Row(place, [_cell(value) for value in item]) for place, item in numbered]
+        header = rows.pop(0) if rows and known_headings(rows[0].cells) >= 2 else Row("", [])
+        return SourceTable(where, named, list(limited(rows, where)), header, is_json=True)
+    records = [(place, record) for place, item in numbered for record in _records(item, place)]
+    header = Row("its keys", list(dict.fromkeys(key for _, record in records for key in record)))
+    filled = (Row(place, [record.get(key, "") for key in header.cells]) for place, record in records)
+    return SourceTable(where, named, list(limited(filled, where)), header, is_json=True)
+
+
+def _records(item: Any, place: str) -> list[dict[str, str]]:
+    """Return an item's fields as cells: once, or for a ticket with `others`, once for each destination."""
     record: dict[str, str] = {}
-    for key, value in item.items():
-        role = role_of(key, kind)
-        if isinstance(value, list) and role in ("pair?", "city"):
-            if len(value) != 2:
-                raise BoardError(f"{label}: {key!r} must list two cities, not {len(value)}")
-            record |= {"endpoint 1": _cell(value[0]), "endpoint 2": _cell(value[1])}
-        elif isinstance(value, dict) and kind == "cities":  # as in "position": {"x": 1, "y": 2}
+    for key, value in item.items() if isinstance(item, dict) else [("name", item)]:
+        if isinstance(value, dict) and "name" not in value and not _is_part(item):  # as in "at": {"x": 1}
             record |= {inner: _cell(each) for inner, each in value.items()}
-        elif isinstance(value, list) and (role or "").startswith("color"):
-            record[key] = "/".join(_cell(each) for each in value)
-        elif isinstance(value, list | dict | bool) and role in ("a", "b", "name") and not _has_name(value):
-            raise BoardError(f"{label}: {key!r} must be a city's name, not {json.dumps(value)[:40]}")
+        elif isinstance(value, list) and role_of(key) in ("pair", "city") and len(value) == 2:
+            record |= {"endpoint 1": _cell(value[0]), "endpoint 2": _cell(value[1])}
+        elif isinstance(value, list) and role_of(key) in ("color", "color2"):
+            record[key] = "/".join(map(_cell, value))
         else:
-            record[key] = _cell(value)
-    return record
-
-
-def _has_name(value: Any) -> bool:
-    return isinstance(value, dict) and isinstance(value.get("name"), str)
+            is_no_name = isinstance(value, list | bool) and role_of(key) in ("a", "b", "name")
+            record[key] = "" if is_no_name else _cell(value)
+    if not record.pop("others", None):
+        return [record]
+    others = [[*map(_cell, _inside(pair)), "", ""] for pair in _inside(item.get("others"))]
+    record["ticket"] = place
+    return [record, *(record | {"b": b, "points": points} for b, points, *_ in others)]
 
 
 def _cell(value: Any) -> str:
-    if _has_name(value):
-        return tidy(value["name"])
-    if value is None:
-        return ""
-    return tidy(value) if isinstance(value, str) else json.dumps(value)
+    value = value.get("name", value) if isinstance(value, dict) else value
+    return "" if value is None else tidy(value) if isinstance(value, str) else json.dumps(value)

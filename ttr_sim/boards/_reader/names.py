@@ -3,85 +3,82 @@
 import difflib
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from ttr_sim._support.errors import BoardError, suggestion
 from ttr_sim.boards._checks import Labelled
 from ttr_sim.boards._parts import City, fold
-from ttr_sim.boards._reader.rows import MAX_LISTED
-from ttr_sim.boards._reader.table import warn
+from ttr_sim.boards._reader.table import some_of, warn
 
 TYPO_SIMILARITY = 0.8  # one wrong letter in five
 MIN_TYPO_LETTERS = 4  # shorter names resemble each other by chance
+_SERIAL = re.compile(r"\d+|[ _-]\w$")  # as in Town 7 or Town B
 
 
-def respelt(routes: Labelled, tickets: Labelled, cities: Labelled) -> tuple[Labelled, Labelled, Labelled]:
+def matched(routes: Labelled, tickets: Labelled, places: list[tuple[str, City, list[str]]]) -> list[Labelled]:
+    """Return the parts with one name for each place, or raise `BoardError`. `places` come with their codes."""
+    cities = [(label, city) for label, city, _ in places]
+    owners = Counter(code for _, city, codes in places for code in {city.name, *codes})
+    full = {code: city.name for _, city, codes in places for code in codes if owners[code] == 1}
+    routes, tickets = (_renamed(parts, lambda name: full.get(name, name)) for parts in (routes, tickets))
+    routes, tickets, listed = _respelt(routes, tickets, cities)
+    _check_listed(routes, listed or routes, "city")
+    has_countries = any(city.country for _, city in cities)
+    _check_listed(tickets, *((listed, "city or country") if has_countries else (routes, "city")))
+    return [routes, tickets, listed]
+
+
+def _respelt(routes: Labelled, tickets: Labelled, cities: Labelled) -> list[Labelled]:
     """Spell each city as the routes most often do, where names differ only in case, accents or spacing."""
-    on_routes, elsewhere = _mentions(routes), _mentions([*tickets, *cities])
-    uses, other_uses = (Counter(name for _, name in found) for found in (on_routes, elsewhere))
+    uses, others = (Counter(name for _, name in _mentions(parts)) for parts in (routes, [*tickets, *cities]))
     spelling = {fold(city.country): city.country for _, city in reversed(cities) if city.country}
-    for name in sorted(
-        uses | other_uses, key=lambda name: (-uses[name], -other_uses[name], not name.istitle())
-    ):
+    for name in sorted(uses | others, key=lambda name: (-uses[name], -others[name], not name.istitle())):
         spelling.setdefault(fold(name), name)
-    for name, label in {name: label for label, name in reversed(on_routes)}.items():
+    for name, label in {name: label for label, name in reversed(_mentions(routes))}.items():
         if spelling[fold(name)] != name:
             warn(f"{label}: read {name!r} as {spelling[fold(name)]!r}")
-
-    def respell(parts: Labelled) -> Labelled:
-        return [
-            (label, part._replace(**{field: spelling[fold(name)] for field, name in _names(part).items()}))
-            for label, part in parts
-        ]
-
-    return respell(routes), respell(tickets), respell(cities)
+    return [_renamed(parts, lambda name: spelling[fold(name)]) for parts in (routes, tickets, cities)]
 
 
-def check_listed(parts: Labelled, names: set[str], source: str, noun: str = "city") -> None:
-    """Raise one `BoardError` for all the cities of these parts that are not among `names`."""
-    unknown: dict[str, list[str]] = {}
+def _renamed(parts: Labelled, rename: Callable[[str], str]) -> Labelled:
+    changes = [{field: rename(name) for field, name in _names(part).items()} for _, part in parts]
+    return [(label, part._replace(**change)) for (label, part), change in zip(parts, changes, strict=True)]
+
+
+def _check_listed(parts: Labelled, known: Labelled, noun: str) -> None:
+    """Raise one `BoardError` for all the places of these parts that the `known` parts lack."""
+    names, source = {name for _, name in _mentions(known)}, known[0][0].rsplit(", ", 1)[0]
+    unknown: dict[str, str] = {}
     for label, name in _mentions(parts):
-        if name not in names:
-            unknown.setdefault(name, []).append(label)
-    problems = [
-        f"{labels[0]}: unknown {noun} {name!r}{suggestion(name, sorted(names))}"
-        for name, labels in list(unknown.items())[:MAX_LISTED]
-    ]
-    if problems:
-        file = next(iter(unknown.values()))[0].rpartition(", ")[0]
-        listed = "; ".join([problems[0], *(problem.removeprefix(f"{file}, ") for problem in problems[1:])])
-        more = f"; and {len(unknown) - MAX_LISTED} more" if len(unknown) > MAX_LISTED else ""
-        raise BoardError(f"{listed}{more}; every {noun} must be in {source}")
+        if name not in names and name not in unknown:
+            place = label.rpartition(", ")[2] if unknown else label
+            unknown[name] = f"{place}: unknown {noun} {name!r}{suggestion(name, sorted(names))}"
+    if unknown:
+        raise BoardError(f"{some_of(list(unknown.values()), '; ')}; every {noun} must be in {source}")
 
 
 def warn_of_strays(routes: Labelled, tickets: Labelled, cities: Labelled) -> None:
     """Warn of a listed city with no route, and of a name in one row only that resembles another."""
     on_routes = {name for _, name in _mentions(routes)}
-    for label, city in cities:
-        if city.name not in on_routes:
-            warn(f"{label}: no route reaches {city.name!r}")
     mentions = dict.fromkeys(_mentions([*routes, *tickets, *cities]))
     uses = Counter(name for _, name in mentions)
-    for label, name in mentions:
-        if uses[name] == 1 and name in on_routes:
-            near = [other for other, _ in uses.most_common() if _could_be_slip(name, other)]
-            if near:
-                warn(f"{label}: {name!r} appears only here (did you mean {near[0]!r}?)")
+    for label, city in (each for each in cities if each[1].name not in on_routes):
+        warn(f"{label}: no route reaches {city.name!r}")
+    for label, name in (each for each in mentions if uses[each[1]] == 1 and each[1] in on_routes):
+        if near := [other for other, _ in uses.most_common() if _could_be_slip(name, other)]:
+            warn(f"{label}: {name!r} appears only here (did you mean {near[0]!r}?)")
 
 
 def _could_be_slip(name: str, meant: str) -> bool:
     """Tell a wrong letter, swapped letters, or something added to a name."""
-    if _stem(name) == _stem(meant) or min(len(name), len(meant)) < MIN_TYPO_LETTERS:
+    in_series = _SERIAL.sub("", name) == _SERIAL.sub("", meant)
+    if in_series or min(len(name), len(meant)) < MIN_TYPO_LETTERS:
         return False
     return (
         sorted(fold(name)) == sorted(fold(meant))
         or re.search(rf"(?<!\w){re.escape(meant)}(?!\w)", name) is not None
         or difflib.SequenceMatcher(None, fold(name), fold(meant)).ratio() >= TYPO_SIMILARITY
     )
-
-
-def _stem(name: str) -> str:
-    """Return a name less what numbers it in a series, as in Town 7 or Town B."""
-    return re.sub(r"\d+|[ _-]\w$", "", name)
 
 
 def _names(part: object) -> dict[str, str]:

@@ -1,146 +1,74 @@
-"""A file's rows, with its header found and its titles, comments and totals set aside."""
+"""A table from any source: a file, a sheet, a section of either, or a list in JSON."""
 
-import re
 import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ttr_sim._support.errors import BoardError
-from ttr_sim.boards._reader.cells import TOTAL, is_number
-from ttr_sim.boards._reader.headers import Kind, role_of
+from ttr_sim.boards._reader.cells import is_blank, is_number
+from ttr_sim.boards._reader.headers import Kind
 
-_RULE = re.compile(r"[-–—=_:+* ]*")
-_UNIT = re.compile(r"|-|[(\[].*[)\]]")
+MAX_COLUMNS = 100
+MAX_ROWS = 2000  # far more than any board, so that a wrong file is refused quickly
+MAX_LISTED = 8  # things that one message names
 
 
 class Row(NamedTuple):
-    place: str  # "line 7", or "route 7" in JSON
+    place: str  # such as "line 7" or "item 7"
     cells: list[str]
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+    def has_number(self) -> bool:
+        return any(map(is_number, self.cells))
+
     def text(self) -> str:
         return repr(", ".join(self.cells).strip(", ")[:80])
 
 
-class SourceTable(NamedTuple):
-    file: str
-    kind: Kind
-    header: Row | None
-    rows: list[Row]
-    is_sheet: bool = False  # whether names may carry a spreadsheet's apostrophe
+@dataclass(eq=False)
+class SourceTable:
+    where: str  # the file's path, and after a # any sheet, key or section number
+    named: Kind | None  # what its title, or else its name, says that it holds
+    rows: list[Row] = field(default_factory=list)
+    header: Row = Row("", [])  # noqa: RUF009 (it is never changed)
+    is_json: bool = False  # then names carry no spreadsheet's apostrophe
+    mirrored: bool = False  # a route may be listed from both of its ends
+    given: bool = False  # the header is from --columns
+    problem: str | None = None  # the refusal, and `notes` the warnings, in case the table is used
+    notes: list[str] = field(default_factory=list)
+    kind: Kind = "routes"
 
     def label(self, row: Row) -> str:
-        return f"{self.file}, {row.place}"
+        return f"{self.where}, {row.place}"
+
+    def column(self, at: int) -> str:
+        return f"column {self.header.cell(at) or at + 1!r}"
 
     def values(self, column: int) -> list[str]:
-        """Return the cells of a column that are not empty."""
-        return [row.cell(column) for row in self.rows if row.cell(column)]
+        return [row.cell(column) for row in self.rows if not is_blank(row.cell(column))]
 
-    def width(self) -> int:
-        return max(len(row.cells) for row in [*self.rows, self.header or Row("", [])])
+
+def limited(rows: Iterable[Row], where: str) -> Iterator[Row]:
+    """Yield the rows that hold anything, less their empty ends, and refuse too many."""
+    for count, row in enumerate(filter(Row.filled, rows), 1):
+        while not row.cells[-1]:
+            row.cells.pop()
+        if count > MAX_ROWS or len(row.cells) > MAX_COLUMNS:
+            limits = f"{MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
+            raise BoardError(f"{where}, {row.place}: a board's table has at most {limits}")
+        yield row
 
 
 def warn(message: str) -> None:
     warnings.warn(message, stacklevel=2)
 
 
-def sheet(file: str, kind: Kind, rows: list[Row]) -> SourceTable:
-    """Return the table in the rows of a spreadsheet."""
-    table = SourceTable(
-        file, kind, None, [row for row in rows if not _RULE.fullmatch("".join(row.cells))], True
-    )
-    start = _header_index(table)
-    if start is not None:
-        table = _below_header(table, start)
-    table = _without_comments(table)
-    if start is None:
-        table = _without_titles(table)
-    if table.rows and _is_total(table.rows[-1]):
-        table.rows.pop()
-    return table
-
-
-def known_headings(cells: list[str], kind: Kind) -> int:
-    """Count the cells that would name a column, if the row could be a header."""
-    if any(map(is_number, cells)):
-        return 0
-    return sum(role_of(cell, kind) not in (None, "spare") for cell in cells if cell)
-
-
-def _header_index(table: SourceTable) -> int | None:
-    """Find the row that names most columns, among those above the first rows of data."""
-    best, most, data_rows = None, 0, 0
-    for index, row in enumerate(table.rows):
-        known = known_headings(row.cells, table.kind)
-        filled = sum(map(bool, row.cells))
-        lone_list = table.kind == "cities" and index == 0 and table.width() == 1
-        # One known word could be a title, and a row such as "A, B, three" is broken data.
-        if known > most and (known >= 2 or lone_list or _names_main_column(table, index)):
-            best, most = index, known
-        elif best is not None and most >= 2 and filled >= 2:
-            break
-        data_rows += filled >= 3 and any(map(is_number, row.cells))
-        if data_rows > 3:
-            break
-    return best
-
-
-def _names_main_column(table: SourceTable, index: int) -> bool:
-    cells = table.rows[index].cells
-    return sum(map(bool, cells)) >= 2 and any(
-        role_of(cell, table.kind) in ("length", "points", "name") for cell in cells
-    )
-
-
-def _below_header(table: SourceTable, start: int) -> SourceTable:
-    header = table.rows[start]
-    numeric = [
-        column
-        for column, heading in enumerate(header.cells)
-        if (role_of(heading, table.kind) or "").rstrip("?") in ("length", "points", "lat")
-    ]
-    for row in table.rows[:start]:
-        if sum(map(bool, row.cells)) >= 3 and any(
-            is_number(row.cell(n)) for n in numeric or range(table.width())
-        ):
-            raise BoardError(
-                f"{table.label(row)}: {row.text()} is above the header; move it below or remove it"
-            )
-    rows = [row for row in table.rows[start + 1 :] if row.cells != header.cells or not numeric]
-    if rows and all(map(_UNIT.fullmatch, rows[0].cells)):
-        del rows[0]
-    return table._replace(header=header, rows=rows)
-
-
-def _without_comments(table: SourceTable) -> SourceTable:
-    rows = []
-    for row in table.rows:
-        alone = not any(row.cells[1:])
-        if not row.cells[0].startswith(("#", "//") if alone else ("# ", "// ")):
-            rows.append(row)
-        elif not alone:
-            warn(f"{table.label(row)}: skipped the comment {row.text()}")
-    return table._replace(rows=rows)
-
-
-def _without_titles(table: SourceTable) -> SourceTable:
-    """Drop the lone cells above a headerless table, unless one looks like a row without separators."""
-    wide = [index for index, row in enumerate(table.rows) if sum(map(bool, row.cells)) > 1]
-    start = wide[0] if wide else 0
-    names = {cell for row in table.rows[start:] for cell in row.cells if cell and not is_number(cell)}
-    for row in table.rows[:start]:
-        title = "".join(row.cells)
-        if any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", title) for name in names) and re.search(
-            r"\d", title
-        ):
-            raise BoardError(
-                f"{table.label(row)}: {row.text()} is not split into columns as the other rows are"
-            )
-        warn(f"{table.label(row)}: took {row.text()} for a title")
-    return table._replace(rows=table.rows[start:])
-
-
-def _is_total(row: Row) -> bool:
-    words = [cell for cell in row.cells if cell and not is_number(cell)]
-    return len(words) == 1 and TOTAL.fullmatch(words[0]) is not None
+def some_of(items: list[str], between: str = ", ") -> str:
+    more = f"{between}and {len(items) - MAX_LISTED} more" if len(items) > MAX_LISTED else ""
+    return between.join(items[:MAX_LISTED]) + more
