@@ -1,51 +1,102 @@
-"""Check a board and print a summary of it.
+"""Check a board, summarise it, and play it to find how many trains suit it.
 
-PATH is a folder with routes, tickets and cities files, one routes file (CSV, TSV or JSON),
-or a shipped board, by its edition's name.
-With --edition or --rule, it is also checked against those rules.
+PATH is a folder of tables, one file (CSV, TSV, JSON or .xlsx), or a shipped board, by its edition's name.
+The rules are those of --edition, or else the ones that the board is shipped or saved with, or else the USA's.
 """
 
 import argparse
 import json
 import sys
+import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
-from ttr_sim._editions import add_rule_flags, edition_on
+from ttr_sim._editions import (
+    EDITION_FILE,
+    EDITIONS,
+    Edition,
+    add_columns_flag,
+    add_rule_flags,
+    board_from,
+    bonuses_of,
+    checked_players,
+    edition,
+    edition_on,
+)
 from ttr_sim._support import cli
 from ttr_sim._support.constants import ROUTE_COLORS
-from ttr_sim.boards import Board, load_board
+from ttr_sim._support.errors import InputError, RuleError
+from ttr_sim.boards import Board
+from ttr_sim.boards._internal import usual_deck_size, with_new_deck
 
 __all__ = ["main"]
+
+Trains = tuple[int, int] | None  # the number to play with, and the most that would do
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     parser = cli.Parser("board", __doc__)
-    parser.add_argument("path", metavar="PATH", help="the board to check")
-    parser.add_argument("--tickets", metavar="FILE", help="a tickets file, in place of the board's own")
+    add = parser.add_argument
+    add("path", metavar="PATH", help="the board to check")
+    deck = parser.add_mutually_exclusive_group().add_argument
+    deck("--tickets", metavar="FILE", help="a tickets file, in place of the board's own")
+    deck("--make-tickets", type=int, metavar="N", help="make a deck of so many, in place of the board's own")
+    add("--seed", type=int, default=0, metavar="N", help="decides the deck that is made (default 0)")
+    add_columns_flag(parser)
     add_rule_flags(parser, default=None)
-    parser.add_argument(
-        "--json", action="store_true", help="print only the cities, routes and tickets, as JSON"
-    )
+    add("--players", type=int, metavar="N", help="suggest trains for so many (default each number)")
+    add("--out", metavar="DIR", help="save the board here, with its rules and the suggested trains")
+    add("--json", action="store_true", help="print only the cities, routes and tickets, as JSON")
     return cli.run(parser, _check, argv)
 
 
 def _check(args: argparse.Namespace) -> None:
-    board = load_board(args.path, args.tickets)
-    if args.edition or args.rule:
-        edition_on(board, args)
+    board = board_from(args.path, args)
+    if args.make_tickets is not None:
+        board = with_new_deck(board, args.make_tickets, args.seed)
+    rules = _rules_for(board, args)
     if args.json:
-        stored = board.to_dict()
-        cities = stored["cities"] if board.countries or board.attractions or board.districts else board.cities
-        print(json.dumps({"cities": cities, "routes": stored["routes"], "tickets": stored["tickets"]}))
+        print(json.dumps(_as_data(board)))
+    else:
+        print(board.name)
+        for topic, line in (_summary(board, args) | _scoring(board, rules)).items():
+            print(f"  {topic:<12}{line}", flush=True)
+    if args.json and args.out is None:
         return
-    print(board.name)
-    for topic, line in _summary(board).items():
-        print(f"  {topic:<9}{line}")
+    fitting = _fitting_trains(rules, args.players) if isinstance(rules, Edition) else {}
+    if not args.json:
+        for number, line in enumerate(_train_advice(board, rules, fitting)):
+            print(f"  {'' if number else 'trains':<12}{line}")
+    if args.out is not None:
+        _save(board, rules, next(iter(fitting.values()), None), args)
+    elif args.make_tickets is not None:
+        print("The new tickets are not saved; add --out DIR.")
 
 
-def _summary(board: Board) -> dict[str, str]:
+def _rules_for(board: Board, args: argparse.Namespace) -> Edition | RuleError:
+    """The edition to play, or why the board's usual one cannot be. A deck is made up for a board that has none."""
+    was_asked = args.edition or args.rule or args.players is not None
+    folder = Path(args.path).expanduser()
+    usual = args.path if args.path in EDITIONS else folder if (folder / EDITION_FILE).is_file() else "usa"
+    flags = argparse.Namespace(edition=args.edition or usual, rule=args.rule)
+    try:
+        return edition_on(board if board.tickets else with_new_deck(board, usual_deck_size(board)), flags)
+    except RuleError as error:
+        if was_asked:
+            raise
+        return error
+
+
+def _as_data(board: Board) -> dict[str, object]:
+    stored = board.to_dict()
+    cities = stored["cities"] if board.countries or board.attractions or board.districts else board.cities
+    return {"cities": cities, "routes": stored["routes"], "tickets": stored["tickets"]}
+
+
+def _summary(board: Board, args: argparse.Namespace) -> dict[str, str]:
     routes, tickets = board.routes, board.tickets
     twins = Counter(frozenset(route[:2]) for route in routes)
     doubles = sum(count > 1 for count in twins.values())
@@ -54,6 +105,10 @@ def _summary(board: Board) -> dict[str, str]:
     icons = [route.locomotives for route in routes if route.locomotives]
     placed = sum(city.lat is not None for city in board.places)
     points, long = sum(ticket.points for ticket in tickets), sum(ticket.long for ticket in tickets)
+    deck = f"{len(tickets)} ({long} long), worth {points}"
+    if several := sum(bool(ticket.others) for ticket in tickets):
+        most = sum(ticket.destinations[-1][1] for ticket in tickets)
+        deck += f" to {most}; {several} have several destinations"
     return {
         "cities": f"{len(board.cities)} ({placed} with coordinates)",
         "routes": f"{len(routes)} between {len(twins)} pairs of cities ({doubles} with twins)",
@@ -61,10 +116,86 @@ def _summary(board: Board) -> dict[str, str]:
         "spaces": f"{sum(spaces.values())}: " + ", ".join(f"{n} {color}" for color, n in spaces.items() if n),
         "tunnels": str(sum(route.tunnel for route in routes)),
         "ferries": f"{len(icons)} ({sum(icons)} locomotive icons)",
-        "tickets": f"{len(tickets)} ({long} long), worth {points}"
+        "tickets": deck
         if tickets
-        else "none; give a file with --tickets",
+        else f"none; give a file with --tickets, or add --make-tickets {usual_deck_size(board)} --out DIR",
     }
+
+
+def _scoring(board: Board, rules: Edition | RuleError) -> dict[str, str]:
+    """A line for each optional column that the board uses, which says so if the rules make nothing of it."""
+    crossings = ", ".join(f"{name} ({len(places)})" for name, places in board.countries.items())
+    districts = ", ".join(f"{number} ({len(places)})" for number, places in board.districts.items())
+    coasts = Counter(city.coast for city in board.places if city.coast)
+    lines = {
+        "countries": crossings and f"{crossings}, by their crossings",
+        "attractions": str(len(board.attractions) or ""),
+        "districts": districts and f"{districts}, by their places",
+        "coasts": ", ".join(f"{count} {coast}" for coast, count in coasts.items()),
+    }
+    if isinstance(rules, Edition):
+        paid = {bonus.column for bonus in bonuses_of(rules)}
+        named = {place for ticket in board.tickets for place in (ticket.a, *dict(ticket.destinations))}
+        for topic, scores, cure in (
+            ("countries", named & board.countries.keys(), "no ticket names one"),
+            ("attractions", "attraction" in paid, "see the rule attraction_points"),
+            ("districts", "district" in paid, "see the rule district_points"),
+            (
+                "coasts",
+                rules.rules["ticket_target"] and rules.rules["coast_to_coast"],
+                "see the rule coast_to_coast",
+            ),
+        ):
+            if lines[topic] and not scores:
+                lines[topic] += f"; they score nothing under these {rules.name} rules ({cure})"
+    return {topic: line for topic, line in lines.items() if line}
+
+
+def _fitting_trains(rules: Edition, players: int | None) -> dict[int, Trains]:
+    """The suggestion for so many players, or for each number that there are tickets for."""
+    from ttr_sim.analysis._internal import suggested_trains
+
+    counts = [checked_players(rules, rules.rules["min_players"] if players is None else players)]
+    with suppress(RuleError):
+        while players is None:
+            counts.append(checked_players(rules, counts[-1] + 1))
+    return {count: suggested_trains(rules, count) for count in counts}
+
+
+def _train_advice(board: Board, rules: Edition | RuleError, fitting: dict[int, Trains]) -> Iterator[str]:
+    if isinstance(rules, RuleError):
+        yield f"not tried, because {rules}"
+        return
+    deck = "" if board.tickets else ", with a deck made for the purpose"
+    yield f"planners played by the {rules.name} rules{deck}, to find where under 1% of games stall"
+    for players, found in fitting.items():
+        if found is None:
+            yield f"{players} players: no number will do; see the rules turn_limit and final_round_trains"
+        elif found[1] == rules.rules["trains"]:
+            yield f"{players} players: keep trains={found[0]}"
+        else:
+            yield f"{players} players: try --rule trains={found[0]} (over {found[1]} are too many)"
+
+
+def _save(board: Board, rules: Edition | RuleError, trains: Trains, args: argparse.Namespace) -> None:
+    """Save the board, and its rules if it can be played, unless that would change a file."""
+    folder = Path(args.out).expanduser()
+    saved: Board | Edition = board
+    if isinstance(rules, Edition) and board.tickets:
+        saved = edition(rules, trains=trains[0]) if trains else rules
+    with tempfile.TemporaryDirectory() as scratch:
+        saved.save(scratch)
+        for file in sorted(Path(scratch).iterdir()):
+            if (folder / file.name).exists() and (folder / file.name).read_bytes() != file.read_bytes():
+                raise InputError(
+                    f"{folder / file.name} would be overwritten; choose another --out, or remove it"
+                )
+    saved.save(folder)
+    if isinstance(saved, Edition):
+        use = f"with {saved.rules['trains']} trains, for --edition {folder}"
+    else:
+        use = f"for --board {folder}"
+    print(f"Saved {use}", file=sys.stderr if args.json else sys.stdout)
 
 
 if __name__ == "__main__":

@@ -19,5 +19,13 @@ from ttr_sim._editions.editions import (
     stored_version,
     tables_of,
 )
-from ttr_sim._editions.flags import add_edition_flags, add_rule_flags, edition_from, edition_on
+from ttr_sim._editions.files import EDITION_FILE
+from ttr_sim._editions.flags import (
+    add_columns_flag,
+    add_edition_flags,
+    add_rule_flags,
+    board_from,
+    edition_from,
+    edition_on,
+)
 from ttr_sim._editions.rules import EDITIONS, RULES_VERSION

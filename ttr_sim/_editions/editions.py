@@ -210,7 +210,9 @@ def checked_players(edition: Edition, players: object) -> int:
             "regular tickets" if long else "tickets",
             regular,
             seats * rules["opening_tickets"],
-            "add tickets or lower opening_tickets",
+            "add tickets or lower opening_tickets"
+            if regular >= seats
+            else "give more with --tickets, or make a deck with `ttr-sim board PATH --make-tickets N --out DIR`",
         ),
         ("long tickets", long, seats * long_offer(edition), "add some or set long_tickets=false"),
     ):

@@ -4,7 +4,7 @@ import argparse
 
 from ttr_sim._editions.editions import Edition, edition, house_rules
 from ttr_sim._editions.rules import EDITIONS, apply_house_rules
-from ttr_sim._support.errors import RuleError
+from ttr_sim._support.errors import BoardError, RuleError
 from ttr_sim.boards import Board, load_board
 
 
@@ -27,10 +27,32 @@ def add_rule_flags(parser: argparse.ArgumentParser, default: str | None = "usa")
 
 
 def add_edition_flags(parser: argparse.ArgumentParser) -> None:
-    """Add --edition, --rule, --board and --tickets."""
+    """Add --edition, --rule, --board, --tickets and --columns."""
     add_rule_flags(parser)
     parser.add_argument("--board", metavar="PATH", help="a board's folder or routes file, or a shipped board")
     parser.add_argument("--tickets", metavar="FILE", help="the tickets to play the board with")
+    add_columns_flag(parser)
+
+
+def add_columns_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--columns",
+        action="append",
+        default=[],
+        metavar="TABLE=HEADINGS",
+        help="name the columns of one of the board's tables, as in map.txt=a,b,-,length; - skips one",
+    )
+
+
+def board_from(source: Board | str, args: argparse.Namespace) -> Board:
+    """A board, read as --tickets and --columns ask."""
+    columns = {}
+    for item in args.columns:
+        table, equals, headings = item.rpartition("=")
+        if not equals:
+            raise BoardError(f"--columns takes TABLE=HEADINGS, such as routes.csv=a,b,length, not {item!r}")
+        columns[table] = headings
+    return load_board(source, args.tickets, columns=columns)
 
 
 def edition_on(board: Board | None, args: argparse.Namespace) -> Edition:
@@ -49,8 +71,8 @@ def edition_on(board: Board | None, args: argparse.Namespace) -> Edition:
 
 def edition_from(args: argparse.Namespace) -> Edition:
     """The edition that the flags of `add_edition_flags` ask for."""
-    if args.board is None and args.tickets is None:
+    if args.board is None and args.tickets is None and not args.columns:
         return edition_on(None, args)
     return edition_on(
-        load_board(edition(args.edition).board if args.board is None else args.board, args.tickets), args
+        board_from(edition(args.edition).board if args.board is None else args.board, args), args
     )

@@ -1,6 +1,7 @@
 """What this package offers its neighbours, beyond its public names."""
 
 from ttr_sim.boards._board import board_version, edited
+from ttr_sim.boards._decks import usual_deck_size, with_new_deck
 from ttr_sim.boards._parts import fold
 from ttr_sim.boards._reader.cells import guard
 from ttr_sim.boards._shipped import SHIPPED
