@@ -5,6 +5,7 @@ in rounds that each keep the costlier half or so. Only the last round gives the 
 a decision flatter it. Every world is sampled from the seat's view, so no later luck is held against it.
 """
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,10 +18,11 @@ from ttr_sim._game import Game, View
 from ttr_sim._viewer.hints import payment_for, weigh
 from ttr_sim._viewer.words import move_words
 
-ROLLOUTS = 60_000  # for all of a seat's decisions together,
-FEWEST, MOST = 300, 1200  # within these limits for each
-WORLDS = 80  # for a move that the adviser did not weigh
-ROUNDS = ((16, 60), (9, 150), (5, 500))  # decisions, and worlds for each
+ROLLOUTS = 36_000  # for all of a seat's decisions together,
+FEWEST, MOST = 180, 840  # within these limits for each,
+SECONDS = 9.0  # and as many as fit in this much of the processor's time
+WORLDS = 50  # for a move that the adviser did not weigh
+ROUNDS = ((14, 30), (7, 80), (4, 300))  # decisions, and worlds for each
 SHOWN = 3
 RACE_TICKET = (
     12  # in choosing what to look into, a point of lead counts as 1% of winning, and a ticket as this
@@ -93,16 +95,28 @@ class Review:
         self._doubts: list[_Doubt] = []
 
     def work(self) -> Iterator[None]:
-        rollouts = min(max(ROLLOUTS // max(len(self._views), 1), FEWEST), MOST)
-        for at, view in self._views.items():
-            self._weigh(at, view, rollouts)
-            yield
+        yield from self._weigh_all()
         for count, worlds in ROUNDS:
             self._doubts = sorted(self._doubts, key=lambda doubt: -doubt.weight)[:count]
             for place in range(count):
                 if place < len(self._doubts):
                     self._compare(self._doubts[place], worlds)
                 yield
+
+    def _weigh_all(self) -> Iterator[None]:
+        """Where rollouts are slow, fewer are played. The first decision is not timed, since it may compile."""
+        rollouts = planned = min(max(ROLLOUTS // max(len(self._views), 1), FEWEST), MOST)
+        played = spent = 0.0
+        for done, (at, view) in enumerate(self._views.items()):
+            if spent:
+                affordable = played / spent * (SECONDS - spent) / (len(self._views) - done)
+                rollouts = min(planned, max(FEWEST, int(affordable)))
+            start = time.thread_time()
+            self._weigh(at, view, rollouts)
+            if done:
+                played += rollouts
+                spent += time.thread_time() - start
+            yield
 
     def _weigh(self, at: int, view: View, rollouts: int) -> None:
         played = self._moves[at]

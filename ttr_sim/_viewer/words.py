@@ -30,17 +30,25 @@ def _payment_words(action: str) -> str:
     return card_words({kind: int(count) for count, kind in re.findall(r"(\d+) (\w+)", action)})
 
 
-def _claim_words(edition: Edition, action: str) -> str:
+def _claim_words(edition: Edition, action: str, cards: str = "") -> str:
+    """With the route's colour if its twin has another, unless the `cards` that pay for it show that."""
     route = edition.route_for(action)
     colors = {other.color for other in edition.board.routes if {*other[:2]} == {*route[:2]}}
-    return f"claim {pair_words([route])}" + (f" ({route.color})" if len(colors) > 1 else "")
+    return f"claim {pair_words([route])}" + (
+        f" ({route.color})" if len(colors) > 1 and route.color not in cards else ""
+    )
 
 
 def move_words(view: View, action: str, payment: str | None = None) -> str:
     """What the viewer is told to do, such as "claim Denver–Omaha with 4 pink". It need not be legal."""
     if payment:
         cards = _payment_words(payment)
-        return f"{move_words(view, action)} with {'traded cards' if cards == 'nothing' else cards}"
+        move = (
+            _claim_words(view.edition, action, cards)
+            if action.startswith("claim ")
+            else move_words(view, action)
+        )
+        return f"{move} with {'traded cards' if cards == 'nothing' else cards}"
     verb, _, rest = action.partition(" ")
     if verb == "keep":
         offer = view.position()["players"][view.seat]["offer"]

@@ -7,11 +7,12 @@ from html import escape
 import numpy as np
 
 from ttr_sim.render._scene import Subject, scene_of
-from ttr_sim.render._shapes import BASELINE, HALO, Label, Mark, Shape
+from ttr_sim.render._shapes import BASELINE, HALO, Label, Mark, Shape, text_width
 from ttr_sim.render._style import SEA
 
 FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 SHOWN_WIDTH = 900
+_LATIN = re.compile("[ -\u024f…]{4,}")
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -44,6 +45,10 @@ def _label(label: Label) -> str:
         paint += ' text-anchor="middle"'
     if label.halo:
         paint += f' stroke="{label.halo}" stroke-width="{HALO * label.size:.1f}" paint-order="stroke"'
+        if _LATIN.fullmatch(
+            label.text
+        ):  # a wide font would run into the next name; other scripts' widths are guesses
+            paint += f' textLength="{text_width(label.text, label.size):.1f}" lengthAdjust="spacingAndGlyphs"'
     y = label.y + BASELINE * label.size
     return f'<text x="{label.x:.1f}" y="{y:.1f}" {paint}>{plain(label.text)}</text>'
 

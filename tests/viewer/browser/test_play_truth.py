@@ -2,6 +2,7 @@
 
 import ttr_sim as ttr
 from browser.person import TABLET, sketch
+from ttr_sim import render
 
 STICKS_OUT = """(nodes) => nodes.filter((node) => {
     const [inner, outer] = [node, node.parentElement].map((each) => each.getBoundingClientRect());
@@ -87,6 +88,16 @@ def test_on_a_tablet_nothing_is_cut_and_a_tap_shows_a_way(page, sit):
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     touch.detach()
     assert way_shown(person) == {far, "Miami", "Atlanta"}
+
+
+def test_names_on_the_map_keep_apart_in_the_browsers_font(page):
+    page.goto("about:blank")
+    page.set_content(render.svg("europe").replace("Helvetica", "monospace"))
+    boxes = page.eval_on_selector_all(
+        "text",
+        "(all) => Object.fromEntries(all.map((t) => [t.textContent, [t.getBBox().x, t.getBBox().width]]))",
+    )
+    assert boxes["Amsterdam"][0] - sum(boxes["London"]) > 15
 
 
 def test_each_destination_has_its_points_and_its_way(page, sit):
