@@ -1,10 +1,13 @@
-"""Seeded games on the printed boards, in which the engine must agree with the oracle at every decision."""
+"""Seeded games on printed and on dense boards, in which the engine must agree with the oracle at every decision."""
 
+import random
 from collections import Counter
 
 import pytest
+from core.mixed_boards import mixed_board
+from core.strategies import CITY_NAMES
 from oracle.compare import follow
-from oracle.editions import BASE_GAMES, EDITIONS, EXPANSIONS
+from oracle.editions import BASE_GAMES, COLORS, EDITIONS, EXPANSIONS
 from oracle.policies import POLICIES, biased
 
 import ttr_sim as ttr
@@ -28,6 +31,29 @@ MUST_SCORE = {
     "switzerland": {"from a country", "to a country", "several destinations, unlike ones reached", "reset"},
     "new_york": {"attractions"},
     "london": {"districts"},
+}
+MECHANISMS = {
+    "longest_path",
+    "globetrotter",
+    "stations",
+    "grand_tour",
+    "attractions",
+    "districts",
+    "done but not on the tour",
+    "several destinations, none reached",
+    "several destinations, unlike ones reached",
+    "on the tour by a cheaper destination",
+    "a loan towards one of several destinations",
+    "from a country",
+    "to a country",
+    "too many long tickets",
+}
+EVERY_BONUS = {
+    "globetrotter_bonus": 15,
+    "grand_tour_points": (5, 10, 20, 30, 40),
+    "attraction_points": 3,
+    "district_points": 2,
+    "stations": 1,
 }
 UNUSED_IN_FIRST_JOURNEY = {
     "face_up_locomotive_ends_turn",
@@ -68,6 +94,27 @@ def test_every_expansion_with_its_fewest_and_most_players(name):
             break
         events += follow(name, 2, seed, "planner")
     assert wanted - set(events) == set()
+
+
+def on_mixed_boards(games, name, policy, **house_rules):
+    """In how many of the games each event came about."""
+    events = Counter()
+    for seed in range(games):
+        board = mixed_board(random.Random(seed), CITY_NAMES, COLORS, regular_tickets=12, long_tickets=6)
+        events.update(set(follow(name, 2 + seed % 2, seed, policy, board, **house_rules)))
+    return events
+
+
+def test_every_mechanism_scores_on_mixed_boards():
+    policy = biased(claim=10, draw=5, tickets=0.5, station=2)
+    events = on_mixed_boards(24, "europe_mega", policy, trains=12, opening_tickets=3, **EVERY_BONUS)
+    assert {mechanism for mechanism in MECHANISMS if events[mechanism] < 3} == set()
+
+
+def test_a_race_on_mixed_boards_has_no_bonus():
+    events = on_mixed_boards(4, "india", POLICIES["builder"], ticket_target=5)
+    assert {"several destinations in a race", "to a country", "ended by tickets"} <= set(events)
+    assert "grand_tour" not in events
 
 
 @pytest.mark.parametrize(

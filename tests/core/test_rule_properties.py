@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 from core.sketches import after, legal
-from core.strategies import mixed_setups, plain_setups, setups
+from core.strategies import setups
 from hypothesis import HealthCheck, given, settings
 from oracle.compare import follow
 from oracle.editions import EDITIONS, full_deck
@@ -19,27 +19,6 @@ from ttr_sim.boards import Board
 SEEDED = settings(
     derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
-MECHANISMS = {
-    "longest_path",
-    "globetrotter",
-    "stations",
-    "grand_tour",
-    "attractions",
-    "districts",
-    "done but not on the tour",
-    "several destinations, none reached",
-    "several destinations, unlike ones reached",
-    "several destinations in a race",
-    "several destinations on the tour",
-    "a loan, with several destinations held",
-    "from a country",
-    "to a country",
-    "too many long tickets",
-}
-
-
-def followed(setup):
-    return follow(setup.name, setup.players, setup.seed, POLICIES[setup.policy], setup.board, **setup.rules)
 
 
 def decisions(setup):
@@ -66,23 +45,11 @@ def all_tickets(position):
     return Counter(hashable(ticket) for pile in (position["ticket_deck"], *hands) for ticket in pile)
 
 
-@settings(SEEDED, max_examples=100)
-@given(plain_setups())
+@settings(SEEDED, max_examples=150)
+@given(setups())
 def test_the_engine_agrees_with_the_oracle(setup):
-    events = followed(setup)
+    events = follow(setup.name, setup.players, setup.seed, POLICIES[setup.policy], setup.board, **setup.rules)
     assert sum(count for event, count in events.items() if event.startswith("ended by")) == 1
-
-
-def test_the_engine_agrees_with_the_oracle_when_the_mechanisms_are_mixed():
-    events = Counter()
-
-    @settings(SEEDED, max_examples=80)
-    @given(mixed_setups())
-    def agree(setup):
-        events.update(followed(setup))
-
-    agree()
-    assert MECHANISMS - set(events) == set()
 
 
 @settings(SEEDED, max_examples=40)

@@ -40,12 +40,16 @@ def best_tickets(routes, tickets, loans, places=()):
     return max(outcomes)
 
 
+def loans_of(player, players):
+    """For each of the player's stations, the rivals' routes at its city."""
+    foreign = [route for rival in players if rival is not player for route in rival.routes]
+    return tuple(tuple(r for r in foreign if city in (r.a, r.b)) for city in player.stations)
+
+
 def ticket_score(player, players, rules, places):
     if rules["ticket_target"]:
         return player.race_count, player.race_count
-    foreign = [route for rival in players if rival is not player for route in rival.routes]
-    loans = tuple(tuple(r for r in foreign if city in (r.a, r.b)) for city in player.stations)
-    return best_tickets(tuple(player.routes), tuple(player.tickets), loans, places)
+    return best_tickets(tuple(player.routes), tuple(player.tickets), loans_of(player, players), places)
 
 
 def grand_tour(player, totals, places):
