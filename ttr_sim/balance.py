@@ -1,7 +1,7 @@
 """Measure what a board's routes and tickets are worth, and propose fairer ticket values.
 
 Each route is given, denied and closed, and each ticket is put in the opening offer, on the same deals. This
-writes DIR/report.html, and the board with the proposed ticket values as DIR/board/.
+writes DIR/report.html, and the board and its rules as DIR/board/, with the proposed values if they are fairer.
 """
 
 import argparse
@@ -52,7 +52,7 @@ def _balance(args: argparse.Namespace) -> None:
     from ttr_sim.analysis._internal import BOARD, PAGE, prepare_folder, write_results
 
     proposed = Path(args.out, BOARD).expanduser().resolve()
-    for source in filter(None, (args.board, args.tickets)):
+    for source in filter(None, (args.board, args.tickets, args.edition)):
         if Path(source).expanduser().resolve().is_relative_to(proposed):
             raise InputError(f"the proposed board would overwrite {source}; choose another --out")
     chosen = ("players", "agents", "games", "seed", "workers", "scheduler")
@@ -63,7 +63,9 @@ def _balance(args: argparse.Namespace) -> None:
     with locked(folder):
         results = report(study, check_agents=args.check_agents or "hoarder")
         write_results(results, folder)
-    print(f"{results}\n\nThe report is {folder / PAGE}, and the board is in {folder / BOARD}.")
+    print(
+        f"{results}\n\nThe report is {folder / PAGE}, and the board is ready for --edition {folder / BOARD}"
+    )
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import dataclasses
 import errno
 import os
 import re
@@ -53,9 +54,15 @@ def test_too_few_games_warn_and_name_nothing(tmp_path, capsys):
     assert (tmp_path / "report.html").read_bytes() == page
 
 
-def test_the_proposal_is_checked_under_the_agents_given(tmp_path):
-    assert run(*QUICK, "--check-agents", "greedy", "random", "--out", tmp_path) == 0
-    assert "greedy, random" in (tmp_path / "report.html").read_text(encoding="utf-8")
+def test_the_report_keeps_the_rules_names_its_checkers_and_tells_of_stalls_once(tmp_path, capsys):
+    assert run(*QUICK, "--rule", "trains=45", "--check-agents", "greedy", "random", "--out", tmp_path) == 0
+    printed, page = capsys.readouterr(), (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "greedy, random" in page
+    assert (printed.out + printed.err).count("stalemate") == page.count("stalemate") == 1
+    assert 15 <= int(re.search(r"try --rule trains=(\d+)", page)[1]) <= 25
+    assert ttr.edition(tmp_path / "board") == ttr.edition("small", trains=45)
+    assert run(*QUICK, "--edition", tmp_path / "board", "--out", tmp_path) == 2
+    assert "would overwrite" in capsys.readouterr().err
 
 
 def test_a_race_gets_win_chances_and_is_told_that_it_has_no_points(tmp_path, capsys):
@@ -98,10 +105,13 @@ def test_a_users_files_are_never_overwritten(tmp_path, capsys):
         assert words in capsys.readouterr().err
 
 
+@pytest.fixture(scope="module")
+def report():
+    return ttr.analysis.report(study(games=4), check_agents=None)
+
+
 @pytest.mark.filterwarnings(ROUGH)
-def test_a_reports_tables_are_those_of_the_functions_that_they_are_named_after():
-    rough = study(games=4)
-    report = ttr.analysis.report(rough, check_agents=None)
+def test_a_reports_tables_are_those_of_the_functions_that_they_are_named_after(report):
     for name in (
         "routes_given",
         "routes_denied",
@@ -110,16 +120,32 @@ def test_a_reports_tables_are_those_of_the_functions_that_they_are_named_after()
         "styles",
         "sweep_points",
     ):
-        assert getattr(report, name).equals(getattr(ttr.analysis, name)(rough))
+        assert getattr(report, name).equals(getattr(ttr.analysis, name)(report.study))
     assert {"lead", "lead_low"} < set(report.routes_given) and "mean_score" in report.observed.seats
 
 
-def test_a_full_disk_keeps_the_earlier_page_and_blocks_no_rerun(tmp_path, monkeypatch, capsys):
+@pytest.mark.filterwarnings(ROUGH)
+def test_values_that_fail_the_check_are_not_saved(report, tmp_path):
+    board, tickets = report.proposal.board, report.proposal.tickets
+    other = {
+        "board": board.change_ticket(board.tickets[0], points=30),
+        "tickets": tickets.assign(proposed=30),
+    }
+    report = dataclasses.replace(report, proposal=dataclasses.replace(report.proposal, **other))
+    report.save(tmp_path)
+    assert "keep the old values" in str(report)
+    assert "with the old values, as no others" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert ttr.load_board(tmp_path / "board") == ttr.load_board("small")
+
+
+@pytest.mark.filterwarnings(ROUGH)
+def test_a_full_disk_keeps_the_earlier_page_and_blocks_no_rerun(report, tmp_path, monkeypatch, capsys):
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    assert run(*QUICK, "--out", tmp_path) == 0
-    earlier = (tmp_path / "report.html").read_bytes()
+    monkeypatch.setattr(ttr.analysis, "report", lambda *_, **__: report)
+    earlier = b"<title>Ticket to Ride board balance</title>"
+    (tmp_path / "report.html").write_bytes(earlier)
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         assert run(*QUICK, "--seed", 1, "--out", tmp_path) == 2

@@ -4,6 +4,7 @@ import pytest
 from analysis.study_helpers import ROUGH, study
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 import ttr_sim as ttr
 from ttr_sim import analysis, render
@@ -100,3 +101,17 @@ def test_mistakes_are_named(ax):
         analysis.plot(TICKETS, "wins", ax=ax)
     with pytest.raises(ttr.InputError, match="each route of the board 'europe'"):
         analysis.plot_map(analysis.route_graph("usa"), "europe", ax=ax)
+
+
+def test_a_dollar_in_any_label_is_no_formula():
+    odd, other = "cost $_^$ each", r"$\frac$"
+    routes = analysis.route_graph("small").rename(columns={"tickets": odd, "detour": other})
+    curve = routes.reset_index(drop=True).rename_axis(other)
+    for ax in (
+        analysis.plot(routes.rename(index=lambda name: f"{name} {other}"), [odd, other]),
+        analysis.plot(curve, other),
+        analysis.plot(routes, other, against=odd),
+        analysis.plot_map(routes, ttr.load_board("small"), other),
+    ):
+        ax.figure.canvas.draw()  # a formula that does not parse raises here
+        assert any(other in text.get_text() for text in ax.figure.findobj(Text))

@@ -57,6 +57,15 @@ def test_a_planted_overpriced_ticket_is_found_and_cut():
     assert abs(proposal.tickets["proposed"].sum() - proposal.tickets["points"].sum()) <= 4
 
 
+@pytest.mark.filterwarnings(ROUGH)
+def test_a_long_ticket_that_is_only_kept_to_be_failed_comes_back_to_its_worth():
+    board = ttr.load_board("small").add_city("Mid").add_city("Far").add_route("Ashport", "Mid", 6)
+    board = board.add_route("Mid", "Far", 6).add_ticket("Far", "Hollowgate", 3)
+    assert analysis.ticket_graph(board).loc["Far-Hollowgate", "trains"] == 21
+    proposal = analysis.propose_tickets(study(ttr.edition("small", board, trains=24), 200), check_agents=None)
+    assert 17 <= proposal.tickets.loc["Far-Hollowgate", "proposed"] <= 24
+
+
 def test_a_fair_board_keeps_its_values():
     wheel = study(ttr.edition("small", WHEEL), agents="random")
     assert analysis.propose_tickets(wheel, check_agents=None).board == wheel.edition.board

@@ -22,6 +22,14 @@ def test_routes():
     assert table.loc["C-E green", "betweenness"] == 4 / 10
 
 
+def test_a_bare_board_needs_no_tickets_to_deal():
+    for measure in (analysis.route_graph, analysis.ticket_graph, analysis.color_demand):
+        assert measure(BOARD).equals(measure(EDITION))
+    sketch = ttr.Board(BOARD.routes)
+    assert analysis.route_graph(sketch)["tickets"].tolist() == [0] * 6
+    assert analysis.ticket_graph(sketch).empty
+
+
 def test_twins_are_in_parallel_only_if_both_may_be_used():
     assert analysis.route_graph(EDITION, 4).loc["A-B red", "resistance"] == pytest.approx(6 / 7)  # 1 beside 6
 

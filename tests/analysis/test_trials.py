@@ -5,6 +5,7 @@ import pytest
 
 import ttr_sim as ttr
 from ttr_sim._core.layout import NONE, STATE
+from ttr_sim._editions import long_offer
 from ttr_sim._game.result import score
 from ttr_sim._runner.desk import JOB
 from ttr_sim.analysis import _trials
@@ -52,7 +53,7 @@ def test_no_change_gives_the_plain_deal():
     assert begun("usa", _trials.NOTHING)[0].position() == ttr.Game("usa", 3, seed=3).position()
 
 
-@pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey"])
+@pytest.mark.parametrize("edition", ["usa", "europe", "europe_mega", "nordic", "first_journey"])
 def test_an_offered_ticket_trades_places_with_one_other(edition):
     plain = ttr.Game(edition, 3, seed=3)
     before, tickets = ticket_places(plain), plain.edition.board.tickets
@@ -67,7 +68,7 @@ def test_an_offered_ticket_trades_places_with_one_other(edition):
             assert [before[place] for place in moved] == [after[place] for place in reversed(moved)]
         else:  # it was in the offer already, or it is a long ticket that was not dealt
             assert not moved or (ticket.long and moved == [(1, 0)])
-        assert sum(each.long for each in tickets if set(each[:2]) in mine) == (edition == "europe")
+        assert sum(each.long for each in tickets if set(each[:2]) in mine) == long_offer(plain.edition)
 
 
 def test_a_given_route_costs_trains_but_no_cards():

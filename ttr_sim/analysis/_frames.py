@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ttr_sim._editions import Edition, actions_of, is_race_edition, with_marks
+from ttr_sim._editions import edition as find_edition
+from ttr_sim.boards import Board
 
 
 def _index(names: Iterable[tuple[str, ...]], noun: str) -> pd.Index:
@@ -19,8 +21,19 @@ def route_rows(edition: Edition) -> pd.DataFrame:
     return pd.DataFrame(rows, _index(actions_of(edition).route_names, "route"), ["a", "b", "length", "color"])
 
 
-def ticket_rows(edition: Edition) -> pd.DataFrame:
-    """A row for each ticket. In a race they have no points."""
-    tickets = edition.board.tickets
-    frame = edition.board.tickets_frame().set_axis(_index(with_marks([t[:2] for t in tickets]), "ticket"))
+def ticket_rows(edition: Edition, board: Board | None = None) -> pd.DataFrame:
+    """A row for each ticket, of the edition's board or another, named by its ends. In a race they have no points."""
+    board = board or edition.board
+    names = [(ticket.a, "/".join(place for place, _ in ticket.destinations)) for ticket in board.tickets]
+    frame = board.tickets_frame().set_axis(_index(with_marks(names), "ticket"))
     return frame.drop(columns=["points", "long"]) if is_race_edition(edition) else frame
+
+
+def rules_and_board(subject: str | Edition | Board) -> tuple[Edition, Board]:
+    """A bare board gets the USA's rules. It may have too few tickets to deal, so the edition has stand-ins."""
+    if not isinstance(subject, Board):
+        edition = find_edition(subject)
+        return edition, edition.board
+    usa = find_edition("usa")
+    stand_ins = [(*subject.routes[0][:2], 1)] * usa.rules["max_players"] * usa.rules["opening_tickets"]
+    return find_edition(usa, Board(subject.routes, stand_ins, subject.places, subject.name)), subject

@@ -1,6 +1,6 @@
 """What the map alone says. These figures are exact, so they have no intervals."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import Any
 
@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ttr_sim._editions import Edition, actions_of, checked_players
-from ttr_sim._editions import edition as find_edition
-from ttr_sim.analysis._frames import route_rows, ticket_rows
+from ttr_sim.analysis._frames import route_rows, rules_and_board, ticket_rows
+from ttr_sim.boards import Board, Ticket
 
 Pair = frozenset[str]
 
@@ -18,10 +18,12 @@ Pair = frozenset[str]
 class _BoardGraph:
     """The board with one edge for each pair of neighbours, as long as their shortest track."""
 
-    def __init__(self, edition: str | Edition, players: int) -> None:
-        self.edition = find_edition(edition)
-        doubles = checked_players(self.edition, players) >= self.edition.rules["doubles_from_players"]
-        tracks = self.edition.board.to_networkx()
+    def __init__(self, edition: str | Edition | Board, players: int | None = None) -> None:
+        self.edition, self.board = rules_and_board(edition)
+        rules = self.edition.rules
+        players = checked_players(self.edition, rules["min_players"] if players is None else players)
+        doubles = players >= rules["doubles_from_players"]
+        tracks = self.board.to_networkx()
         self.graph: Any = nx.Graph()
         self.graph.add_nodes_from(tracks)
         for a, b in tracks.edges():
@@ -57,18 +59,35 @@ class _BoardGraph:
                 through[earlier] += share
         return shares
 
-    def ticket_load(self) -> Counter[Pair]:
-        return sum((self.flow(a, b) for a, b, *_ in self.edition.board.tickets), Counter())
+    def least(self, ticket: Ticket, without: Pair | None = None, unit: str | None = "length") -> float:
+        """The distance of a ticket's nearest destination."""
+        return min(self.distance(a, b, without, unit) for a, b, _ in self.board.ways(ticket))
 
-    def worst_detour(self, a: str, b: str) -> float:
-        if not nx.has_path(self.graph, a, b):
-            return np.nan
-        path = nx.shortest_path(self.graph, a, b, "length")
-        return max(self.distance(a, b, frozenset(edge)) for edge in pairwise(path)) - self.distance(a, b)
+    def nearest(self, ticket: Ticket) -> list[tuple[str, str]]:
+        """The pairs of cities that complete a ticket with the fewest trains."""
+        least = self.least(ticket)
+        return [(a, b) for a, b, _ in self.board.ways(ticket) if self.distance(a, b) == least]
+
+    def ticket_load(self) -> dict[Pair, float]:
+        load: dict[Pair, float] = defaultdict(float)
+        for pairs in map(self.nearest, self.board.tickets):
+            for edge, share in (item for a, b in pairs for item in self.flow(a, b).items()):
+                load[edge] += share / len(pairs)
+        return load
+
+    def worst_detour(self, ticket: Ticket) -> float:
+        path = nx.shortest_path(self.graph, *self.nearest(ticket)[0], "length")
+        return max(self.least(ticket, frozenset(edge)) for edge in pairwise(path)) - self.least(ticket)
 
 
-def route_graph(edition: str | Edition = "usa", players: int = 2) -> pd.DataFrame:
-    """Each route's place in the network. Twins count as one link.
+def trains_needed(edition: Edition) -> np.ndarray:
+    """For each ticket, the trains on the shortest path to its least valuable destination."""
+    network = _BoardGraph(edition)
+    return np.array([network.least(ticket._replace(others=())) for ticket in edition.board.tickets], float)
+
+
+def route_graph(edition: str | Edition | Board = "usa", players: int = 2) -> pd.DataFrame:
+    """Each route's place in the network. Twins count as one link. A bare `Board` gets the USA's rules.
 
     Columns:
         betweenness: The share of all pairs of cities whose shortest path uses it. Ties share.
@@ -91,8 +110,8 @@ def route_graph(edition: str | Edition = "usa", players: int = 2) -> pd.DataFram
     )
 
 
-def ticket_graph(edition: str | Edition = "usa", players: int = 2) -> pd.DataFrame:
-    """How hard each ticket is on an empty board.
+def ticket_graph(edition: str | Edition | Board = "usa", players: int = 2) -> pd.DataFrame:
+    """How hard each ticket is on an empty board. Of several destinations, the nearest counts.
 
     Columns:
         trains: On its shortest path.
@@ -101,16 +120,16 @@ def ticket_graph(edition: str | Edition = "usa", players: int = 2) -> pd.DataFra
         detour: The most extra trains that one blocked link can cost it.
     """
     network = _BoardGraph(edition, players)
-    ends = [ticket[:2] for ticket in network.edition.board.tickets]
-    return ticket_rows(network.edition).assign(
-        trains=[network.distance(a, b) for a, b in ends],
-        claims=[network.distance(a, b, unit=None) for a, b in ends],
-        resistance=network.resistances(ends),
-        detour=[float(network.worst_detour(a, b)) for a, b in ends],
+    tickets = network.board.tickets
+    return ticket_rows(network.edition, network.board).assign(
+        trains=[network.least(ticket) for ticket in tickets],
+        claims=[network.least(ticket, unit=None) for ticket in tickets],
+        resistance=network.resistances([network.nearest(ticket)[0] for ticket in tickets]),
+        detour=[float(network.worst_detour(ticket)) for ticket in tickets],
     )
 
 
-def color_demand(edition: str | Edition = "usa") -> pd.DataFrame:
+def color_demand(edition: str | Edition | Board = "usa") -> pd.DataFrame:
     """Each colour's supply against the demand for it. Gray routes and ferry symbols are left out.
 
     Columns:
@@ -118,8 +137,8 @@ def color_demand(edition: str | Edition = "usa") -> pd.DataFrame:
         supply, demand: Those two as shares of all colours'.
         ticket_demand: Its share of the coloured spaces on the tickets' shortest paths. Twins split a path.
     """
-    edition = find_edition(edition)
-    load = _BoardGraph(edition, edition.rules["min_players"]).ticket_load()
+    network = _BoardGraph(edition)
+    edition, load = network.edition, network.ticket_load()
     tracks = Counter(frozenset(route[:2]) for route in edition.board.routes)
     colors = pd.Index(edition.rules["colors"], name="color")
     spaces, wanted = pd.Series(0, colors), pd.Series(0.0, colors)

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ttr_sim._editions import Edition, actions_of
-from ttr_sim._editions import edition as find_edition
 from ttr_sim._support.errors import InputError, suggestion, whole_number
 from ttr_sim._support.pages import ACCENT, INK, MUTED, RULE, WARM
-from ttr_sim.analysis._frames import route_rows
+from ttr_sim.analysis._frames import route_rows, rules_and_board
+from ttr_sim.boards import Board
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -164,8 +164,12 @@ def plot(
         _rows(ax, table, names)
     else:
         _curves(ax, table, names, against)
+    texts = [ax.xaxis.label, ax.yaxis.label]
     if len(ax.get_legend_handles_labels()[1]) > 1:
-        ax.legend(frameon=False, ncols=5, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0)
+        key = ax.legend(frameon=False, ncols=5, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0)
+        texts += key.get_texts()
+    for text in texts:
+        text.set_parse_math(False)  # a $ in a user's label is no formula
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color=RULE, linewidth=0.6)
     ax.set_axisbelow(True)
@@ -173,7 +177,11 @@ def plot(
 
 
 def plot_map(
-    table: pd.DataFrame, edition: str | Edition, column: str | None = None, *, ax: "Axes | None" = None
+    table: pd.DataFrame,
+    edition: str | Edition | Board,
+    column: str | None = None,
+    *,
+    ax: "Axes | None" = None,
 ) -> "Axes":
     """Colour an edition's board by a column of a table of its routes, and return the axes.
 
@@ -181,7 +189,7 @@ def plot_map(
     """
     from ttr_sim.render import heat_map
 
-    edition = find_edition(edition)
+    edition, _ = rules_and_board(edition)
     column = _chosen(table, column)[0]
     names = route_rows(edition).index
     if not table.index.isin(names).all() or not table.index.is_unique:

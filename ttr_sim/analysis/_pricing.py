@@ -12,15 +12,17 @@ from ttr_sim._support.constants import MAX_TICKET_POINTS
 from ttr_sim._support.errors import AgentError
 from ttr_sim.analysis._effects import Differences, offer_each_ticket
 from ttr_sim.analysis._frames import ticket_rows
+from ttr_sim.analysis._graph import trains_needed
+from ttr_sim.analysis._stalls import without_stall_warnings
 from ttr_sim.analysis._stats import effect_columns, spread_of
 from ttr_sim.analysis._study import Agents, Study, checked_study, require_points, require_whole_games
-from ttr_sim.boards import Board
+from ttr_sim.boards import Board, Ticket
 from ttr_sim.boards._internal import edited
 
 ROUNDS = 4
 CHECK_SERIES = ROUNDS  # the rounds use the series of deals before it
 LEAST_RESPONSE = 0.4  # a ticket that is mostly rejected does respond, once it is worth keeping
-CONTRARY = 0.15  # a mean fate so far against the other tickets' is taken at its word
+SELDOM = 0.15  # a mean fate below this is of a ticket that players do not set out to complete
 LONGEST_STEP = 0.5  # of a ticket's points, in one round
 AFTER_OVERSHOOT = 0.6  # what is left of a ticket's steps each time that they turn round
 LEAST_POINTS = 1
@@ -47,27 +49,40 @@ def ticket_spread(study: Study) -> pd.DataFrame:
     return pd.DataFrame(spread.columns("spread"), pd.Index([", ".join(study.agents)], name="agents"))
 
 
+def _with_points(ticket: Ticket, points: int) -> Ticket:
+    """All of a ticket's destinations move together."""
+    others = [
+        (place, min(worth + points - ticket.points, MAX_TICKET_POINTS)) for place, worth in ticket.others
+    ]
+    return ticket._replace(points=points, others=tuple(others))
+
+
 def _priced(edition: Edition, points: np.ndarray) -> Edition:
     board = edition.board
-    tickets = [t._replace(points=int(p)) for t, p in zip(board.tickets, np.rint(points), strict=True)]
+    tickets = [_with_points(t, int(p)) for t, p in zip(board.tickets, np.rint(points), strict=True)]
     if tuple(tickets) == board.tickets:
         return edition
     return find_edition(edition, Board(board.routes, tickets, board.places, edited(board.name)))
 
 
-def _slopes(measured: Differences, players: int) -> np.ndarray:
+def _slopes(measured: Differences, players: int, sign: int) -> np.ndarray:
     """The win chance that one more point on each ticket would bring.
 
     It adds a point when the ticket is done, and takes one when it fails. What a point is worth follows from
-    the spread of margins, taking the players' scores as normal.
+    the spread of margins, taking the players' scores as normal. The sign is the whole deck's: a ticket that is
+    kept only to be failed cheaply loses by a small rise, but gains by one that makes it worth completing.
     """
     score_deviation = np.sqrt(max(1.0, measured["squared_margin"].mean() * (players - 1) / players))
     lead = np.linspace(-6, 6, 241)
     density = (players - 1) * scipy.stats.norm.pdf(lead) ** 2 * scipy.stats.norm.cdf(lead) ** (players - 2)
     fates = measured["fate"].mean(axis=0)
-    usual = 1 if fates.mean() >= 0 else -1
-    signs = np.where(usual * fates < -CONTRARY, -usual, usual)
-    return np.trapezoid(density, lead) / score_deviation * signs * np.maximum(abs(fates), LEAST_RESPONSE)
+    return np.trapezoid(density, lead) / score_deviation * sign * np.maximum(sign * fates, LEAST_RESPONSE)
+
+
+def _path_values(edition: Edition) -> np.ndarray:
+    """What each ticket would be worth at the deck's usual points for a train."""
+    trains = trains_needed(edition)
+    return trains * np.median([ticket.points for ticket in edition.board.tickets] / trains)
 
 
 def _with_total(points: np.ndarray, total: float) -> np.ndarray:
@@ -81,27 +96,33 @@ def _with_total(points: np.ndarray, total: float) -> np.ndarray:
     return shifted(scipy.optimize.brentq(lambda shift: shifted(shift).sum() - total, -far, far))
 
 
-def _newton_steps(study: Study, measured: Differences) -> np.ndarray:
-    """The change of points that would cancel each advantage. Identical tickets get the same."""
-    steps = pd.Series(-measured["win"].mean(axis=0, dtype=float) / _slopes(measured, study.players))
-    kinds, _ = pd.factorize(pd.Series(map(identity, study.edition.board.tickets)))
-    return steps.groupby(kinds).transform("mean").to_numpy()
+def _stepped(edition: Edition, points: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Take the steps, cut to a safe length."""
+    usual = np.mean([ticket.points for ticket in edition.board.tickets])
+    rise = np.maximum(1, LONGEST_STEP * np.maximum(points, usual))
+    return np.rint(points) + np.clip(steps, -LONGEST_STEP * points, rise)
 
 
-def _moved(edition: Edition, points: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Take the steps, cut to a safe length. The regular and the long tickets each keep their total."""
+def _evened(edition: Edition, points: np.ndarray) -> np.ndarray:
+    """Identical tickets get the same value, and the regular and the long tickets each keep their total."""
     printed = np.array([ticket.points for ticket in edition.board.tickets])
-    rise = np.maximum(1, LONGEST_STEP * np.maximum(points, printed.mean()))
-    moved = np.rint(points) + np.clip(steps, -LONGEST_STEP * points, rise)
+    kinds, _ = pd.factorize(pd.Series(map(identity, edition.board.tickets)))
+    evened = pd.Series(points).groupby(kinds).transform("mean").to_numpy(copy=True)
     is_long = tables_of(edition)[0]["ticket_long"][: len(printed)]
     for deck in (is_long == kind for kind in np.unique(is_long)):
-        moved[deck] = _with_total(moved[deck], printed[deck].sum())
-    return moved
+        evened[deck] = _with_total(evened[deck], printed[deck].sum())
+    return evened
 
 
 def _fit(study: Study, measured: Differences) -> Edition:
-    """Step by the share of the measured spread that is not noise, and stop when none can be shown."""
+    """Step by the share of the measured spread that is not noise, and stop when none can be shown.
+
+    A ticket that is seldom completed shows little of its worth, so it starts from no less than its path's value.
+    One that is mostly failed goes no higher than that.
+    """
+    sign = 1 if measured["fate"].mean() >= 0 else -1  # of a point's effect: some bots ignore their tickets
     points = np.array([ticket.points for ticket in study.edition.board.tickets], float)
+    by_path = _path_values(study.edition)
     gains = np.ones(len(points))
     last_steps = np.zeros(len(points))
     for number in range(ROUNDS):
@@ -112,11 +133,22 @@ def _fit(study: Study, measured: Differences) -> Edition:
         if spread.low == 0:
             break
         trust = float(spread.value**2 / measured["win"].mean(axis=0).var(ddof=1))
-        steps = trust * _newton_steps(study, measured)
+        steps = -trust * measured["win"].mean(axis=0, dtype=float) / _slopes(measured, study.players, sign)
         gains[steps * last_steps < 0] *= AFTER_OVERSHOOT
-        points = _moved(study.edition, points, gains * steps)
+        moved = _stepped(study.edition, points, gains * steps)
+        fates = measured["fate"].mean(axis=0)
+        if sign > 0:
+            lowest = np.where((fates < SELDOM) & (number == 0), by_path, 0)
+            moved = np.clip(moved, lowest, np.where(fates <= 0, by_path, np.inf))
+        points = _evened(study.edition, moved)
         last_steps = steps
     return _priced(study.edition, points)
+
+
+def is_clear_fall(proposal: Proposal) -> bool:
+    """Whether the check shows that the new values are fairer, under the agents that they were fitted to."""
+    own = proposal.spread.iloc[0]
+    return bool(own["after_high"] < own["before_low"])
 
 
 def _check(study: Study, proposed: Edition) -> dict[str, np.ndarray]:
@@ -145,7 +177,8 @@ def rehearse(study: Study) -> None:
     points = np.array([ticket.points for ticket in study.edition.board.tickets])
     other = study._with(_priced(study.edition, points % MAX_TICKET_POINTS + 1))
     try:
-        require_whole_games(other._league(other._table, 1))
+        with without_stall_warnings():
+            require_whole_games(other._league(other._table, 1))
     except AgentError as error:
         raise AgentError(
             f"{', '.join(study.agents)} cannot play with other ticket values: {error}"

@@ -26,7 +26,8 @@ class Relabelling(NamedTuple):
 
 
 def _either_way(part: Pair, rng: np.random.Generator) -> Pair:
-    return part._replace(a=part.b, b=part.a) if rng.integers(2) else part
+    """A ticket with several destinations has only one way round."""
+    return part._replace(a=part.b, b=part.a) if rng.integers(2) and not getattr(part, "others", ()) else part
 
 
 def _shuffled(edition: Edition, rng: np.random.Generator) -> Relabelling:

@@ -9,6 +9,8 @@ from ttr_sim import league
 from ttr_sim._editions import Edition
 from ttr_sim._editions import edition as find_edition
 
+STALLED = "ended by stalemate or the turn limit"  # as a league's warning says
+WORRYING_SHARE = 0.05
 BOT = "planner"  # the simpler bots stall in 1 or 2% of games even on some printed editions
 TRIAL_GAMES = (100, 1000)  # the short trial settles most numbers that are too high
 MOST_STALLS = 3  # in 1,000 games, which puts the true share below 1% with 95% confidence
@@ -19,7 +21,7 @@ PRINTED_SHARE = 0.75  # of the most trains that would do: about what printed edi
 def without_stall_warnings() -> Iterator[None]:
     """For a caller that plays many leagues, and speaks of their stalls once."""
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*ended by stalemate")
+        warnings.filterwarnings("ignore", f".*{STALLED}")
         yield
 
 
@@ -61,3 +63,19 @@ def suggested_trains(edition: Edition, players: int) -> tuple[int, int] | None:
         return None if most is None else (most, most)
     roomy = max(math.ceil(PRINTED_SHARE * most), edition.rules["final_round_trains"] + 1)
     return most if _stalls(find_edition(edition, trains=roomy), players) else roomy, most
+
+
+def stall_caution(played: league.League, in_contests: float) -> str | None:
+    """What to tell of a study's stalls, given its own league and the worst share in its contests of styles."""
+    own = stalled_share(played)
+    if max(own, in_contests) <= WORRYING_SHARE:
+        return None
+    found = suggested_trains(played.edition, played.players)
+    if found is None:
+        cure = "No number of trains cures that; see the rules turn_limit and final_round_trains"
+    elif found[0] < played.edition.rules["trains"]:
+        cure = f"There are too many trains for this board; try --rule trains={found[0]}"
+    else:
+        cure = "Planners finish their games with these trains, so the cause lies with the other bots"
+    shares = f"{own:.0%} of the study's games, and up to {in_contests:.0%} in the contests of styles,"
+    return f"{shares} {STALLED}, and such games mean little. {cure}."

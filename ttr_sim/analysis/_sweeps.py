@@ -1,5 +1,6 @@
 """Contests between styles of play, and how house rules tilt them."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from numbers import Real
@@ -12,6 +13,7 @@ from ttr_sim._editions import edition as find_edition
 from ttr_sim._support.constants import MAX_LENGTH
 from ttr_sim._support.errors import InputError
 from ttr_sim._support.intervals import Ratio
+from ttr_sim.analysis._stalls import STALLED, WORRYING_SHARE, stalled_share, without_stall_warnings
 from ttr_sim.analysis._stats import mean_of
 from ttr_sim.analysis._study import (
     Agents,
@@ -35,10 +37,13 @@ def _contest(study: Study, first: Contestant, second: Contestant) -> dict[str, f
     """Each side has half of the seats. At an odd table, each has the extra seat in half of the games."""
     orders = [(first, second), (second, first)][: 1 + study.players % 2]
     parts = []
+    stalled = 0.0
     for place, order in enumerate(orders):
         table = seated(order, study.players)
-        played = study._league(table, -(-study.games // len(orders)))
+        with without_stall_warnings():
+            played = study._league(table, -(-study.games // len(orders)))
         require_whole_games(played)
+        stalled += stalled_share(played) / len(orders)
         rows = played.rows
         parts.append(rows.assign(first=rows["agent"].isin(list(table)[place::2])))
     rows = pd.concat(parts)
@@ -53,7 +58,15 @@ def _contest(study: Study, first: Contestant, second: Contestant) -> dict[str, f
         ("turns", rows.groupby("deal")["turns"].mean()),
     ):
         found |= mean_of(means.to_numpy()[:, None]).columns(name)
-    return {name: float(values[0]) for name, values in found.items()}
+    return {name: float(values[0]) for name, values in found.items()} | {"stalled": stalled}
+
+
+def _contests(rows: list[dict[str, Any]], index: pd.Index) -> pd.DataFrame:
+    table = pd.DataFrame(rows, index)
+    if (worst := table["stalled"].max()) > WORRYING_SHARE:
+        where = "in the worst contest; see the column `stalled`"
+        warnings.warn(f"{worst:.0%} of the games {STALLED} {where}", stacklevel=3)
+    return table
 
 
 def styles(study: Study, agents: Agents = tuple(STYLES)) -> pd.DataFrame:
@@ -65,7 +78,7 @@ def styles(study: Study, agents: Agents = tuple(STYLES)) -> pd.DataFrame:
     if not pairs:
         raise InputError("a contest of styles needs at least two agents")
     rows = [{"agent": a[0], "rival": b[0], **_contest(checked_study(study), a, b)} for a, b in pairs]
-    return pd.DataFrame(rows, pd.Index([f"{a[0]} v {b[0]}" for a, b in pairs], name="contest"))
+    return _contests(rows, pd.Index([f"{a[0]} v {b[0]}" for a, b in pairs], name="contest"))
 
 
 def dominant_style(contests: pd.DataFrame) -> str | None:
@@ -100,7 +113,7 @@ def sweep(
     edition = checked_study(study).edition
     settings = [study._with(find_edition(edition, **{str(rule): value})) for value in values]
     index = pd.Index([each.edition.rules[rule] for each in settings], name=rule, tupleize_cols=False)
-    return pd.DataFrame([_contest(each, *sides) for each in settings], index)
+    return _contests([_contest(each, *sides) for each in settings], index)
 
 
 def sweep_points(

@@ -147,5 +147,5 @@ def heat_map(
     ax = show(marks, layout_of(board).frame, SEA, ax, BAR_WIDTH * colorbar)
     if colorbar:
         bar = ax.figure.colorbar(colors, ax=ax, fraction=0.03, pad=0.015, shrink=0.7, aspect=28)
-        bar.set_label(label)
+        bar.set_label(label, parse_math=False)
     return ax

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ttr_sim.analysis._pricing import is_clear_fall
 from ttr_sim.analysis._study import too_few_games
 from ttr_sim.analysis._sweeps import EVEN, STYLES, break_even, dominant_style
 
@@ -35,9 +36,12 @@ def _named(report: "Report", table: pd.DataFrame, name: str, sign: int) -> str:
         rows = rows.sort_values(name, ascending=sign < 0, kind="stable")
     if rows.index.name == "route":  # twins tell the same story
         rows = rows[~rows[["a", "b"]].apply(frozenset, axis=1, result_type="reduce").duplicated()]
+        rows = rows.set_axis(rows["a"] + "-" + rows["b"])
+    else:  # and so do copies of a ticket
+        rows = rows[~rows.index.str.replace(r" #\d+$", "", regex=True).duplicated()]
     if rows.empty:
         return UNSURE
-    listed = "; ".join(f"{row['a']}-{row['b']} {ranged(row, name)}" for _, row in rows[:NAMED].iterrows())
+    listed = "; ".join(f"{label} {ranged(row, name)}" for label, row in rows[:NAMED].iterrows())
     more = f"; and {len(rows) - NAMED} more" if len(rows) > NAMED else ""
     return f"{'too few games to rank them, but these stand out: ' * rough}{listed}{more}."
 
@@ -87,7 +91,7 @@ def _proposal(report: "Report") -> str:
     ]
     verdict = (
         "The fall is clear."
-        if own["after_high"] < own["before_low"]
+        if is_clear_fall(report.proposal)
         else "No fall is shown: keep the old values, or play more games."
     )
     others = "".join(f" The spread goes {move}." for move in moves[1:])

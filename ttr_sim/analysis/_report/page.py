@@ -11,8 +11,10 @@ from ttr_sim._editions import RULES_VERSION, house_rules
 from ttr_sim._support import pages, version
 from ttr_sim.analysis._graph import color_demand, route_graph, ticket_graph
 from ttr_sim.analysis._plots import AXIS_HEIGHT, HEIGHT, ROW_HEIGHT, plot, plot_map
+from ttr_sim.analysis._pricing import is_clear_fall
 from ttr_sim.analysis._report.findings import TITLE, findings, ranged
 from ttr_sim.analysis._sweeps import STYLES
+from ttr_sim.boards import Board
 from ttr_sim.league._internal import Grid
 from ttr_sim.render._internal import layout_of
 
@@ -40,6 +42,7 @@ def page(report: "Report") -> str:
         tickets=_tickets_grid(report),
         ticket_play=_ticket_play_grid(report),
         proposal=_proposal_grids(report),
+        is_fairer=report.proposal is not None and is_clear_fall(report.proposal),
         setup=[
             ("Software", f"ttr-sim {version.VERSION}, rules version {RULES_VERSION}"),
             (
@@ -106,6 +109,11 @@ def _plain(values: pd.Series, style: str = "g") -> list[str]:
     ]
 
 
+def _values(board: Board) -> list[str]:
+    """Each ticket's points, by destination as in its name."""
+    return ["/".join(str(points) for _, points in ticket.destinations) for ticket in board.tickets]
+
+
 def _grid(index: pd.Index, cells: dict[str, list[str]]) -> Grid:
     rows = zip(map(str, index), *cells.values(), strict=True)
     return Grid([str(index.name).capitalize(), *cells], list(rows))
@@ -144,7 +152,7 @@ def _route_play_grid(report: "Report") -> Grid:
 
 def _tickets_grid(report: "Report") -> Grid:
     tickets = report.ticket_advantage
-    points = {"Points": _plain(tickets["points"])} if "points" in tickets else {}
+    points = {"Points": _values(report.study.edition.board)} if "points" in tickets else {}
     cells = {"Advantage: win": _cells(tickets, "win"), "Advantage: lead": _cells(tickets, "lead", 1)}
     return _grid(tickets.index, points | cells)
 
@@ -167,7 +175,7 @@ def _proposal_grids(report: "Report") -> list[Grid]:
     if report.proposal is None:
         return []
     spread, tickets = report.proposal.spread, report.proposal.tickets
-    values = {"Points": _plain(tickets["points"]), "Proposed": _plain(tickets["proposed"])}
+    values = {"Points": _values(report.study.edition.board), "Proposed": _values(report.proposal.board)}
     return [
         _grid(
             spread.index,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ttr_sim._editions import is_race_edition
+from ttr_sim._editions import edition, is_race_edition
 from ttr_sim._support.errors import AgentError, InputError
 from ttr_sim._support.files import locked, write_whole
 from ttr_sim.analysis._effects import (
@@ -20,11 +20,11 @@ from ttr_sim.analysis._effects import (
     routes_given,
 )
 from ttr_sim.analysis._observed import Observed, count_league, study_league
-from ttr_sim.analysis._pricing import Proposal, propose_from, rehearse, second_opinions
+from ttr_sim.analysis._pricing import Proposal, is_clear_fall, propose_from, rehearse, second_opinions
 from ttr_sim.analysis._report.findings import TITLE, findings
+from ttr_sim.analysis._stalls import stall_caution, without_stall_warnings
 from ttr_sim.analysis._study import Agents, Study, checked_study, require_whole_games, too_few_games
 from ttr_sim.analysis._sweeps import styles, sweep_points
-from ttr_sim.league._internal import unfinished_warning
 
 PAGE, BOARD = "report.html", "board"
 _HEAD_BYTES = 1000  # of a page, which hold its title
@@ -52,9 +52,10 @@ class Report:
     sweep_points: pd.DataFrame | None
     proposal: Proposal | None
     cautions: tuple[str, ...]
+    _stall_caution: str | None = None
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write report.html, and the board with the proposed ticket values as board/.
+        """Write report.html, and the edition as board/, with the proposed values if the check finds them fairer.
 
         Raises:
             InputError: If that would overwrite anything but an earlier balance report.
@@ -64,7 +65,8 @@ class Report:
             write_results(self, path)
 
     def __str__(self) -> str:
-        return "\n".join(f"{topic}: {text}" for topic, text in findings(self).items())
+        stalls = {"Stalled games": self._stall_caution} if self._stall_caution else {}
+        return "\n".join(f"{topic}: {text}" for topic, text in (stalls | findings(self)).items())
 
 
 def write_results(results: Report, folder: Path) -> None:
@@ -72,7 +74,8 @@ def write_results(results: Report, folder: Path) -> None:
     from ttr_sim.analysis._report.page import page
 
     write_whole(folder / PAGE, page(results))
-    (results.study.edition if results.proposal is None else results.proposal).board.save(folder / BOARD)
+    fairer = results.proposal.board if results.proposal and is_clear_fall(results.proposal) else None
+    edition(results.study.edition, fairer).save(folder / BOARD)
 
 
 def prepare_folder(folder: str | os.PathLike[str]) -> Path:
@@ -129,7 +132,8 @@ def report(study: Study, *, check_agents: Agents | str | None = "hoarder") -> Re
     has_points = not is_race_edition(checked_study(study).edition)
     others = second_opinions(study, check_agents) if has_points else []
     announce("Watching games")
-    league = study_league(study)
+    with without_stall_warnings():
+        league = study_league(study)
     require_whole_games(league)
     obstacle = _obstacle_to_proposal(study) if has_points else None
     announce("Giving, denying and closing each route")
@@ -139,13 +143,15 @@ def report(study: Study, *, check_agents: Agents | str | None = "hoarder") -> Re
     announce("Offering each ticket")
     offered = offer_each_ticket(study)
     announce("Setting styles against each other")
-    contests = styles(study)
-    points = sweep_points(study) if has_points else None
+    with without_stall_warnings():
+        contests = styles(study)
+        points = sweep_points(study) if has_points else None
+    stalls = stall_caution(league, pd.concat([contests, points])["stalled"].max())
     proposal = None
     if has_points and obstacle is None:
         announce("Proposing ticket values, and checking them")
         proposal = propose_from(study, offered, others)
-    cautions = tuple(filter(None, [too_few_games(study.games), unfinished_warning(league), obstacle]))
+    cautions = tuple(filter(None, [too_few_games(study.games), stalls, obstacle]))
     return Report(
         study=study,
         observed=count_league(league),
@@ -157,4 +163,5 @@ def report(study: Study, *, check_agents: Agents | str | None = "hoarder") -> Re
         sweep_points=points,
         proposal=proposal,
         cautions=cautions,
+        _stall_caution=stalls,
     )
