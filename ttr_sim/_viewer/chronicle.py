@@ -137,7 +137,8 @@ def _row_after(
     kept = list(row)
     gap = len(row)
     if (taken := move.removeprefix("draw ")) in row:
-        gap = place if place in range(len(row)) and row[place] == taken else row.index(taken)
+        alike = [index for index, kind in enumerate(row) if kind == taken]
+        gap = next((index for index in alike if index == place), alike[0])
         del kept[gap]
     return [*kept[:gap], *(Counter(after["face_up"]) - Counter(kept)).elements(), *kept[gap:]]
 

@@ -10,6 +10,7 @@ from ttr_sim.render._tracks import Track
 
 CELL = 7.0
 BORDER = 16  # cells beyond the picture, so that every coast closes
+WIDE_BORDER = 40  # for countries, which run on as far as a page of another shape shows
 SHORE = 46.0  # how far land reaches from a route
 STRAIT = 70.0  # how far sea reaches from a ferry
 BAY = 55.0  # narrower inlets are filled
@@ -37,11 +38,13 @@ class Terrain:
     def __init__(
         self, board: Board, cities: np.ndarray, tracks: tuple[Track, ...], frame: np.ndarray
     ) -> None:
-        self._axes = [np.arange(frame[i] - BORDER * CELL, frame[i + 2] + BORDER * CELL, CELL) for i in (0, 1)]
+        border = CELL * (WIDE_BORDER if board.countries else BORDER)
+        self._axes = [np.arange(frame[i] - border, frame[i + 2] + border, CELL) for i in (0, 1)]
         self.grid = np.stack(np.meshgrid(*self._axes), axis=-1)
         abroad = np.array([city.country is not None for city in board.places])
         crossings = {city.name for city in board.places if city.country is not None}
-        overland, afloat = [cities[~abroad]], []
+        overland = [cities[~abroad]]
+        afloat: list[np.ndarray] = []
         for route, track in zip(board.routes, tracks, strict=True):
             if route.locomotives or crossings.isdisjoint(route[:2]):
                 (afloat if route.locomotives else overland).append(track.spaces[:, :2])
@@ -68,5 +71,6 @@ class Terrain:
     def rings(self, field: np.ndarray) -> list[np.ndarray]:
         field = field.copy()
         field[[0, -1]] = field[:, [0, -1]] = -1
-        rings = contour_generator(*self._axes, field, line_type="Separate").lines(0)
+        xs, ys = self._axes
+        rings = contour_generator(xs, ys, field, line_type="Separate").lines(0)
         return [np.asarray(ring) for ring in rings if len(ring) > 12]

@@ -32,15 +32,14 @@ def spaces(
 
 def land(layout: Layout) -> list[Mark]:
     abroad = [Shape(region.rings, region.fill, style.PANEL, 2.5) for region in layout.countries]
-    shallows = [ring for region in layout.countries for ring in region.rings]
-    return [
-        *(Shape([ring], style.SHALLOWS, style.SHALLOWS, 16) for ring in shallows),
-        Shape(layout.coast, style.SHALLOWS, style.SHALLOWS, 16),
-        *abroad,
-        Shape(layout.coast, style.LAND, style.COAST, 1.2),
-        *(Shape(region.rings, region.fill) for region in layout.districts),
-        *([Shape(_streets(layout.frame), None, style.STREET, 3, opacity=0.7)] if layout.town else []),
-    ]
+    districts = [Shape(region.rings, region.fill) for region in layout.districts]
+    if layout.town:
+        paper = Shape([rectangle(layout.frame + BLOCK * np.array([-1, -1, 1, 1]))], style.LAND)
+        streets = Shape(_streets(layout.frame), None, style.STREET, 3, opacity=0.7)
+        return [paper, *abroad, Shape(layout.coast, style.LAND), *districts, streets]
+    shores = [layout.coast, *(region.rings for region in layout.countries)]
+    shallows = [Shape(rings, style.SHALLOWS, style.SHALLOWS, 16) for rings in shores]
+    return [*shallows, *abroad, Shape(layout.coast, style.LAND, style.COAST, 1.2), *districts]
 
 
 def _streets(frame: np.ndarray) -> list[np.ndarray]:

@@ -17,7 +17,7 @@ LARGEST = 2600.0
 CITY_GAP, ROOMY_GAP = 60.0, 76.0
 ROUTE_GAP = 30.0  # between a city and a route that passes it
 SHORTEST_SPACE = 0.6
-WIDE, MOST_STRETCH = 1.4, 3.5  # the shape that a tall board is stretched towards, by at most so much
+TALL, WIDE, MOST_STRETCH = 1.3, 1.7, 3.5  # a board below the first shape is stretched towards the second
 UNEVEN, EVENING = 0.14, 0.06
 STARTS = 8
 ANCHOR = 0.05
@@ -192,7 +192,9 @@ def _completed(given: np.ndarray, known: np.ndarray, links: Links) -> np.ndarray
 def _widened(points: np.ndarray) -> np.ndarray:
     """A tall board is stretched sideways, since screens are wide."""
     width, height = points.max(axis=0)
-    return points * (np.clip(WIDE * height / max(width, 1e-9), 1, MOST_STRETCH), 1)
+    if width >= TALL * height:
+        return points
+    return points * (min(WIDE * height / max(width, 1e-9), MOST_STRETCH), 1)
 
 
 def _is_uneven(points: np.ndarray, links: Links) -> bool:
