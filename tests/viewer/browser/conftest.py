@@ -5,8 +5,8 @@ import shutil
 import threading
 
 import pytest
+from viewer.browser.person import LAPTOP, Person
 
-from browser.person import LAPTOP, Person
 from ttr_sim._viewer import hints, review
 from ttr_sim._viewer.match import Match
 from ttr_sim._viewer.server import open_server

@@ -2,7 +2,7 @@
 
 import time
 
-from browser.person import sketch
+from viewer.browser.person import sketch
 
 SLOW_BOT = """
 import pathlib, time

@@ -1,7 +1,8 @@
 """Making moves on the play page, by mouse and by keyboard."""
 
+from viewer.browser.person import sketch
+
 import ttr_sim as ttr
-from browser.person import sketch
 from ttr_sim.replay import Replay
 
 ROUTE = "claim Ashport-Birchwick red"

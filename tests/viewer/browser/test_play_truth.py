@@ -1,7 +1,8 @@
 """What the play page tells, and that it can be read."""
 
+from viewer.browser.person import TABLET, sketch
+
 import ttr_sim as ttr
-from browser.person import TABLET, sketch
 from ttr_sim import render
 
 STICKS_OUT = """(nodes) => nodes.filter((node) => {

@@ -6,9 +6,9 @@ import json
 import re
 
 import pytest
+from viewer.browser.person import sketch
 
 import ttr_sim as ttr
-from browser.person import sketch
 from ttr_sim.replay import Replay, main
 
 HOSTILE = "</script><img src=x onerror=alert(1)>$body"
