@@ -117,6 +117,7 @@ def test_assumptions_are_reported(read, text, warning):
         ({"routes": CLEAN + "**Oslo**,Umeå,1,red"}, "did you mean 'Oslo'"),
         ({"tickets": "a,b,points"}, "lists no tickets"),
         ({"tickets": "from,to\nOslo,Umeå"}, "worth 1"),
+        ({"tickets": "from,to,points,routes\nOslo,Umeå,2,3"}, "ignored column 'routes'"),
         ({"cities": "Oslo\nUmeå\nMo I Rana\nBodø"}, "line 4: no route reaches 'Bodø'"),
     ],
 )
@@ -157,6 +158,8 @@ def test_doubts_are_reported(read, files, warning):
         ("", ["is empty"]),
         ('[{"a": "Oslo", "b": null, "length": 2}]', ["item 1", "city is missing"]),
         ('[{"a": "Oslo", "b": ["Umeå"], "length": 2}]', ["item 1", "city is missing"]),
+        ('{"a":' * 900 + "[]" + "}" * 900, ["nested too deeply"]),
+        ("from,start,to,length\nOslo,,Umeå,1\n,,Oslo,2", ["line 3", "city is missing"]),
         ('{"things": 3}', ["no list of routes"]),
         ('{"version": 9, "name": "", "cities": [], "routes": [], "tickets": []}', ["version 9"]),
         (

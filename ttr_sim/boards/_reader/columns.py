@@ -11,14 +11,14 @@ from ttr_sim.boards._reader.headers import CITY_EXTRAS, CLEAN_HEADER, SPARE, Kin
 from ttr_sim.boards._reader.table import SourceTable
 
 _FURTHER: dict[Kind, tuple[str, ...]] = {
-    "routes": ("pair", "color2", "ferry", "type", "double", "count"),
+    "routes": ("pair", "color2", "ferry", "type", "double", "tracks"),
     "tickets": ("pair", "ticket", "type", "count"),
     "cities": ("code", "x", "y", "y_down", *CITY_EXTRAS),
 }
 # A column of the first role serves as the second, if the table has no better.
 _STAND_INS: dict[Kind, dict[str, str]] = {
-    "routes": {"colored": "color"},
-    "tickets": {"length": "points"},
+    "routes": {"colored": "color", "count": "tracks"},
+    "tickets": {"length": "points", "deck": "type"},
     "cities": {**dict.fromkeys(("name", "pair", "b", "label", "code"), "city"), "long": "lon"},
 }
 _LABELS = (SPARE, "name", "label", "code", "points", "colored", "length", "pair", "ticket")  # no warning
@@ -92,8 +92,8 @@ class ColumnGuess:
         sorts = {self.sorts[at] for at in first}  # cities that are numbers or letters must come first
         leading = len(first) == len(ends) and (sorts == {"number"} or sorts <= {"text", "letter"})
         doubt = "" if leading or len(texts) >= len(ends) else "the cities cannot be found"
+        self._take("a", [], doubt)
         for place, end in enumerate(ends):
-            self._take("a", [], doubt)
             self._take(end, (texts if len(texts) >= len(ends) else first)[place:])
 
     def _find_number(self) -> None:

@@ -36,6 +36,8 @@ def file_tables(file: Path, named: Kind | None) -> list[SourceTable]:
         tables = list(_workbook(file) if file.suffix.lower() == ".xlsx" else _text_file(file, named))
     except BoardError as error:
         return [SourceTable(str(file), named, problem=str(error))]
+    except RecursionError:
+        return [SourceTable(str(file), named, problem=f"{file}: the JSON is nested too deeply")]
     if len(tables) == 1:
         tables[0].where, tables[0].named = str(file), tables[0].named or named
     return tables or [SourceTable(str(file), named, problem=f"{file} is empty")]

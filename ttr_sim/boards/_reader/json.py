@@ -93,6 +93,7 @@ def _table(items: list[Any], where: str, named: Kind | None) -> SourceTable:
         return SourceTable(where, named, list(limited(rows, where)), header, is_json=True)
     records = [(place, record) for place, item in numbered for record in _records(item, place)]
     header = Row("its keys", list(dict.fromkeys(key for _, record in records for key in record)))
+    next(limited([header], where), None)
     filled = (Row(place, [record.get(key, "") for key in header.cells]) for place, record in records)
     return SourceTable(where, named, list(limited(filled, where)), header, is_json=True)
 

@@ -20,7 +20,7 @@ Parsers = dict[str, Callable[[str], Any]]
 _NAMES = ("a", "b", "city", "country")
 _NEEDED = {**dict.fromkeys(("a", "b", "city", "pair"), "city"), "length": "number", "points": "number"}
 _PARSERS: Parsers = {
-    **dict.fromkeys(("length", "points", "count", "district"), cells.whole),
+    **dict.fromkeys(("length", "points", "count", "tracks", "district"), cells.whole),
     **dict.fromkeys(("lat", "lon", "x", "y", "y_down"), cells.coordinate),
     **{role: partial(cells.flag, yes=role) for role in ("tunnel", "double", "long", "attraction")},
     "pair": cells.two_cities,
@@ -63,8 +63,6 @@ def _fields(table: SourceTable, roles: list[str], parsers: Parsers, row: Row) ->
         cell = row.cell(at)
         is_filled = cell.strip("-–—") if role in (*_NAMES, "color") else not cells.is_blank(cell)
         try:
-            if not is_filled and role in _NEEDED and roles.count(role) == 1:
-                raise BoardError(f"the {_NEEDED[role]} is missing")
             value = parsers[role](cell) if is_filled and role in parsers else None
         except BoardError as error:
             raise BoardError(f"{table.column(at)}: {error}") from None
@@ -73,9 +71,9 @@ def _fields(table: SourceTable, roles: list[str], parsers: Parsers, row: Row) ->
         elif value is not None and fields.setdefault(role, value) != value:
             rivals = f"{table.column(roles.index(role))} and {table.column(at)}"
             raise BoardError(f"{rivals} are ambiguous: both could be {role!r}")
-    return (
-        dict.fromkeys(_NEEDED.keys() & roles) | fields | dict(zip("ab", fields.get("pair", ()), strict=False))
-    )
+    for role in (role for role in roles if role in _NEEDED and role not in fields):
+        raise BoardError(f"{table.column(roles.index(role))}: the {_NEEDED[role]} is missing")
+    return fields | dict(zip("ab", fields.get("pair", ()), strict=False))
 
 
 def _sorts(fields: Fields, *special: str) -> list[bool]:
@@ -105,7 +103,7 @@ def _tracks(fields: Fields) -> tuple[list[Route], int]:
     icons: int = fields["locomotives"] if "locomotives" in fields else fields.get("ferry", 0)
     if icons is True or (ferry and not icons):
         raise BoardError("it does not say how many locomotives the ferry needs; add a column, locomotives")
-    count = whole_number(fields.get("count", 1), "the number of tracks", 1, MAX_TWINS, BoardError)
+    count = whole_number(fields.get("tracks", 1), "the number of tracks", 1, MAX_TWINS, BoardError)
     route = Route(fields["a"], fields["b"], fields["length"], "gray", tunnel, int(icons))
     colors = fields.get("color", ["gray"]) + fields["color2"]
     return [route._replace(color=color) for color in colors], max(count, 1 + double)
