@@ -158,7 +158,7 @@ def test_doubts_are_reported(read, files, warning):
         ("", ["is empty"]),
         ('[{"a": "Oslo", "b": null, "length": 2}]', ["item 1", "city is missing"]),
         ('[{"a": "Oslo", "b": ["Umeå"], "length": 2}]', ["item 1", "city is missing"]),
-        ('{"a":' * 900 + "[]" + "}" * 900, ["nested too deeply"]),
+        ('{"a":' * 1200 + "[]" + "}" * 1200, ["nested too deeply"]),
         ("from,start,to,length\nOslo,,Umeå,1\n,,Oslo,2", ["line 3", "city is missing"]),
         ('{"things": 3}', ["no list of routes"]),
         ('{"version": 9, "name": "", "cities": [], "routes": [], "tickets": []}', ["version 9"]),
