@@ -23,6 +23,7 @@ def test_a_new_game_is_dealt_while_an_agent_thinks(page, sit, tmp_path):
     try:
         person.click("draw locomotive")
         while not (tmp_path / "thinking").exists():
+            assert person.match.state()["failure"] is None
             time.sleep(0.01)
         page.once("dialog", lambda dialog: dialog.accept())
         person.press("#new")
