@@ -1,4 +1,4 @@
-"""Train a policy by masked PPO, against itself, its past versions and the built-in bots.
+"""Train a policy by PPO, against itself, its past versions and the built-in bots.
 
 The same command again resumes the run. Play the result as policy:path=run/best.npz.
 """
@@ -14,6 +14,7 @@ from ttr_sim._support.errors import whole_number
 from ttr_sim._support.extras import require
 from ttr_sim._support.files import locked
 from ttr_sim._training.settings import NUMBERS, PAST, SELF, TrainingSettings, flag_of
+from ttr_sim.agents._internal import SHIPPED_WEIGHTS
 
 __all__ = ["main"]
 
@@ -27,19 +28,20 @@ def _parser() -> cli.Parser:
     parser.add_argument(
         "--opponents",
         nargs="+",
-        default=TrainingSettings.opponents,
         metavar="SPEC",
         help=f"drawn for each game: agent specs, `{SELF}` and `{PAST}` ({' '.join(TrainingSettings.opponents)})",
     )
     parser.add_argument(
-        "--init", type=Path, metavar="FILE", help="start a new run from a checkpoint's weights"
+        "--init",
+        metavar="FILE",
+        help="start a new run from a checkpoint's weights, or from those of `policy`",
     )
     parser.add_argument("--threads", type=int, default=1, metavar="N", help="PyTorch's threads (1)")
+    parser.add_argument("--device", metavar="NAME", help="PyTorch's device (the GPU if there is one)")
     for setting in NUMBERS:
         parser.add_argument(
             flag_of(setting.name),
             type=int if setting.type is int else float,
-            default=setting.default,
             metavar="N" if setting.type is int else "X",
             help=f"{setting.metadata['meaning']} ({setting.default:,})",
         )
@@ -48,18 +50,20 @@ def _parser() -> cli.Parser:
 
 def _train(args: argparse.Namespace) -> None:
     edition = edition_from(args)
-    settings = TrainingSettings(
-        tuple(args.opponents), **{each.name: getattr(args, each.name) for each in NUMBERS}
-    )
+    values = {each.name: getattr(args, each.name) for each in NUMBERS}
+    values["opponents"] = args.opponents and tuple(args.opponents)
+    given = {name: value for name, value in values.items() if value is not None}
+    TrainingSettings(**given)  # a mistake need not wait for PyTorch
+    init = None if args.init is None else SHIPPED_WEIGHTS if args.init == "policy" else Path(args.init)
     torch = require("torch", "train", "training")
-    from ttr_sim._training.run import Run, describe_row
+    from ttr_sim._training.run import describe_row, open_run
 
     threads = torch.get_num_threads()
     torch.set_num_threads(whole_number(args.threads, "--threads", 1, MAX_THREADS))
     try:
         with locked(args.out):
-            run = Run(args.out, edition, settings, args.init)
-            if run.trainer.steps >= settings.steps:
+            run = open_run(args.out, edition, given, init, args.device)
+            if run.trainer.steps >= run.settings.steps:
                 print(
                     f"{args.out} has {run.trainer.steps:,} steps already; raise --steps to train it further"
                 )

@@ -8,8 +8,8 @@ import pytest
 import ttr_sim as ttr
 from ttr_sim._runner.suite import run_suite
 from ttr_sim.agents import make
-from ttr_sim.agents._network.agent import SHIPPED
-from ttr_sim.agents._network.checkpoints import fingerprint
+from ttr_sim.agents._checkpoints import edition_fingerprint
+from ttr_sim.boards._shipped import SHIPPED
 
 STORED = Path(__file__).parents[1] / "fixtures/policies/small_v1.npz"
 
@@ -52,7 +52,7 @@ def test_a_stored_checkpoint_of_version_1_still_plays_well():
 
 
 def test_the_fingerprint_that_checkpoints_store_has_not_changed():
-    assert fingerprint(ttr.edition("europe")) == "d9d0917382d4333e"
+    assert edition_fingerprint(ttr.edition("europe")) == "d9d0917382d4333e"
 
 
 def test_only_a_temperature_makes_it_random():

@@ -9,12 +9,13 @@ import pytest
 import ttr_sim as ttr
 from ttr_sim import train
 from ttr_sim.agents import make
-from ttr_sim.agents._network.agent import score_actions
+from ttr_sim.agents._first_policy.player import score_actions
 
 torch = pytest.importorskip("torch")
 
-from ttr_sim._training.network import choose  # noqa: E402
-from ttr_sim._training.ppo import Trainer, estimate_advantages  # noqa: E402
+from ttr_sim._training.first.network import choose  # noqa: E402
+from ttr_sim._training.first.ppo import estimate_advantages  # noqa: E402
+from ttr_sim._training.ppo import Trainer  # noqa: E402
 from ttr_sim._training.settings import TrainingSettings  # noqa: E402
 
 TINY = "--edition small --envs 16 --horizon 8 --width 8 --rank 4 --evaluations 1 --eval-games 4"

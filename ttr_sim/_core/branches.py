@@ -14,7 +14,8 @@ LEAVES = layout(
     ("deepest", "i2", MAX_CITIES),  # the longest branch that has been stripped from it, and the next longest
     ("second", "i2", MAX_CITIES),
     ("stripped", ROUTE_SET),
-    ("queue", "i2", MAX_CITIES + 1),
+    ("queue", "i2", MAX_CITIES + 1),  # the cities in the order in which they became leaves
+    ("queued", "i2"),
 )
 Leaves: TypeAlias = Annotated[Any, record_of(LEAVES)]
 
@@ -56,4 +57,5 @@ def strip_leaves(game: State, rules: Rules, seat: int, leaves: Leaves) -> tuple[
             queued += leaves.degree[stem] == 1
             leaves.stripped.words[word_of(route)] |= bit_of(route)
             stripped += 1
+    leaves.queued = queued
     return best, stripped < game.route_count[seat]

@@ -8,12 +8,14 @@ from ttr_sim._core.bonuses.table import (
     DISTRICTS,
     GRAND_TOUR,
     LONGEST_PATH,
+    STATIONS,
     Bonus,
     bonus_for,
     own_bonuses,
     own_bonuses_with,
 )
-from ttr_sim._core.cards import legal_picks
+from ttr_sim._core.branches import LEAVES, Leaves, strip_leaves
+from ttr_sim._core.cards import count_face_up, legal_picks, supply
 from ttr_sim._core.chance import deal_seed, derive, fraction, next_word, scale, seed_streams
 from ttr_sim._core.deal import deal
 from ttr_sim._core.hidden import (
@@ -27,6 +29,7 @@ from ttr_sim._core.hidden import (
     fill_hand,
     gather_unseen_cards,
     gather_unseen_tickets,
+    unseen_cards,
 )
 from ttr_sim._core.legal import can_draw_tickets, is_legal, list_legal, nth_action, random_legal
 from ttr_sim._core.loops import LABELS, Labels, find_loops

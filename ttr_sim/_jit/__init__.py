@@ -4,6 +4,16 @@ It offers the names here, and the modules `bits` and `lanes`.
 """
 
 from ttr_sim._jit.ahead import compile_ahead
+from ttr_sim._jit.blocks import (
+    BLOCK,
+    add_scaled,
+    dot,
+    floats_at,
+    nonzero_lanes,
+    read_block,
+    rectified,
+    write_block,
+)
 from ttr_sim._jit.clock import NANOSECONDS, clock_address, now, watch_compiler
 from ttr_sim._jit.decorators import (
     UnknownNumbaWarning,
@@ -29,4 +39,5 @@ from ttr_sim._jit.records import (
     layout,
     local,
     record_of,
+    with_values,
 )

@@ -28,6 +28,15 @@ def layout(*fields: tuple[Any, ...]) -> np.dtype:
     return np.dtype(list(fields), align=True)
 
 
+def with_values(fields: np.dtype, number: str, multiple: int = 1) -> np.dtype:
+    """A record of numbers of one kind, which are also the array `values`. That is padded to a multiple of items."""
+    names = list(fields.names or ())
+    count = math.ceil(fields.itemsize / np.dtype(number).itemsize / multiple) * multiple
+    formats = [*(fields[name] for name in names), (number, count)]
+    offsets = [*(fields.fields[name][1] for name in names), 0]  # type: ignore[index]
+    return np.dtype({"names": [*names, "values"], "formats": formats, "offsets": offsets}, align=True)
+
+
 def blank_records(dtype: np.dtype, *shape: int) -> np.ndarray:
     """Like `np.zeros`, which takes ten times as long over a record of many fields."""
     return np.ndarray(shape, dtype, bytearray(math.prod(shape) * dtype.itemsize))

@@ -63,12 +63,8 @@ def best_loan(game: State, rules: Rules, seat: int, atlas: Atlas, city: int) -> 
     return best, most
 
 
-@kernel
-def survey(game: State, rules: Rules, seat: int, claim_cost: int, atlas: Atlas) -> None:
-    """Fill the atlas for a seat. An open route costs its length and `claim_cost`.
-
-    Each of the seat's stations, in turn, borrows the route that saves most.
-    """
+@inline
+def price_for_trains(game: State, rules: Rules, seat: int, claim_cost: int, atlas: Atlas) -> None:
     for word in range(rules.words):
         reach = within_reach(game, rules, seat, word)
         for bit in range(WORD):
@@ -76,6 +72,15 @@ def survey(game: State, rules: Rules, seat: int, claim_cost: int, atlas: Atlas) 
             atlas.cost[route] = (rules.length[route] + claim_cost) | FAR * (~reach >> bit & 1)
         for route in members(game.owned[seat, word], word):
             atlas.cost[route] = 0
+
+
+@kernel
+def survey(game: State, rules: Rules, seat: int, claim_cost: int, atlas: Atlas) -> None:
+    """Fill the atlas for a seat. An open route costs its length and `claim_cost`.
+
+    Each of the seat's stations, in turn, borrows the route that saves most.
+    """
+    price_for_trains(game, rules, seat, claim_cost, atlas)
     fill_atlas(atlas, rules)
     for station in range(game.station_count[seat]):
         route, _ = best_loan(game, rules, seat, atlas, game.stations[seat, station])

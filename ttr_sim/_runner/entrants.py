@@ -22,6 +22,7 @@ from ttr_sim.agents._internal import (
     as_agent,
     describe_failure,
     is_compiled,
+    is_first_policy,
     name_of,
     neighbours_of,
     parse_spec,
@@ -106,19 +107,25 @@ def _name(agent: Any) -> str:
     )
 
 
+def _version(name: str, agent: Any) -> int:
+    """A checkpoint of version 1 moves as it always has."""
+    return 1 if is_first_policy(agent) else BUILT_IN[name].version
+
+
 def _entrant(label: str, agent: Any) -> Entrant:
     if not isinstance(agent, str):
         return _pickled_entrant(label, agent)
     options = parse_spec(agent).options
     if (name := agent.strip().partition(":")[0]) not in BUILT_IN:
         return Entrant(label, agent)
+    built = make(agent)
     entrant = Entrant(
         label,
         agent,
         built_in=name,
-        version=BUILT_IN[name].version,
+        version=_version(name, built),
         examined=True,
-        has_kernel=is_compiled(make(agent)),
+        has_kernel=is_compiled(built),
     )
     return with_files(entrant, [Path(os.path.expanduser(value)) for value in options.values()])  # noqa: PTH111
 
@@ -147,7 +154,7 @@ def _pickled_entrant(label: str, agent: Any) -> Entrant:
         None,
         pickled,
         built_in=name,
-        version=BUILT_IN[name].version if name else None,
+        version=_version(name, agent) if name else None,
         examined=bool(name),
         has_kernel=is_compiled(agent),
         digest=digest,

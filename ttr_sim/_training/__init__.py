@@ -1,1 +1,1 @@
-"""Masked PPO. Read `ppo.py` first. Only `settings.py` may be imported without PyTorch."""
+"""PPO. Read `ppo.py` first. Only `settings.py` may be imported without PyTorch."""

@@ -3,38 +3,39 @@
 import numpy as np
 
 from ttr_sim._editions import Edition
-from ttr_sim._training.network import PolicyNetwork, choose
-from ttr_sim._training.ppo import margins_of
-from ttr_sim.agents._internal import encoder_for
-from ttr_sim.env._internal import Arena
+from ttr_sim._game import Game, deal_seeds
+from ttr_sim._runner import play_out
+from ttr_sim.agents import make
+from ttr_sim.agents._internal import Weights, policy_of
 
 BASELINES = ("greedy", "hoarder", "planner")
+EVALUATION_SEED = -1  # no training game has a negative one
 
 
-def evaluate(
-    network: PolicyNetwork, edition: Edition, players: int, opponent: str, games: int
-) -> dict[str, float]:
+def evaluate(weights: Weights, edition: Edition, players: int, opponent: str, games: int) -> dict[str, float]:
     """Means over games in which the network takes its likeliest action. The deals are always the same."""
-    arena = Arena(edition, games, [[opponent]] * (players - 1), skip_forced=True, extended=True)
-    encoder = encoder_for(edition, players)
-    arena.seed(-1 - np.arange(games))  # a training game's key is never negative
-    arena.deal()
-    ends = arena.slots.copy()
-    playing = np.arange(games)
-    while len(playing):
-        inputs = encoder(arena.observations, arena.masks, playing)
-        actions = np.zeros(games, np.int64)
-        actions[playing] = inputs.actions[choose(network, inputs, None)[0]]
-        arena.step(actions)
-        over = arena.finished[playing]
-        ends[playing[over]] = arena.slots[playing[over]]
-        playing = playing[~over]
-    score = ends["score"]
-    learner = (np.arange(games), ends["learner"])
-    by_game = {
-        "win_rate": score["win"][learner],
-        "score": score["scores"][learner],
-        "margin": margins_of(score["scores"][:, :players])[learner],
-        "tickets_done": score["tickets_done"][learner],
-    }
-    return {name: float(values.mean()) for name, values in by_game.items()}
+    policy, rival = policy_of(weights), make(opponent)
+    rows = []
+    for number, seed in enumerate(deal_seeds(EVALUATION_SEED, np.arange(games)).tolist()):
+        seat = number % players
+        result = play_out(
+            Game(edition, players, seed), [policy if each == seat else rival for each in range(players)], seed
+        )
+        margin = margins_of(np.array([result.scores]))[0, seat]
+        rows.append(
+            (
+                (seat in result.winners) / len(result.winners),
+                result.scores[seat],
+                margin,
+                result.tickets_done[seat],
+            )
+        )
+    return dict(
+        zip(("win_rate", "score", "margin", "tickets_done"), np.mean(rows, axis=0).tolist(), strict=True)
+    )
+
+
+def margins_of(scores: np.ndarray) -> np.ndarray:
+    """Each seat's score less its best rival's; shape (games, seats)."""
+    ranked = np.sort(scores, axis=1)
+    return scores - np.where(scores == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])

@@ -1,94 +1,70 @@
-"""The network. It scores only the legal actions, all with the same weights."""
+"""The network in PyTorch. `ttr_sim.agents._network.layers` is the same as a kernel."""
 
 from collections.abc import Mapping
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils import skip_init
 
-from ttr_sim.agents._internal import COLUMNS, Encoder, Inputs
+from ttr_sim._jit import BLOCK
+from ttr_sim.agents._internal import ESTIMATES, OPTION, OPTION_SIZE, SITUATION_SIZE
+
+PLANNERS_LEAD = 3.0  # of the planner's move over every other, in the first policy's logits
 
 
-class PolicyNetwork(nn.Module):
-    """A summary of the position becomes a query, each action becomes a key, and their product is a logit.
-
-    An action's key comes from its columns of the observation, from its fixed traits, and from `habits`, which
-    hold whatever else is learnt about that one action on this board.
-    """
-
-    def __init__(self, encoder: Encoder, width: int, rank: int) -> None:
-        super().__init__()
-        self.first, self.second = nn.Linear(len(encoder.summary), width), nn.Linear(width, width)
-        self.critic, self.value = nn.Linear(width + len(encoder.summary), width), nn.Linear(width, 1)
-        self.query = nn.Linear(width, rank)
-        self.columns = nn.Linear(len(COLUMNS), rank, bias=False)
-        self.traits = nn.Linear(encoder.traits.shape[1], rank)
-        self.habits = nn.Parameter(torch.zeros(len(encoder.traits), rank))
-        self._action_traits = torch.from_numpy(encoder.traits)
-
-    def initialise(self, generator: torch.Generator) -> None:
-        """Orthogonal weights, with a small query so that the first policy is nearly uniform."""
-        gains = {
-            "first": 1.4,
-            "second": 1.4,
-            "critic": 1.4,
-            "value": 0.3,
-            "query": 0.01,
-            "columns": 2,
-            "traits": 2,
-        }
-        for name, gain in gains.items():
-            layer = getattr(self, name)
-            nn.init.orthogonal_(layer.weight, gain, generator)
-            if layer.bias is not None:
-                nn.init.zeros_(layer.bias)
-
-    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """The log-probability of each pair's action, and each decision's context."""
-        summaries, columns, decisions, actions = map(torch.from_numpy, inputs)
-        context = self.second(self.first(summaries).relu_()).relu_()
-        keys = (self.traits(self._action_traits) + self.habits).index_select(0, actions)
-        keys = keys.addmm_(columns, self.columns.weight.T).relu_()
-        logits = torch.linalg.vecdot(self.query(context).index_select(0, decisions), keys)
-        return _log_softmax(logits, decisions, len(summaries)), context
-
-    def values(self, context: Tensor, secrets: np.ndarray) -> Tensor:
-        """The value of each decision. `secrets` are the next seat's own summaries.
-
-        Only training needs a value, so it may use what the policy cannot see. It then shows at once when a
-        claim has spoilt a rival's ticket.
-        """
-        return self.value(self.critic(torch.cat([context, torch.from_numpy(secrets)], dim=1)).relu_())[:, 0]
+class StoredModule(nn.Module):
+    """A module whose weights go to and from plain arrays."""
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {name: tensor.numpy().copy() for name, tensor in self.state_dict().items()}
+        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
 
 
-def _log_softmax(logits: Tensor, decisions: Tensor, count: int) -> Tensor:
-    """A softmax within each decision's pairs."""
-    highest = torch.zeros(count).scatter_reduce_(0, decisions, logits.detach(), "amax", include_self=False)
+class PolicyNetwork(StoredModule):
+    def __init__(self, width: int, rank: int, generator: torch.Generator) -> None:
+        """The first weights are orthogonal, and lean towards the planner's move."""
+        super().__init__()
+
+        def layer(inputs: int, outputs: int, gain: float, bias: bool = True) -> nn.Linear:
+            linear = skip_init(nn.Linear, inputs, outputs, bias)
+            nn.init.orthogonal_(linear.weight, gain, generator)
+            if bias:
+                nn.init.zeros_(linear.bias)
+            return linear
+
+        self.first = layer(SITUATION_SIZE, width, 1.0)
+        self.second = layer(width, width, 1.4)
+        self.gate = layer(width, rank, 0.5)
+        self.query = layer(width, rank, 0.01)
+        self.critic = layer(width, BLOCK, 1.4)
+        self.estimates = layer(BLOCK, len(ESTIMATES), 0.3)
+        self.options = layer(OPTION_SIZE, rank, 1.4, bias=False)
+        with torch.no_grad():
+            self.gate.weight[0] = self.options.weight[0] = 0.0
+            self.options.weight[0, (OPTION.names or ()).index("planners")] = 1.0
+            self.query.bias[0] = PLANNERS_LEAD
+
+    def forward(self, situations: Tensor, options: Tensor, decisions: Tensor) -> tuple[Tensor, Tensor]:
+        """The log-probability of each option, and each situation's estimates.
+
+        `decisions` has the situation of each option.
+        """
+        context = self.second(self.first(situations).relu_()).relu_()
+        keys = self.gate(context).index_select(0, decisions).addmm_(options, self.options.weight.T).relu_()
+        logits = torch.linalg.vecdot(self.query(context).index_select(0, decisions), keys)
+        return log_softmax_by(logits, decisions, len(situations)), self.estimates(
+            self.critic(context).relu_()
+        )
+
+
+def log_softmax_by(logits: Tensor, decisions: Tensor, count: int) -> Tensor:
+    """A softmax within each decision's options."""
+    highest = logits.new_zeros(count).scatter_reduce_(
+        0, decisions, logits.detach(), "amax", include_self=False
+    )
     logits = logits - highest.index_select(0, decisions)
-    totals = torch.zeros(count).index_add_(0, decisions, logits.exp())
-    return logits - totals.log().index_select(0, decisions)
-
-
-@torch.no_grad()
-def choose(
-    network: PolicyNetwork, inputs: Inputs, rng: np.random.Generator | None
-) -> tuple[np.ndarray, np.ndarray, Tensor]:
-    """Each decision's chosen pair, its log-probability and the context. Without `rng`, the likeliest."""
-    scored, context = network(inputs)
-    log_probabilities = scored.numpy()
-    firsts = np.searchsorted(inputs.decisions, np.arange(len(context) + 1))
-    if rng is None:
-        is_best = log_probabilities == np.maximum.reduceat(log_probabilities, firsts[:-1])[inputs.decisions]
-        best = np.flatnonzero(is_best)
-        chosen = best[np.searchsorted(best, firsts[:-1])]
-    else:
-        sums = np.concatenate([[0], np.exp(log_probabilities).cumsum(dtype=np.float64)])
-        chosen = np.searchsorted(sums, rng.uniform(sums[firsts[:-1]], sums[firsts[1:]]), side="right") - 1
-        chosen = chosen.clip(firsts[:-1], firsts[1:] - 1)
-    return chosen, log_probabilities[chosen], context
+    totals = logits.new_zeros(count).index_add_(0, decisions, logits.exp())
+    return logits - totals.index_select(0, decisions).log()

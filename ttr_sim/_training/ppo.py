@@ -1,172 +1,162 @@
-"""Masked PPO (Schulman et al., 2017) with generalised advantage estimation, for games of several seats.
+"""PPO (Schulman et al., 2017) for games of several seats, on any boards.
 
-An update plays `horizon` steps of every game, works out an advantage for each of the learner's decisions, and
-then takes one gradient step for each of those steps. A decision with one legal action is never shown.
+While the network learns from one update's games, other threads play the next update's with the weights from before. A
+decision with one legal action is never shown.
 """
 
-import copy
-from dataclasses import dataclass
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
+from loky import cpu_count
 
-from ttr_sim._editions import Edition, is_race_edition
-from ttr_sim._training.network import PolicyNetwork, choose
+from ttr_sim._core.layout import NONE
+from ttr_sim._editions import Edition, checked_players
+from ttr_sim._training.evaluation import evaluate
+from ttr_sim._training.experience import DrawTable, Experience, Minibatch
+from ttr_sim._training.network import PolicyNetwork
 from ttr_sim._training.settings import PAST, SELF, TrainingSettings
-from ttr_sim.agents._internal import Inputs, encoder_for
-from ttr_sim.env._internal import Arena
+from ttr_sim.agents import make
+from ttr_sim.agents._internal import (
+    ESTIMATES,
+    Checkpoint,
+    Weights,
+    edition_fingerprint,
+    layer_shapes,
+    require_fit,
+)
 
-MARGIN_UNIT, RACE_MARGIN_UNIT = 50, 3  # margins that count as much as a win: points, and tickets in a race
-VALUE_WEIGHT = 1.0
+VALUE_WEIGHT = 0.5
 MAX_GRADIENT = 1.0
 LAST_FRACTION = 0.05  # of the first learning rate and bonuses
 PAST_VERSIONS = 8
-
-
-@dataclass
-class Step:
-    """One step of all the games. `rows` are those in which the learner decided."""
-
-    rows: np.ndarray
-    seats: np.ndarray  # this and the next five are by row
-    inputs: Inputs
-    secrets: np.ndarray
-    chosen: np.ndarray  # a pair of `inputs`
-    log_probabilities: np.ndarray
-    values: np.ndarray
-    ended: np.ndarray  # the games that this step finished
-    rewards: np.ndarray  # (ended games, seats)
+MEASURES = ("entropy", "value_loss", "kl")
 
 
 class Trainer:
-    """A network, its optimiser and its past versions."""
+    """A network, its optimiser and its past versions.
 
-    def __init__(self, edition: Edition, settings: TrainingSettings) -> None:
+    Args:
+        edition: What it is evaluated on, and plays unless `draw_table` is given.
+    """
+
+    def __init__(
+        self,
+        edition: Edition,
+        settings: TrainingSettings,
+        device: str = "cpu",
+        draw_table: DrawTable | None = None,
+    ) -> None:
         self.edition = edition
         self.settings = settings
         self.steps = 0
-        # The trainer itself plays `self` and `past`. The arena plays every other opponent.
-        pool = [None if opponent in (SELF, PAST) else opponent for opponent in settings.opponents]
-        rivals = settings.players - 1
-        self.arena = Arena(
-            edition, settings.envs, [pool] * rivals, reward="win", skip_forced=True, extended=True
-        )
-        self._is_past = np.array([False, *[opponent == PAST for opponent in settings.opponents] * rivals])
-        self.encoder = encoder_for(edition, settings.players)
-        with torch.random.fork_rng():  # building a layer draws from the global generator
-            self.network = PolicyNetwork(self.encoder, settings.width, settings.rank)
-        self.network.initialise(torch.Generator().manual_seed(settings.seed))
+        checked_players(edition, settings.players)
+        for spec in sorted(set(settings.opponents) - {SELF, PAST}):
+            require_fit(make(spec), edition)
+        self._device = torch.device(device)
+        self.network = PolicyNetwork(
+            settings.width, settings.rank, torch.Generator().manual_seed(settings.seed)
+        ).to(device)
         self.optimiser = torch.optim.Adam(self.network.parameters(), betas=(0.9, 0.99), eps=1e-6, fused=True)
         self.past: list[dict[str, np.ndarray]] = []
-        self._rival = copy.deepcopy(self.network)
+        threads = max(1, cpu_count() - torch.get_num_threads())
+        self._experience = Experience(
+            draw_table or (lambda _: (edition, settings.players)), settings, threads
+        )
+        self._next: Future[list[Minibatch]] | None = None
 
-    def start_games(self) -> None:
-        """Deal new games, and bring each to a different stage, so that a minibatch holds all stages."""
+    def header(self) -> dict[str, Any]:
+        """What a checkpoint says of where it was trained. It plays anywhere."""
+        return {
+            "edition": self.edition.name,
+            "board": self.edition.board.name,
+            "fingerprint": edition_fingerprint(self.edition),
+        }
+
+    def weights_in(self, checkpoint: Checkpoint, prefix: str = "") -> dict[str, np.ndarray]:
+        return checkpoint.layers(layer_shapes, prefix)
+
+    def evaluate(self, opponent: str) -> dict[str, float]:
+        settings = self.settings
+        return evaluate(
+            Weights(self.network.arrays()), self.edition, settings.players, opponent, settings.eval_games
+        )
+
+    @contextmanager
+    def playing(self) -> Iterator[None]:
+        """`update` works within this."""
         self._rng = np.random.default_rng([self.settings.seed, self.steps])
-        self.arena.seed(self._rng.integers(2**63, size=self.settings.envs))
-        self.arena.deal()
-        stages = self._rng.integers(2 * self.edition.rules["trains"], size=self.settings.envs)
-        for stage in range(stages.max()):
-            self.play_step()
-            self.arena.deal(stages == stage)
+        self._experience.stop.clear()
+        with ThreadPoolExecutor(1) as self._player:
+            try:
+                yield
+            finally:
+                self._experience.stop.set()
+                self._next = None
 
     def remember(self) -> None:
         """Add the present network to the versions that `past` is drawn from."""
         self.past = [*self.past, self.network.arrays()][-PAST_VERSIONS:]
 
+    def _play(self) -> Future[list[Minibatch]]:
+        past = Weights(self.past[self._rng.integers(len(self.past))])
+        return self._player.submit(
+            self._experience.gather, Weights(self.network.arrays()), past, self._rng.spawn(1)[0]
+        )
+
     def update(self) -> dict[str, float]:
-        """Play, learn, and return the mean entropy, value loss and KL divergence."""
+        """Learn from one update's games, and return the mean entropy, value loss and KL divergence."""
         settings = self.settings
-        self._rival.load(self.past[self._rng.integers(len(self.past))])
-        steps = [self.play_step() for _ in range(settings.horizon)]
-        advantages = estimate_advantages(steps, settings.envs, settings.players, settings.gae_lambda)
+        minibatches = (self._next or self._play()).result()
+        self._next = self._play()
         fraction = max(LAST_FRACTION, 1 - self.steps / settings.steps)
         self.optimiser.param_groups[0]["lr"] = settings.learning_rate * fraction
-        known = [place for place, advantage in enumerate(advantages) if not np.isnan(advantage).all()]
-        spread = float(np.nanstd(np.concatenate(advantages))) + 1e-6 if known else 1.0
-        measures = [
-            self.learn(steps[place], advantages[place], spread, fraction)
-            for _ in range(settings.epochs)
-            for place in self._rng.permutation(known)
-        ]
+        advantages = np.concatenate(
+            [each.notes["advantage"][each.notes["chosen"] != NONE] for each in minibatches]
+        )
+        spread = float(advantages.std()) + 1e-3 if len(advantages) else 1.0
+        totals = sum(
+            self.learn(each, spread, fraction) for _ in range(settings.epochs) for each in minibatches
+        )
         self.steps += settings.envs * settings.horizon
-        means = np.mean(measures, axis=0).tolist() if measures else [0.0] * 3
-        return dict(zip(("entropy", "value_loss", "kl"), means, strict=True))
+        return dict(zip(MEASURES, (totals / (settings.epochs * len(minibatches))).tolist(), strict=True))  # type: ignore[attr-defined]
 
-    @torch.no_grad()
-    def play_step(self) -> Step:
-        """Make one decision in each game, and start again those that end."""
-        arena = self.arena
-        actions = np.zeros(self.settings.envs, np.int64)
-        seats = arena.slots["seat"].copy()
-        by_past = self._is_past[arena.slots["entrants"][np.arange(len(seats)), seats]]
-        if by_past.any():
-            inputs = self.encoder(arena.observations, arena.masks, np.flatnonzero(by_past))
-            actions[by_past] = inputs.actions[choose(self._rival, inputs, self._rng)[0]]
-        rows = np.flatnonzero(~by_past)
-        inputs = self.encoder(arena.observations, arena.masks, rows)
-        chosen, log_probabilities, context = choose(self.network, inputs, self._rng)
-        secrets = self.encoder.summarise(arena.next_seats_observations(), rows)
-        values = self.network.values(context, secrets).numpy()
-        actions[rows] = inputs.actions[chosen]
-        arena.step(actions)
-        ended = np.flatnonzero(arena.finished)
-        rewards = self._rewards(arena.slots[ended])
-        arena.deal(ended)
-        return Step(rows, seats[rows], inputs, secrets, chosen, log_probabilities, values, ended, rewards)
+    def learn(self, batch: Minibatch, spread: float, fraction: float) -> torch.Tensor:
+        """One gradient step on the clipped objective, the estimates' errors and the bonuses for exploring."""
+        settings, notes = self.settings, batch.notes
+        counts = notes["option_count"]
+        acted = np.flatnonzero(notes["chosen"] != NONE)
+        arrays = (
+            *batch[1:],
+            (np.cumsum(counts) - counts + notes["chosen"])[acted],
+            notes["log_probability"][acted],
+            notes["advantage"][acted] / np.float32(spread),
+            np.column_stack([notes[f"{name}_target"] for name in ESTIMATES]),
+            1 / counts[batch.decisions].astype(np.float32),
+        )
+        *inputs, chosen, played, gain, targets, shares = (
+            torch.from_numpy(array).to(self._device) for array in arrays
+        )
+        log_probabilities, estimates = self.network(*inputs)
 
-    def _rewards(self, slots: np.ndarray) -> np.ndarray:
-        """A blend of winning and the margin over the best rival, which is far less noisy."""
-        players, win_weight = self.settings.players, self.settings.win_weight
-        unit = RACE_MARGIN_UNIT if is_race_edition(self.edition) else MARGIN_UNIT
-        margins = margins_of(slots["score"]["scores"][:, :players])
-        return win_weight * slots["rewards"][:, :players] + (1 - win_weight) * margins / unit
-
-    def learn(self, step: Step, advantages: np.ndarray, spread: float, fraction: float) -> list[float]:
-        """One gradient step on the clipped objective, the value's error and the bonuses for exploring."""
-        known = torch.from_numpy(~np.isnan(advantages))
-        advantage = torch.from_numpy(advantages)[known]
-        log_probabilities, context = self.network(step.inputs)
-        values = self.network.values(context, step.secrets)
-
-        change = (log_probabilities[step.chosen] - torch.from_numpy(step.log_probabilities))[known]
+        change = log_probabilities.index_select(0, chosen) - played
         ratio = change.exp()
-        gain = advantage / spread
-        clipped = ratio.clamp(1 - self.settings.clip, 1 + self.settings.clip)
-        policy_loss = -torch.minimum(ratio * gain, clipped * gain).sum()
-        value_loss = ((values - torch.from_numpy(step.values))[known] - advantage).square().sum()
-        entropy = -(log_probabilities.exp() * log_probabilities).sum() * len(advantage) / len(values)
-        # Unlike the entropy's, the mean log-probability's pull on an action does not fade as it grows rare.
-        shares = 1 / np.bincount(step.inputs.decisions).astype(np.float32)[step.inputs.decisions]
-        barrier = log_probabilities @ torch.from_numpy(shares) * len(advantage) / len(values)
-        bonus = fraction * (self.settings.entropy * entropy + self.settings.barrier * barrier)
+        policy_loss = -torch.minimum(
+            ratio * gain, ratio.clamp(1 - settings.clip, 1 + settings.clip) * gain
+        ).sum()
+        value_loss = (estimates - targets).square().sum()
+        entropy = -(log_probabilities.exp() @ log_probabilities)
+        bonus = fraction * (settings.entropy * entropy + settings.barrier * (log_probabilities @ shares))
 
         self.optimiser.zero_grad()
-        ((policy_loss + VALUE_WEIGHT * value_loss / spread - bonus) / self.settings.envs).backward()
+        ((policy_loss + VALUE_WEIGHT * value_loss / spread - bonus) / settings.envs).backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT, foreach=True)
         self.optimiser.step()
-        return [total.item() / len(advantage) for total in (entropy, value_loss, (ratio - 1 - change).sum())]
-
-
-def margins_of(scores: np.ndarray) -> np.ndarray:
-    """Each seat's score less its best rival's; shape (games, seats)."""
-    ranked = np.sort(scores, axis=1)
-    return scores - np.where(scores == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])
-
-
-def estimate_advantages(steps: list[Step], games: int, seats: int, gae_lambda: float) -> list[np.ndarray]:
-    """An advantage for each row of each step, undiscounted. Each seat of a game is its own trajectory.
-
-    A seat's last decision in an unfinished game has nothing to compare with, and gets NaN.
-    """
-    next_value = np.full((games, seats), np.nan, np.float32)
-    next_advantage = np.zeros((games, seats), np.float32)
-    advantages = []
-    for step in reversed(steps):
-        next_value[step.ended] = step.rewards
-        next_advantage[step.ended] = 0
-        place = step.rows, step.seats
-        advantages.append(next_value[place] - step.values + gae_lambda * next_advantage[place])
-        next_value[place] = step.values
-        next_advantage[place] = np.nan_to_num(advantages[-1])
-    return advantages[::-1]
+        with torch.no_grad():
+            decided = max(1, len(acted))
+            return torch.stack(
+                [entropy / decided, value_loss / max(1, len(notes)), (ratio - 1 - change).sum() / decided]
+            )

@@ -14,10 +14,12 @@ from ttr_sim._editions import Edition, edition_to_dict
 from ttr_sim._support.errors import InputError
 from ttr_sim._support.files import csv_text, write_whole
 from ttr_sim._training.curve import plot_curve
-from ttr_sim._training.evaluation import BASELINES, evaluate
+from ttr_sim._training.evaluation import BASELINES
+from ttr_sim._training.experience import DrawTable
+from ttr_sim._training.first.ppo import FirstTrainer
 from ttr_sim._training.ppo import Trainer
 from ttr_sim._training.settings import NUMBERS, TrainingSettings, flag_of
-from ttr_sim.agents._internal import Checkpoint, damaged, read_checkpoint, write_checkpoint
+from ttr_sim.agents._internal import ONE_BOARD, Checkpoint, damaged, read_checkpoint, write_checkpoint
 
 MAY_CHANGE = ("steps", "evaluations")  # when a run resumes
 MOMENTS = ("step", "exp_avg", "exp_avg_sq")
@@ -30,11 +32,9 @@ class Run:
         curve: A row for each evaluation. The best row so far belongs to best.npz.
     """
 
-    def __init__(
-        self, folder: Path, edition: Edition, settings: TrainingSettings, init: Path | None = None
-    ) -> None:
-        self.folder, self.edition, self.settings = folder, edition, settings
-        self.trainer = Trainer(edition, settings)
+    def __init__(self, folder: Path, trainer: Trainer | FirstTrainer, init: Checkpoint | None = None) -> None:
+        self.folder, self.edition, self.settings = folder, trainer.edition, trainer.settings
+        self.trainer = trainer
         self.curve: list[dict[str, float]] = []
         self._unevaluated: dict[str, float] | None = None  # an update's measures, while its evaluation is due
         self._clocks = {"seconds": 0.0, "cpu_seconds": 0.0}
@@ -44,7 +44,7 @@ class Run:
             raise InputError(f"{folder} has results, but no last.npz to resume from; choose another --out")
         else:
             if init is not None:
-                self._load_weights(read_checkpoint(init))
+                self._load_weights(init)
             self.trainer.remember()
 
     def train(self) -> None:
@@ -54,11 +54,13 @@ class Run:
             return
         (self.folder / "checkpoints").mkdir(parents=True, exist_ok=True)
         self._ticked = time.perf_counter(), time.process_time()
-        trainer.start_games()
         self._save_last()
         console = Console(stderr=True, highlight=False)
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
+        with (
+            trainer.playing(),
+            Progress(*columns, console=console, disable=not console.is_terminal) as progress,
+        ):
             task = progress.add_task("training", total=total, completed=trainer.steps)
             try:
                 while trainer.steps < total or self._unevaluated is not None:
@@ -91,7 +93,7 @@ class Run:
         self._tick()
         row = {"steps": trainer.steps, **self._clocks, **measures}
         for bot in BASELINES:
-            results = evaluate(trainer.network, self.edition, settings.players, bot, settings.eval_games)
+            results = trainer.evaluate(bot)
             row |= {f"{bot}_{name}": value for name, value in results.items()}
         curve = [*self.curve, row]
         self._save_weights(f"checkpoints/step-{trainer.steps}.npz")
@@ -100,18 +102,17 @@ class Run:
         rounded = ([round(each[key], 4) for key in row] for each in curve)
         write_whole(self.folder / "curve.csv", csv_text([row, *rounded]))
         plot_curve(curve, settings.eval_games, self.folder / "curve.png")
-        self.curve, self._unevaluated = (
-            curve,
-            None,
-        )  # only now, so that an interrupted evaluation is made again
+        self.curve = curve
+        self._unevaluated = None  # only now, so that an interrupted evaluation is made again
         trainer.remember()
         self._save_last()
         return row
 
     def _save_weights(self, name: str) -> None:
-        write_checkpoint(
-            self.folder / name, self.edition, self.trainer.network.arrays(), steps=self.trainer.steps
-        )
+        write_checkpoint(self.folder / name, self._header(), self.trainer.network.arrays())
+
+    def _header(self) -> dict[str, Any]:
+        return self.trainer.header() | {"steps": self.trainer.steps}
 
     @property
     def best(self) -> dict[str, float]:
@@ -124,7 +125,7 @@ class Run:
         arrays = self.trainer.network.arrays()
         for name, parameter in trainer.network.named_parameters():
             state = trainer.optimiser.state.get(parameter) or _no_moments(parameter)
-            arrays |= {f"{moment}/{name}": state[moment].numpy() for moment in MOMENTS}
+            arrays |= {f"{moment}/{name}": state[moment].cpu().numpy() for moment in MOMENTS}
         for age, past in enumerate(trainer.past):
             arrays |= {f"past{age}/{name}": array for name, array in past.items()}
         if sound := all(np.isfinite(array).all() for array in arrays.values()):
@@ -134,9 +135,7 @@ class Run:
                 "past": len(trainer.past),
                 "unevaluated": self._unevaluated,
             }
-            write_checkpoint(
-                self.folder / "last.npz", self.edition, arrays, steps=trainer.steps, run=run | self._clocks
-            )
+            write_checkpoint(self.folder / "last.npz", self._header() | {"run": run | self._clocks}, arrays)
         return sound
 
     def _described(self) -> dict[str, Any]:
@@ -144,7 +143,7 @@ class Run:
         return asdict(self.settings) | {"opponents": list(self.settings.opponents), "rule": rules}
 
     def _load_weights(self, checkpoint: Checkpoint) -> None:
-        weights = checkpoint.weights_for(self.edition)
+        weights = self.trainer.weights_in(checkpoint)
         width, rank = len(weights["first.bias"]), len(weights["query.bias"])
         if (width, rank) != (self.settings.width, self.settings.rank):
             raise InputError(f"the checkpoint {checkpoint.path} needs --width {width} --rank {rank}")
@@ -162,20 +161,75 @@ class Run:
                         "give the same to resume it, or choose another --out"
                     )
             self._load_weights(checkpoint)
+            if checkpoint.header["fingerprint"] != trainer.header()["fingerprint"]:
+                raise InputError(
+                    f"the run in {self.folder} is on the board {checkpoint.header['board']!r} under "
+                    f"{checkpoint.header['edition']} rules; give the same to resume it, or choose another --out"
+                )
             trainer.steps = int(checkpoint.header["steps"])
             self.curve = list(run["curve"])
             self._unevaluated = run.get("unevaluated")
             self._clocks = {clock: float(run[clock]) for clock in self._clocks}
-            trainer.past = [checkpoint.weights_for(self.edition, f"past{age}/") for age in range(run["past"])]
+            trainer.past = [trainer.weights_in(checkpoint, f"past{age}/") for age in range(run["past"])]
             for name, parameter in trainer.network.named_parameters():
                 trainer.optimiser.state[parameter] = {
-                    moment: torch.tensor(checkpoint.arrays[f"{moment}/{name}"]).reshape(blank.shape)
+                    moment: torch.tensor(checkpoint.arrays[f"{moment}/{name}"])
+                    .reshape(blank.shape)
+                    .to(parameter.device)
                     for moment, blank in _no_moments(parameter).items()
                 }
         except InputError:
             raise
         except (KeyError, TypeError, ValueError, RuntimeError) as error:
             raise damaged(checkpoint.path, f"it cannot resume a run ({error!r})") from None
+
+
+def open_run(
+    folder: Path,
+    edition: Edition,
+    given: dict[str, Any],
+    init: Path | None = None,
+    device: str | None = None,
+    draw_table: DrawTable | None = None,
+) -> Run:
+    """A setting that is not `given` is the resumed run's, or suits the `init` weights, or has its default."""
+    last = folder / "last.npz"
+    start = read_checkpoint(last) if last.exists() else None if init is None else read_checkpoint(init)
+    settings = TrainingSettings(**_settings_in(start, last.exists()) | given)
+    if start is not None and start.header["version"] == ONE_BOARD:
+        return Run(folder, FirstTrainer(edition, settings), start)
+    return Run(folder, Trainer(edition, settings, checked_device(device), draw_table), start)
+
+
+def checked_device(name: str | None) -> str:
+    """Without a name, the GPU if there is one."""
+    if name is None:
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        torch.zeros(1, device=name).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"cannot use the device {name!r} ({str(error).splitlines()[0]}); try cpu") from None
+    return name
+
+
+def _settings_in(checkpoint: Checkpoint | None, resuming: bool) -> dict[str, Any]:
+    if checkpoint is None:
+        return {}
+    try:
+        if not resuming:
+            return {
+                "width": len(checkpoint.arrays["first.bias"]),
+                "rank": len(checkpoint.arrays["query.bias"]),
+            }
+        stored = checkpoint.header["run"]["settings"]
+        numbers = {
+            each.name: type(each.default)(stored[each.name]) for each in NUMBERS if each.name in stored
+        }
+        return numbers | {"opponents": tuple(map(str, stored["opponents"]))}
+    except (KeyError, TypeError, ValueError) as error:
+        raise damaged(
+            checkpoint.path, f"it cannot {'resume' if resuming else 'start'} a run ({error!r})"
+        ) from None
 
 
 def _best_of(curve: list[dict[str, float]]) -> dict[str, float]:

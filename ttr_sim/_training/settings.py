@@ -19,8 +19,8 @@ class TrainingSettings:
     players: int = _setting(2, 2, MAX_SEATS, "seats at the table")
     steps: int = _setting(6_000_000, 1, 10**12, "decisions to play in all; raise it to train a run further")
     seed: int = _setting(0, 0, 2**63 - 1, "decides the first weights, the deals and every choice")
-    envs: int = _setting(512, 1, 16_384, "games played at once; one step of them all is a minibatch")
-    horizon: int = _setting(48, 8, 1024, "steps of each game between updates")
+    envs: int = _setting(512, 1, 16_384, "decisions in a minibatch")
+    horizon: int = _setting(48, 8, 1024, "minibatches in an update")
     epochs: int = _setting(1, 1, 100, "passes over each update's steps")
     learning_rate: float = _setting(3e-3, 0, 1, "Adam's first step size; it falls evenly to a twentieth")
     gae_lambda: float = _setting(0.9, 0, 1, "how far an advantage looks ahead")
@@ -30,8 +30,8 @@ class TrainingSettings:
         0.0, 0, 10, "the first weight of a bonus that keeps rare actions from dying out"
     )
     win_weight: float = _setting(0.3, 0, 1, "the share of the reward that is for winning, not for the margin")
-    width: int = _setting(128, 1, 1024, "units in each layer that reads the summary")
-    rank: int = _setting(32, 1, 512, "units that describe each action")
+    width: int = _setting(128, 1, 1024, "units in each layer that reads the situation")
+    rank: int = _setting(64, 1, 512, "units that describe each action")
     evaluations: int = _setting(12, 1, 10_000, "how many times to evaluate and save")
     eval_games: int = _setting(256, 1, 16_384, "games against each baseline at an evaluation")
 

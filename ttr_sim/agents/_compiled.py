@@ -10,10 +10,12 @@ from ttr_sim._editions import Edition, tables_of
 from ttr_sim._game import View, seed_from, states_of
 from ttr_sim._support.errors import IllegalActionError
 from ttr_sim.agents._moves import decide_first
+from ttr_sim.agents._network.inputs import LAWS
+from ttr_sim.agents._network.laws import laws_of, unit_of
 from ttr_sim.agents._planner.weights import prepare_planner, shipped_weights
 from ttr_sim.agents._protocol import Agent
 from ttr_sim.agents._registry import BY_CALLER, IN_PYTHON, bot_addresses
-from ttr_sim.agents._seat import GREEDY, HOARDER, PLANNING, RANDOM, SEAT
+from ttr_sim.agents._seat import GREEDY, HOARDER, PLANNING, POLICY, RANDOM, SEAT
 
 
 def require_move(view: View) -> None:
@@ -30,12 +32,16 @@ def new_seat(bot: int, edition: Edition) -> np.ndarray:
     return np.ndarray(1, SEAT, bytearray(_blank_seat(bot, edition)))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=4096)  # a trainer goes round hundreds of editions
 def _blank_seat(bot: int, edition: Edition) -> bytes:
     seats = np.zeros(1, SEAT)
     seats["bot"] = bot
-    if bot == PLANNING:
+    if bot in (PLANNING, POLICY):
         prepare_planner(seats["planner"][0], edition, shipped_weights(edition))
+    if bot == POLICY:
+        laws = laws_of(edition)
+        seats["mind"]["unit"] = unit_of(edition)
+        seats["mind"]["laws"] = tuple(laws[name] for name in LAWS.names or ())
     return seats.tobytes()
 
 
@@ -43,13 +49,17 @@ class CompiledAgent(Agent):
     """A bot that is a kernel. At a table it plays without Python; `act` gives the same moves."""
 
     _bot: ClassVar[int]
+    _stand_in: Any = None  # an agent in Python, for an object that no kernel can play
+    _draws_at_random = False  # if so, it takes one word of its stream for each decision
 
     def _seat(self, edition: Edition) -> np.ndarray:
         return new_seat(self._bot, edition)
 
     def act(self, view: View, rng: np.random.Generator) -> int:
         require_move(view)
-        word = seed_from(rng) if self._bot == RANDOM else 0
+        if self._stand_in:
+            return self._stand_in.act(view, rng)
+        word = seed_from(rng) if self._draws_at_random else 0
         return decide_first(
             states_of(view),
             tables_of(view.edition),
@@ -66,6 +76,7 @@ class Random(CompiledAgent):
     """Uniform over the legal actions."""
 
     _bot = RANDOM
+    _draws_at_random = True
 
 
 class Greedy(CompiledAgent):
@@ -88,7 +99,7 @@ class Planner(CompiledAgent):
 
 def is_compiled(agent: Any) -> bool:
     """Whether a kernel can stand in for an agent. It cannot if it has its own `act`, or wants to hear of the end."""
-    if not isinstance(agent, CompiledAgent) or hasattr(agent, "finish"):
+    if not isinstance(agent, CompiledAgent) or hasattr(agent, "finish") or agent._stand_in:
         return False
     return (
         getattr(agent.act, "__func__", None) is CompiledAgent.act

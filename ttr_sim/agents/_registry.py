@@ -43,7 +43,7 @@ BUILT_IN = {
     "mcts": BuiltIn(
         "_search.agent:Mcts", 1, entries=(*_SEARCH, "_moves:planner_move", "_moves:decide_first")
     ),
-    "policy": BuiltIn("_network.agent:Policy", 1),
+    "policy": BuiltIn("_policy:Policy", 2, "_policy:policy_move"),
 }
 _MOVES = {name: bot.move for name, bot in BUILT_IN.items() if bot.move}
 

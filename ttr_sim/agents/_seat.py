@@ -1,4 +1,4 @@
-"""The record of whoever sits at a seat: which bot it is, its random stream, and a planner's memory."""
+"""The record of whoever sits at a seat: which bot it is, its random stream, and what it remembers."""
 
 from typing import Annotated, Any, TypeAlias
 
@@ -6,17 +6,26 @@ import numpy as np
 
 from ttr_sim._core.kernels import derive
 from ttr_sim._jit import array_of, inline, layout, record_of
+from ttr_sim.agents._network.records import MIND
 from ttr_sim.agents._planner.records import PLANNER
 from ttr_sim.agents._registry import bot_number
 
-RANDOM, GREEDY, HOARDER, PLANNING = map(bot_number, ("random", "greedy", "hoarder", "planner"))
+RANDOM, GREEDY, HOARDER, PLANNING, POLICY = map(
+    bot_number, ("random", "greedy", "hoarder", "planner", "policy")
+)
 FIRST_SEAT_STREAM = 16  # children of a seed below this belong to the deal
 
-SEAT = layout(("bot", "i8"), ("stream", "u8", 4), ("planner", PLANNER))
+SEAT = layout(("bot", "i8"), ("stream", "u8", 4), ("planner", PLANNER), ("mind", MIND))
 Seat: TypeAlias = Annotated[Any, record_of(SEAT)]
 Seats: TypeAlias = Annotated[Any, array_of(SEAT)]
 
 _1, _3, _11, _24, _40 = (np.uint64(number) for number in (1, 3, 11, 24, 40))
+
+
+@inline
+def forget_game(seat: Seat) -> None:
+    seat.planner.plan.valid = False
+    seat.mind.survey.key = 0
 
 
 @inline
@@ -25,7 +34,7 @@ def take_seat(seat: Seat, number: int, key: int) -> None:
     for word in range(3):
         seat.stream[word] = np.uint64(derive(key, FIRST_SEAT_STREAM + 3 * number + word))
     seat.stream[3] = _1
-    seat.planner.plan.valid = False
+    forget_game(seat)
 
 
 @inline

@@ -111,6 +111,14 @@ class Arena:
         self.started = False
         self._in_use = _OneAtATime()
 
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        """A copy's networks are at other addresses."""
+        vars(self).update(stored)
+        renewed = seat_records(self._models, self.edition)
+        places = self.slots["entrants"][:, : self.players]
+        self._seats["mind"]["address"] = renewed["mind"]["address"][places]
+        self._entrant_seats = renewed
+
     def _make_setup(self, pick_counts: list[int], reward: str, skip_forced: bool) -> np.ndarray:
         if reward not in kernels.REWARDS:
             known = f"{suggestion(reward, kernels.REWARDS)}; use one of {', '.join(kernels.REWARDS)}"

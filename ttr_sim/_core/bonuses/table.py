@@ -117,8 +117,8 @@ def bonus_number(name: str) -> int:
 
 
 # For the bots that aim at them.
-LONGEST_PATH, GRAND_TOUR, ATTRACTIONS, DISTRICTS = map(
-    bonus_number, ("longest_path", "grand_tour", "attractions", "districts")
+LONGEST_PATH, STATIONS, GRAND_TOUR, ATTRACTIONS, DISTRICTS = map(
+    bonus_number, ("longest_path", "stations", "grand_tour", "attractions", "districts")
 )
 
 

@@ -1,1 +1,1 @@
-"""The `policy` bot: its inputs, its checkpoints and its forward pass."""
+"""The network of `policy` and `champion`, as kernels: what it reads of a position, and its layers."""

@@ -1,154 +1,106 @@
-"""What the policy network reads: a summary of each observation, and a few numbers for each legal action.
+"""What the network reads: one situation, and a few numbers for each of the mover's options.
 
-Every action is described by the same columns, so one set of weights scores them all.
+No input belongs to a route, a city, a ticket or a colour, so one set of weights serves every board. Points are
+counted in the edition's own unit. Stored weights depend on these records and on how they are filled.
 """
 
-from functools import lru_cache
-from typing import Annotated, Any, NamedTuple, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from ttr_sim._core import layout as core
-from ttr_sim._editions import Edition, actions_of, tables_of
-from ttr_sim._jit import FlagRows, FloatRows, Ints, array_of, entry
-from ttr_sim._observations import SCHEMES, layout_for
+from ttr_sim._core.layout import KINDS
+from ttr_sim._jit import BLOCK, array_of, layout, record_of, with_values
+from ttr_sim._support.constants import MAX_SEATS
 
-ROUTE_COLUMNS = ("cards_missing", "planned", "half_turns_saved", "rival_gap")
-SCHEME = "extended"
-CITY_COLUMNS = ("loose_end", "reached", "rivals_reach")  # for a claim, the mean over its two cities
-CARD_COLUMNS = (
-    *("hand", "face_up", "unseen", "needed", "short", "spare", "most_spare"),
-    *("longest_open", "longest_extending", "known_1"),
+INPUTS_VERSION = 1
+MAX_OPTIONS = 24
+TICKETS_SHOWN = 4
+LARGEST_INPUT = 8.0  # so that strange rules cannot take the network far from where it was trained
+
+
+def _floats(*groups: str) -> list[tuple[str, str]]:
+    return [(name, "f4") for group in groups for name in group.split()]
+
+
+LAWS = layout(
+    *_floats(
+        "trains cards colors locomotives face_up locomotive_ends_turn scarce_locomotives doubles_open",
+        "tickets_drawn rejects_return tunnels ferries trades stations short_points long_points",
+        "mean_length gray_share crowding ticket_length ticket_points race",
+        "path_bonus globetrotter tour attractions districts destinations",
+    )
 )
-COLUMNS = (
-    *(f"city.{name}" for name in CITY_COLUMNS),
-    *(f"route.{name}" for name in ROUTE_COLUMNS),
-    *(f"card.{name}" for name in CARD_COLUMNS),
-    *(f"keep.{feature.name}" for feature in SCHEMES[SCHEME].groups["keep"]),
-    "station.half_turns_saved",
-    *(f"game.{name}" for name in ("spare_trains", "plan_trains", "plan_short", "fewest_rival_trains")),
-    *(f"game.{name}" for name in ("last_trains", "final_round", "pending_length")),
+PROGRESS = layout(
+    *_floats(
+        "opening first_pick second_card paying keeping owed pending_length pending_planned",
+        "three_players four_players five_players final_round early unskilled",
+        "supply few_cards tickets_left no_tickets time last_rounds rival_trains rival_may_end",
+    ),
+    *_floats("open_1 open_2 open_3 open_4 open_5 open_6"),  # routes within reach, by length
 )
-SUMMARY_CARDS = ("hand", "face_up", "short", "spare", "longest_open", "known_1")
-CITY_COUNT = len(CITY_COLUMNS)
-KIND_COUNT = core.PASS + 1
-TRAITS = ("length", "points", "gray", "tunnel", "ferry", "detour", "twinned", "cards", "locomotives")
-TRAIT_UNITS = np.array([4, 8, 1, 1, 2, 4, 1, 4, 2], np.float32)
+OWN = layout(
+    *_floats(
+        "trains trains_share last_trains hand paid_share stations tickets joined_tickets secured bonus lead",
+        "path path_lead planned_path planned_path_lead ticket_lead parts to_target coast_to_coast",
+    )
+)
+# The planner's network for the tickets, and a quick one that goes where the hand's colours do.
+PLANS = layout(
+    *_floats(
+        "done routes trains route_points points lost_points tickets stations extra_trains bonus",
+        "missing colors_missing short paid_for spare_trains overrun turns turns_to_spare exposed contested",
+        "quick_routes quick_trains quick_cost quick_short quick_lost useful_share",
+        "prospect_free prospect_near prospect_middling prospect_far",
+        "offer_points offer_lost offer_trains offer_cost",
+    )
+)
+PILE = layout(
+    *_floats("hand spare short quick_short face_up unseen rivals_hold nearly longest extending long_short")
+)
+RIVAL = layout(
+    *_floats(
+        "present moves_next trains last_trains time hand picky tickets later_tickets lead",
+        "path parts gap to_go likely_points stations",
+    )
+)
+ERRAND = layout(*_floats("present points cost trains lost"))  # an unfinished ticket
 
-IndexRows: TypeAlias = Annotated[Any, array_of(np.uint32, 2)]
+SITUATION = with_values(
+    layout(
+        ("laws", LAWS),
+        ("progress", PROGRESS),
+        ("own", OWN),
+        ("plans", PLANS),
+        ("piles", PILE, KINDS),  # colours from the most held down, then locomotives
+        ("rivals", RIVAL, MAX_SEATS - 1),  # from the nearest to ending the game
+        ("errands", ERRAND, TICKETS_SHOWN),  # from the dearest down
+    ),
+    "f4",
+    BLOCK,
+)
 
+OPTION = with_values(
+    layout(
+        *_floats("planners blind pick pick_locomotive claim station tickets pay discard decline keep"),
+        ("pile", PILE),  # of the colour that it takes or spends
+        *_floats(
+            "length points gray tunnel ferry detour twinned few_exits",
+            "planned quick_planned saving nearness completes bonus",
+            "cards locomotives needed_cards traded cards_left",
+            "extends path_gain joins touches loops",
+            "rival_ends danger gap ends_game overrun",
+            "kept kept_points lost_points kept_trains kept_cost kept_route_points shortfall",
+        ),
+    ),
+    "f4",
+    BLOCK,
+)
+SITUATION_SIZE, OPTION_SIZE = (record["values"].shape[0] for record in (SITUATION, OPTION))
 
-class Inputs(NamedTuple):
-    """Some decisions. A pair is one decision with one of its legal actions; they are sorted by decision."""
-
-    summaries: Any  # (decisions, summary size)
-    columns: Any  # (pairs, len(COLUMNS))
-    decisions: Any  # (pairs,): the row of `summaries`
-    actions: Any  # (pairs,)
-
-
-@entry
-def _gather(
-    observations: FloatRows,
-    masks: FlagRows,
-    rows: Ints,
-    sources: IndexRows,
-    present: FloatRows,
-    columns: FloatRows,
-    decisions: Ints,
-    actions: Ints,
-) -> None:
-    pair = 0
-    for decision in range(len(rows)):
-        observation = observations[rows[decision]]
-        mask = masks[rows[decision]]
-        for action in range(len(mask)):
-            if mask[action]:
-                decisions[pair], actions[pair] = decision, action
-                for place in range(columns.shape[1]):
-                    columns[pair, place] = observation[sources[action, place]] * present[action, place]
-                for place in range(CITY_COUNT):
-                    other = observation[sources[action, columns.shape[1] + place]] * present[action, place]
-                    columns[pair, place] = (columns[pair, place] + other) / 2
-                pair += 1
-
-
-class Encoder:
-    """Turns extended observations into `Inputs`. Their widths are the same at any player count.
-
-    Attributes:
-        traits: What never changes about each action, such as its kind and its route's length.
-    """
-
-    def __init__(self, edition: Edition, players: int) -> None:
-        parts = layout_for(edition, players, SCHEME).parts
-        rules = tables_of(edition)[0]
-        summary = [part.start for name, part in parts.items() if name.startswith("game.")]
-        summary += [
-            parts[f"seat.{feature.name}"].start + seat
-            for feature in SCHEMES[SCHEME].groups["seat"]
-            for seat in (0, 1)
-        ]
-        summary += [
-            parts[f"card.{name}"].start + kind for name in SUMMARY_CARDS for kind in range(core.KINDS)
-        ]
-        self.summary = np.array(summary)
-        self._sources = np.zeros((edition.action_count, len(COLUMNS) + CITY_COUNT), np.uint32)
-        self._present = np.zeros(self._sources.shape, np.float32)
-        self.traits = np.zeros((edition.action_count, KIND_COUNT + len(TRAITS)), np.float32)
-        for number, action in enumerate(actions_of(edition).actions):
-            items = {"game": 0} | _items_of(
-                action, number, layout_for(edition, players, SCHEME).actions["keep"], rules
-            )
-            for place, name in enumerate(COLUMNS):
-                if (item := items.get(name.partition(".")[0])) is not None:
-                    self._sources[number, place] = parts[name].start + item
-                    self._present[number, place] = 1
-            other_city = items.get("other city", items.get("city", 0))
-            self._sources[number, -CITY_COUNT:] = [
-                parts[name].start + other_city for name in COLUMNS[:CITY_COUNT]
-            ]
-            self.traits[number, action.kind] = 1
-            self.traits[number, KIND_COUNT:] = _traits_of(action, rules) / TRAIT_UNITS
-
-    def __call__(self, observations: np.ndarray, masks: np.ndarray, rows: np.ndarray) -> Inputs:
-        """The inputs for some rows of a batch."""
-        pairs = np.count_nonzero(masks[rows])
-        columns = np.empty((pairs, len(COLUMNS)), np.float32)
-        decisions, actions = np.empty(pairs, np.int64), np.empty(pairs, np.int64)
-        _gather(observations, masks, rows, self._sources, self._present, columns, decisions, actions)
-        return Inputs(self.summarise(observations, rows), columns, decisions, actions)
-
-    def summarise(self, observations: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return observations.take(self.summary, axis=1)[rows]
-
-
-encoder_for = lru_cache(maxsize=64)(Encoder)
-
-
-def _items_of(action: Any, number: int, keeps: range, rules: Any) -> dict[str, int]:
-    """The item of each group of the observation that an action is about."""
-    if action.kind == core.CLAIM:  # a gray route reads the locomotives' entries
-        card, a, b = (int(rules[name][action.subject]) for name in ("color", "route_a", "route_b"))
-        return {"route": action.subject, "card": card, "city": a, "other city": b}
-    if action.kind == core.DRAW and number != core.DRAW_DECK:
-        return {"card": number - core.FIRST_FACE_UP}
-    if action.kind in (core.PAY, core.DISCARD):
-        return {"card": action.subject}
-    if action.kind == core.STATION:
-        return {"station": action.subject, "city": action.subject}
-    return {"keep": keeps.index(number)} if action.kind == core.KEEP else {}
-
-
-def _traits_of(action: Any, rules: Any) -> np.ndarray:
-    traits = dict.fromkeys(TRAITS, 0) | {"cards": action.cards, "locomotives": action.locomotives}
-    if action.kind == core.KEEP:
-        traits["cards"] = action.subject.bit_count()
-    elif action.kind == core.CLAIM:
-        route = action.subject
-        traits |= {name: rules[name][route] for name in ("length", "points", "tunnel", "ferry", "detour")}
-        traits["gray"] = rules["color"][route] == core.GRAY
-        traits["twinned"] = (
-            np.bitwise_count(rules["twins"][route].view(np.uint64)).sum() + rules["copies"][route] > 2
-        )
-    return np.array(list(traits.values()), np.float32)
+Laws: TypeAlias = Annotated[Any, record_of(LAWS)]
+CardPile: TypeAlias = Annotated[Any, record_of(PILE)]
+Rival: TypeAlias = Annotated[Any, record_of(RIVAL)]
+Errand: TypeAlias = Annotated[Any, record_of(ERRAND)]
+Situation: TypeAlias = Annotated[Any, record_of(SITUATION)]
+Option: TypeAlias = Annotated[Any, record_of(OPTION)]
+Numbers: TypeAlias = Annotated[Any, array_of(np.float32, layout="A")]

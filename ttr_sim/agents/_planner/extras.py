@@ -28,10 +28,10 @@ from ttr_sim.agents._planner.paths import (
     FRONTIER,
     PRICES,
     Prices,
-    adopt_path,
     choose_way,
     clear_frontier,
     find_path,
+    follow_path,
     price_beside,
     set_cost,
 )
@@ -84,7 +84,7 @@ def add_upgrades(game: State, rules: Rules, seat: int, planner: PlannerState, pr
         if way != NONE:
             gain = rules.way_points[way] - reached
             copy_record(trial, network)
-            adopt_path(game, rules, seat, prices, trial, frontier, rules.way_b[way])
+            follow_path(game, rules, seat, prices, trial, frontier, rules.way_b[way])
             if surplus(game, seat, network, trial, worth * gain, 0.0) > 0:
                 take_on(network, trial)
 
@@ -98,7 +98,7 @@ def join_district(game: State, rules: Rules, seat: int, prices: Prices, first: i
         clear_frontier(frontier)
         if not find_path(rules, costs, first, city, frontier):
             return False
-        adopt_path(game, rules, seat, prices, trial, frontier, city)
+        follow_path(game, rules, seat, prices, trial, frontier, city)
         city = rules.next_in_district[city]
     return True
 
@@ -178,7 +178,7 @@ def add_best_loop(game: State, rules: Rules, seat: int, planner: PlannerState, p
         clear_frontier(frontier)
         if find_path(rules, costs, rules.way_a[way], rules.way_b[way], frontier):
             copy_record(trial, network)
-            adopt_path(game, rules, seat, prices, trial, frontier, rules.way_b[way])
+            follow_path(game, rules, seat, prices, trial, frontier, rules.way_b[way])
             build_plan(game, rules, seat, trial, looped)
             more = count_toured_tickets(looped, rules, score, seat) - toured
             value = surplus(game, seat, network, trial, each * more, weights.tour_reserve)

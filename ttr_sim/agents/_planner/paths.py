@@ -169,7 +169,7 @@ def price_beside(rules: Rules, prices: Prices, network: Network, thrifty: bool, 
 
 
 @kernel
-def adopt_path(
+def follow_path(
     game: State, rules: Rules, seat: int, prices: Prices, network: Network, frontier: Frontier, goal: int
 ) -> bool:
     """Add to a network the path that a search found. False if it borrows a route and has no station for that."""
@@ -208,6 +208,6 @@ def add_path(
     costs, frontier = local(PRICES), local(FRONTIER)
     price_beside(rules, prices, network, thrifty, costs)
     way = choose_way(rules, costs, ticket, worth, 0, frontier)
-    if way == NONE or not adopt_path(game, rules, seat, prices, network, frontier, rules.way_b[way]):
+    if way == NONE or not follow_path(game, rules, seat, prices, network, frontier, rules.way_b[way]):
         return 0
     return rules.way_points[way]

@@ -14,7 +14,11 @@ from ttr_sim.agents._planner.records import COST_UNIT, NETWORK, Network, Planner
 CITY_SET = layout(("words", "i8", MAX_CITIES // WORD))
 ORDER = layout(("places", "i1", MAX_TICKETS))
 SUBSETS = layout(("networks", NETWORK, MAX_OFFER + 1))
-VALUES = layout(("of_subset", "f8", 1 << MAX_OFFER))
+# By subset of the offer: its value, and what it adds to the plan.
+VALUES = layout(
+    ("of_subset", "f8", 1 << MAX_OFFER),
+    *[(name, "i4", 1 << MAX_OFFER) for name in ("trains", "cost", "points", "lost_points", "route_points")],
+)
 Values: TypeAlias = Annotated[Any, record_of(VALUES)]
 
 
@@ -162,6 +166,18 @@ def network_value(planner: PlannerState, network: Network, time: float) -> float
     return value - weights.overrun * max(0.0, network.trains - time)
 
 
+@inline
+def note_additions(rules: Rules, before: Network, after: Network, subset: int, values: Values) -> None:
+    values.trains[subset] = after.trains - before.trains
+    values.cost[subset] = after.cost - before.cost
+    values.points[subset] = after.points - before.points
+    values.lost_points[subset] = after.lost_points - before.lost_points
+    values.route_points[subset] = 0
+    for word in range(rules.words):
+        for route in members(after.routes[word] & ~before.routes[word], word):
+            values.route_points[subset] += rules.points[route]
+
+
 @shared
 def value_keeps(game: State, rules: Rules, planner: PlannerState, values: Values) -> None:
     """The value of keeping each subset of the offer. A depth-first walk adds one path for each subset."""
@@ -182,6 +198,7 @@ def value_keeps(game: State, rules: Rules, planner: PlannerState, values: Values
             ranks, subset = ranks | 1 << rank, subset | 1 << places[rank]
             values.of_subset[subset] = network_value(planner, networks[depth], time)
             values.of_subset[subset] += planner.weights.tour_per_ticket * networks[depth].tickets
+            note_additions(rules, networks[0], networks[depth], subset, values)
         else:
             while not ranks >> rank & 1:
                 rank -= 1

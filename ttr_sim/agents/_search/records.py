@@ -2,9 +2,7 @@
 
 from typing import Annotated, Any, TypeAlias
 
-import numpy as np
-
-from ttr_sim._jit import array_of, layout, record_of
+from ttr_sim._jit import array_of, layout, record_of, with_values
 from ttr_sim._support.constants import MAX_ROUTES, MAX_SEATS
 from ttr_sim.agents._seat import SEAT
 
@@ -32,19 +30,8 @@ CIRCUMSTANCES = (
 MEAN, SPREAD = range(2)  # of a prior
 
 
-def _named_values(names: tuple[str, ...]) -> np.dtype:
-    """Numbers, each under its name, and all of them as the array `values`."""
-    return np.dtype(
-        {
-            "names": [*names, "values"],
-            "formats": ["f8"] * len(names) + [("f8", len(names))],
-            "offsets": [*range(0, 8 * len(names), 8), 0],
-        },
-        align=True,
-    )
-
-
-TRAIT_VALUES, CIRCUMSTANCE_VALUES = _named_values(TRAITS), _named_values(CIRCUMSTANCES)
+TRAIT_VALUES = with_values(layout(*[(name, "f8") for name in TRAITS]), "f8")
+CIRCUMSTANCE_VALUES = with_values(layout(*[(name, "f8") for name in CIRCUMSTANCES]), "f8")
 
 # What a move is thought to be worth, in points: a normal distribution.
 GUESS = layout(("mean", "f8"), ("spread", "f8"))

@@ -5,7 +5,7 @@ import io
 import json
 import os
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,14 +13,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ttr_sim._editions import Edition, actions_of
-from ttr_sim._observations import SCHEMES
 from ttr_sim._support.errors import AgentError
 from ttr_sim._support.files import write_whole
-from ttr_sim.agents._network.inputs import COLUMNS, SCHEME, encoder_for
+from ttr_sim.agents._network.inputs import INPUTS_VERSION
+from ttr_sim.agents._network.layers import MAX_RANK, MAX_WIDTH_OF_LAYER
 
-FORMAT, FORMAT_VERSION = "ttr-sim policy", 1
+FORMAT = "ttr-sim policy"
+ONE_BOARD, ANY_BOARD = 1, 2  # its versions, which hold different networks
+_LATEST = {"version": ANY_BOARD, "observation_version": INPUTS_VERSION}
 MAX_BYTES = 256 * 2**20  # unpacked
-_HEADER = {"edition": str, "board": str, "fingerprint": str}
+_ONE_BOARD_KEYS = ("edition", "board", "fingerprint")
+
+Shapes = Mapping[str, tuple[int, ...]]
 
 
 class Checkpoint(NamedTuple):
@@ -28,58 +32,28 @@ class Checkpoint(NamedTuple):
     header: dict[str, Any]
     arrays: dict[str, np.ndarray]
 
-    def weights_for(self, edition: Edition, prefix: str = "") -> dict[str, np.ndarray]:
-        """The network's weights, if it can play an edition. House rules that keep the actions are fine."""
-        if self.header["fingerprint"] != fingerprint(edition):
-            raise AgentError(
-                f"the checkpoint {self.path} is for the board {self.header['board']!r} under "
-                f"{self.header['edition']} rules, and {edition!r} has another board or other actions; "
-                "train one for it with python -m ttr_sim.train"
-            )
+    def layers(self, shapes_for: Callable[[int, int], Shapes], prefix: str = "") -> dict[str, np.ndarray]:
+        """The weights under a prefix, checked against the shapes for their width and rank."""
         width, rank = (
             self.arrays.get(prefix + name, np.empty(0)).size for name in ("first.bias", "query.bias")
         )
+        if width > MAX_WIDTH_OF_LAYER or rank > MAX_RANK:
+            raise damaged(self.path, f"its width is over {MAX_WIDTH_OF_LAYER} or its rank over {MAX_RANK}")
         weights = {}
-        for name, shape in weight_shapes(edition, width, rank).items():
+        for name, shape in shapes_for(width, rank).items():
             array = weights[name] = self.arrays.get(prefix + name, np.empty(0))
             if array.shape != shape or not array.size:
                 raise damaged(self.path, f"{prefix}{name} is missing, or is not of shape {shape}")
         return weights
 
 
-def weight_shapes(edition: Edition, width: int, rank: int) -> dict[str, tuple[int, ...]]:
-    encoder = encoder_for(edition, edition.rules["min_players"])
-    layers = {
-        "first": (width, len(encoder.summary)),
-        "second": (width, width),
-        "critic": (width, width + len(encoder.summary)),
-        "value": (1, width),
-        "query": (rank, width),
-        "traits": (rank, encoder.traits.shape[1]),
-    }
-    shapes: dict[str, tuple[int, ...]] = {f"{name}.weight": shape for name, shape in layers.items()}
-    shapes |= {f"{name}.bias": shape[:1] for name, shape in layers.items()}
-    return shapes | {"columns.weight": (rank, len(COLUMNS)), "habits": (edition.action_count, rank)}
-
-
-@lru_cache(maxsize=64)
-def fingerprint(edition: Edition) -> str:
-    """A hash of what a network's weights are tied to: the routes, the tickets and the action numbers."""
-    routes = [(r.a, r.b, r.length, r.color, r.tunnel, r.locomotives) for r in edition.board.routes]
-    tickets = [(t.a, t.b, t.points, t.long) for t in edition.board.tickets]
-    parts = [routes, tickets, [action.text for action in actions_of(edition).actions]]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
-
-
 def damaged(path: Path, cause: object) -> AgentError:
     return AgentError(f"{path} is damaged, or is no checkpoint of python -m ttr_sim.train: {cause}")
 
 
-def write_checkpoint(path: Path, edition: Edition, arrays: Mapping[str, np.ndarray], **notes: Any) -> None:
-    """Write a checkpoint whole or not at all. `notes` go into its header."""
-    header = {"format": FORMAT, "version": FORMAT_VERSION, "observation_version": SCHEMES[SCHEME].version}
-    header |= {"edition": edition.name, "board": edition.board.name, "fingerprint": fingerprint(edition)}
-    text = np.frombuffer(json.dumps(header | notes).encode(), np.uint8)
+def write_checkpoint(path: Path, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
+    """Write a checkpoint whole or not at all. It has the latest version unless `header` gives another."""
+    text = np.frombuffer(json.dumps({"format": FORMAT, **_LATEST, **header}).encode(), np.uint8)
     np.savez(file := io.BytesIO(), header=text, **arrays)  # type: ignore[arg-type]
     write_whole(path, file.getvalue())
 
@@ -103,7 +77,7 @@ def _parse(path: Path, content: bytes) -> Checkpoint:
         raise damaged(path, error) from None
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise damaged(path, "it has no header")
-    for key, current in (("version", FORMAT_VERSION), ("observation_version", SCHEMES[SCHEME].version)):
+    for key, current in _LATEST.items():
         if not isinstance(header.get(key), int) or header[key] < 1:
             raise damaged(path, f"its header lacks {key}")
         if header[key] > current:
@@ -111,8 +85,8 @@ def _parse(path: Path, content: bytes) -> Checkpoint:
                 f"the checkpoint {path} has {key.replace('_', ' ')} {header[key]}, and this ttr-sim "
                 f"reads {current}; a newer release wrote it, so upgrade ttr-sim"
             )
-    for key, kind in _HEADER.items():
-        if not isinstance(header.get(key), kind):
+    for key in _ONE_BOARD_KEYS if header["version"] == ONE_BOARD else ():
+        if not isinstance(header.get(key), str):
             raise damaged(path, f"its header lacks {key}")
     for name, array in arrays.items():
         if array.dtype != np.float32 or not np.isfinite(array).all():
@@ -130,3 +104,12 @@ def _unpack(content: bytes) -> dict[str, np.ndarray]:
             )
             for name in archive.namelist()
         }
+
+
+@lru_cache(maxsize=64)
+def edition_fingerprint(edition: Edition) -> str:
+    """A hash of the routes, the tickets and the action numbers."""
+    routes = [(r.a, r.b, r.length, r.color, r.tunnel, r.locomotives) for r in edition.board.routes]
+    tickets = [(t.a, t.b, t.points, t.long) for t in edition.board.tickets]
+    parts = [routes, tickets, [action.text for action in actions_of(edition).actions]]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,122 @@
+"""Train the network of `policy`, on the printed editions and on generated boards and rules.
+
+    python experiments/train_policy.py --out runs/policy --ship
+
+The same command again resumes. `--hold-out` leaves india, london and the lattice boards out, to measure transfer.
+`--without` blanks some inputs, to show what they are worth. Any flag of `python -m ttr_sim.train` that is a number
+changes the recipe.
+"""
+
+import argparse
+import shutil
+from pathlib import Path
+
+import numpy as np
+import torch
+from generated import FAMILIES, generated_edition, varied_edition
+
+import ttr_sim as ttr
+from ttr_sim._editions.rules import EDITIONS
+from ttr_sim._training.experience import DrawTable
+from ttr_sim._training.run import open_run
+from ttr_sim._training.settings import NUMBERS, flag_of
+from ttr_sim.agents._policy import SHIPPED_WEIGHTS
+
+RECIPE = {
+    "steps": 200_000_000,
+    "width": 192,
+    "envs": 1024,
+    "horizon": 32,
+    "learning_rate": 1e-3,
+    "evaluations": 40,
+}
+OPPONENTS = (
+    "planner",
+    "self",
+    "self",
+    "self",
+    "self",
+    "self",
+    "self",
+    "self",
+    "past",
+    "planner",
+    "self",
+    "hoarder",
+)
+HELD_OUT = ("india", "london", "lattice")
+# How often each edition is played as printed, against 1 for the others. A short game gives few decisions.
+FAVOURED = {
+    "usa": 8,
+    "usa_mega": 3,
+    "europe": 2,
+    "nordic": 2,
+    "first_journey": 2,
+    "small": 2,
+    "new_york": 3,
+    "london": 3,
+}
+SHARES = {"printed": 0.68, "varied": 0.1, "generated": 0.22}
+GENERATED, VARIED = 250, 16  # for each family, and for each edition; their seeds start at 0
+TWO_PLAYERS = 0.72
+
+
+def tables(left_out: tuple[str, ...]) -> DrawTable:
+    names = [name for name in EDITIONS if name not in left_out]
+    pools = {
+        "printed": [ttr.edition(name) for name in names for _ in range(FAVOURED.get(name, 1))],
+        "varied": [
+            varied_edition(name, VARIED * EDITIONS.index(name) + seed)
+            for name in names
+            for seed in range(VARIED)
+        ],
+        "generated": [
+            generated_edition(family, seed)
+            for family in FAMILIES
+            if family not in left_out
+            for seed in range(GENERATED)
+        ],
+    }
+    kinds, bounds = list(SHARES), np.cumsum(list(SHARES.values()))
+
+    def draw(rng: np.random.Generator) -> tuple[ttr.Edition, int]:
+        pool = pools[kinds[bounds[:-1].searchsorted(rng.random())]]
+        edition = pool[rng.integers(len(pool))]
+        return edition, 2 if rng.random() < TWO_PLAYERS else int(
+            rng.integers(3, edition.rules["max_players"] + 1)
+        )
+
+    return draw
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--init", type=Path)
+    parser.add_argument("--hold-out", action="store_true")
+    parser.add_argument("--ship", action="store_true", help="copy the last weights into the package")
+    for setting in NUMBERS:
+        parser.add_argument(
+            flag_of(setting.name),
+            type=type(setting.default),
+            default=RECIPE.get(setting.name, setting.default),
+        )
+    args = parser.parse_args()
+    torch.set_num_threads(1)
+    settings = {setting.name: getattr(args, setting.name) for setting in NUMBERS} | {"opponents": OPPONENTS}
+    run = open_run(
+        args.out,
+        ttr.edition("usa"),
+        settings,
+        args.init,
+        draw_table=tables(HELD_OUT if args.hold_out else ()),
+    )
+    run.train()
+    if args.ship:
+        shutil.copy(args.out / f"checkpoints/step-{run.curve[-1]['steps']}.npz", SHIPPED_WEIGHTS)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""The records of a seat that the network plays, and of one decision's working."""
+
+from typing import Annotated, Any, TypeAlias
+
+from ttr_sim._core.layout import COUNTS, KINDS, ROUTE_SET, ROUTE_WORDS
+from ttr_sim._jit import layout, record_of
+from ttr_sim._support.constants import MAX_CITIES, MAX_ROUTES, MAX_SEATS
+from ttr_sim.agents._network.inputs import LAWS, MAX_OPTIONS, OPTION, PILE, SITUATION
+from ttr_sim.agents._planner.budget import BUDGET
+from ttr_sim.agents._planner.plan import VALUES
+
+# A cache: it follows from the board and the seat's own tickets alone, so keeping it never changes a move.
+SURVEY = layout(
+    ("key", "i8"),  # 0 while there is nothing in it
+    ("planned", "i8", ROUTE_WORDS),  # the plan's routes, with their twins
+    ("rivals_reach", "i1", MAX_CITIES),  # how many rivals have a route there
+    ("reach", "i2", MAX_CITIES),  # the longest path from there, once the plan is built
+    ("part", "i1", MAX_CITIES),  # its label then
+    ("danger", "u1", MAX_ROUTES),  # how well it would serve the tickets that rivals seem to hold
+    ("gap", "u1", MAX_ROUTES),  # how short a gap in a rival's network it lies in
+    *[
+        (name, "i2", MAX_SEATS)
+        for name in ("measured", "path", "parts", "gap_trains", "to_go", "likely_points")
+    ],
+    ("bonus", "i4", MAX_SEATS),  # a rival's leaves out what is secret
+    *[(name, "i4") for name in ("planned_path", "planned_bonus", "route_points", "secured", "joined")],
+    *[
+        (name, "i4") for name in ("exposed", "contested")
+    ],  # planned routes: without a twin, and beside a rival
+    *[(name, "i1", KINDS) for name in ("longest", "extending")],  # open and unplanned, by colour
+    ("open", "i2", COUNTS),  # by length
+)
+
+MIND = layout(
+    ("address", "i8"),  # of the weights in this process
+    *[(name, "i8") for name in ("size", "width", "rank")],
+    ("temperature", "f8"),
+    ("unit", "f8"),  # points; about a third of a good score
+    ("laws", LAWS),
+    ("unskilled", "?"),  # in training, the seat is a bot whose moves the network only watches
+    ("survey", SURVEY),
+)
+
+WORKING = layout(
+    ("choice", "i8"),  # the planner's
+    ("budget", BUDGET),
+    ("keeps", VALUES),
+    ("claimable", ROUTE_SET),
+    ("quick", "i8", ROUTE_WORDS),  # the routes of the quick plan
+    ("quick_needs", "i8", KINDS),
+    ("saving", "i2", MAX_ROUTES),  # what having the route would take off the quick plan's cost
+    ("regret", "i2", MAX_ROUTES),  # what going by it adds to some ticket's
+    ("piles", PILE, KINDS),
+)
+
+THOUGHT = layout(
+    ("situation", SITUATION),
+    ("options", OPTION, MAX_OPTIONS),
+    ("count", "i8"),
+    ("actions", "i8", MAX_OPTIONS),
+    ("logits", "f4", MAX_OPTIONS),
+    ("base", "f8"),  # the points that the seat has already; the network estimates the rest
+    *[(name, "f8") for name in ("score", "margin")],  # expected at the end, in points
+)
+
+Survey: TypeAlias = Annotated[Any, record_of(SURVEY)]
+Mind: TypeAlias = Annotated[Any, record_of(MIND)]
+Working: TypeAlias = Annotated[Any, record_of(WORKING)]
+Thought: TypeAlias = Annotated[Any, record_of(THOUGHT)]

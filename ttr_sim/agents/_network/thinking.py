@@ -1,0 +1,76 @@
+"""One decision of the network: its inputs, its layers and its choice."""
+
+import math
+
+from ttr_sim._core.kernels import find_claimable, fraction
+from ttr_sim._core.layout import KEEPING, OPENING, TURN, Actions, Rules, State
+from ttr_sim._jit import clear_record, inline, kernel, layout, local, shared
+from ttr_sim.agents._network.inputs import MAX_OPTIONS, Numbers
+from ttr_sim.agents._network.layers import run_network
+from ttr_sim.agents._network.options import describe_options
+from ttr_sim.agents._network.quick_plan import clear_quick_plan, make_quick_plan
+from ttr_sim.agents._network.records import WORKING, Mind, Thought
+from ttr_sim.agents._network.shortlist import shortlist_actions
+from ttr_sim.agents._network.situation import describe_situation, is_paying, points_in_sight
+from ttr_sim.agents._network.survey import update_survey
+from ttr_sim.agents._planner.budget import make_budget
+from ttr_sim.agents._planner.decide import planner_action
+from ttr_sim.agents._planner.plan import value_keeps
+from ttr_sim.agents._planner.records import PlannerState
+
+CHANCES = layout(("of_option", "f4", MAX_OPTIONS))
+
+
+@shared
+def think(
+    game: State, rules: Rules, planner: PlannerState, mind: Mind, legal: Actions, thought: Thought
+) -> None:
+    """Weigh the mover's position, and the most promising of its `legal` actions, if any are given."""
+    working = local(WORKING)
+    clear_record(thought.situation)
+    working.choice = planner_action(game, rules, planner)
+    update_survey(game, rules, planner, mind.survey)
+    make_budget(game, rules, planner, working.budget)
+    clear_record(working.claimable)
+    clear_quick_plan(working)
+    if game.phase == TURN and legal.count:
+        find_claimable(game, rules, game.seat, working.claimable)
+    if game.phase in (OPENING, KEEPING):
+        value_keeps(game, rules, planner, working.keeps)
+    if not is_paying(game):
+        make_quick_plan(game, rules, planner, mind, working, thought.situation)
+    describe_situation(game, rules, planner, mind, working, thought.situation)
+    shortlist_actions(game, rules, planner, mind, working, legal, thought)
+    describe_options(game, rules, planner, mind, working, thought)
+    thought.base = points_in_sight(game, rules, mind.survey, game.seat)
+    thought.base += mind.survey.secured - game.done_count[game.seat]
+    run_network(mind, thought)
+
+
+@inline
+def best_option(thought: Thought) -> int:
+    best = 0
+    for place in range(1, thought.count):
+        best = place if thought.logits[place] > thought.logits[best] else best
+    return best
+
+
+@kernel
+def find_chances(thought: Thought, temperature: float, chances: Numbers) -> None:
+    highest = thought.logits[best_option(thought)]
+    total = 0.0
+    for place in range(thought.count):
+        chances[place] = math.exp((thought.logits[place] - highest) / temperature)
+        total += chances[place]
+    for place in range(thought.count):
+        chances[place] /= total
+
+
+@inline
+def drawn_option(thought: Thought, chances: Numbers, word: int) -> int:
+    left = fraction(word)
+    for place in range(thought.count):
+        left -= chances[place]
+        if left < 0:
+            return place
+    return best_option(thought)

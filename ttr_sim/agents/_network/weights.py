@@ -1,0 +1,64 @@
+"""A network's weights, by name as the trainer and checkpoints have them, and in one array as the kernels do."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ttr_sim._jit import BLOCK
+from ttr_sim.agents._network.inputs import OPTION_SIZE, SITUATION_SIZE
+from ttr_sim.agents._network.layers import ESTIMATES
+
+_LINE = 16  # numbers in a cache line
+
+
+def layer_shapes(width: int, rank: int) -> dict[str, tuple[int, ...]]:
+    layers = {
+        "first": (width, SITUATION_SIZE),
+        "second": (width, width),
+        "gate": (rank, width),
+        "query": (rank, width),
+        "critic": (BLOCK, width),
+        "estimates": (len(ESTIMATES), BLOCK),
+    }
+    shapes: dict[str, tuple[int, ...]] = {f"{name}.weight": shape for name, shape in layers.items()}
+    shapes |= {f"{name}.bias": shape[:1] for name, shape in layers.items()}
+    return shapes | {"options.weight": (rank, OPTION_SIZE)}
+
+
+def _whole_blocks(count: int) -> int:
+    return math.ceil(count / BLOCK) * BLOCK
+
+
+def _in_blocks(weight: np.ndarray, bias: np.ndarray | float) -> np.ndarray:
+    outputs, inputs = weight.shape
+    rows = np.zeros((1 + _whole_blocks(inputs), _whole_blocks(outputs)), np.float32)
+    rows[0, :outputs] = bias
+    rows[1 : 1 + inputs, :outputs] = weight.T
+    return rows.reshape(len(rows), -1, BLOCK).swapaxes(0, 1).ravel()
+
+
+class Weights:
+    """The array must outlive every seat that `seat_at` has prepared."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self.arrays = dict(arrays)
+        layers = ("first", "second", "gate", "query", "critic")
+        parts = [_in_blocks(arrays[f"{name}.weight"], arrays[f"{name}.bias"]) for name in layers]
+        for weight, bias in zip(arrays["estimates.weight"], arrays["estimates.bias"], strict=True):
+            parts += [np.full(BLOCK, bias), weight]
+        packed = np.concatenate([*parts, _in_blocks(arrays["options.weight"], 0.0)])
+        room = np.empty(len(packed) + _LINE, np.float32)
+        self._packed = room[-room.ctypes.data // room.itemsize % _LINE :][: len(packed)]
+        self._packed[:] = packed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Weights, (self.arrays,)
+
+    def seat_at(self, minds: np.ndarray) -> None:
+        """Have some `MIND` records use these weights."""
+        minds["address"] = self._packed.ctypes.data
+        minds["size"] = len(self._packed)
+        minds["width"] = _whole_blocks(len(self.arrays["first.bias"]))
+        minds["rank"] = _whole_blocks(len(self.arrays["query.bias"]))

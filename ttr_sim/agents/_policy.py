@@ -1,0 +1,148 @@
+"""The `policy` bot, which plays a trained network without PyTorch."""
+
+import math
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ttr_sim._core.kernels import list_legal, margin_of, nth_action, score_game
+from ttr_sim._core.layout import ACTIONS, OVER, SCORE, Rules, RulesArray, State, States
+from ttr_sim._editions import Edition, tables_of
+from ttr_sim._game import Game, Games, View, states_of
+from ttr_sim._jit import FloatRows, Floats, callback, entry, local
+from ttr_sim._support.errors import AgentError, InputError, shown
+from ttr_sim.agents._checkpoints import ONE_BOARD, read_checkpoint
+from ttr_sim.agents._compiled import CompiledAgent, new_seat, require_move
+from ttr_sim.agents._first_policy.player import FirstPlayer
+from ttr_sim.agents._network.records import THOUGHT
+from ttr_sim.agents._network.thinking import CHANCES, best_option, drawn_option, find_chances, think
+from ttr_sim.agents._network.weights import Weights, layer_shapes
+from ttr_sim.agents._seat import POLICY, Seat, Seats, forget_game, random_word
+
+SHIPPED_WEIGHTS = (
+    Path(__file__).with_name("_network") / "weights.npz"
+)  # written by experiments/train_policy.py
+GAMES_A_CALL = 2000
+
+
+@callback
+def policy_move(game: State, rules: Rules, seat: Seat) -> int:
+    legal, thought, chances = local(ACTIONS), local(THOUGHT), local(CHANCES).of_option
+    word = random_word(seat) if seat.mind.temperature else 0
+    list_legal(game, rules, legal)
+    if legal.count == 1:
+        return nth_action(legal, 0)
+    think(game, rules, seat.planner, seat.mind, legal, thought)
+    if not seat.mind.temperature:
+        return thought.actions[best_option(thought)]
+    find_chances(thought, seat.mind.temperature, chances)
+    return thought.actions[drawn_option(thought, chances, word)]
+
+
+@entry
+def evaluate_games(
+    games: States, rules: RulesArray, seats: Seats, probabilities: FloatRows, margins: Floats
+) -> None:
+    seat = seats[0]
+    legal, thought, chances, score = local(ACTIONS), local(THOUGHT), local(CHANCES).of_option, local(SCORE)
+    for index in range(len(games)):
+        game = games[index]
+        if game.phase == OVER:
+            score_game(game, rules[0], score)
+            margins[index] = margin_of(score, game.players, game.seat)
+            continue
+        forget_game(seat)
+        list_legal(game, rules[0], legal)
+        think(game, rules[0], seat.planner, seat.mind, legal, thought)
+        find_chances(thought, 1.0, chances)
+        margins[index] = thought.margin
+        for place in range(thought.count):
+            probabilities[index, thought.actions[place]] = chances[place]
+
+
+@cache
+def shipped_network() -> Weights:
+    return Weights(read_checkpoint(SHIPPED_WEIGHTS).layers(layer_shapes))
+
+
+def network_seat(weights: Weights, edition: Edition, temperature: float = 0.0) -> np.ndarray:
+    """An array of one `SEAT` record, which serves for as long as the weights live."""
+    seats = new_seat(POLICY, edition)
+    weights.seat_at(seats["mind"])
+    seats["mind"]["temperature"] = temperature
+    return seats
+
+
+class Policy(CompiledAgent):
+    """One network for every edition, board and player count.
+
+    Args:
+        path: A checkpoint of `python -m ttr_sim.train`. Without one it plays the shipped weights.
+        temperature: At 0 it takes the action that it rates highest, and at 1 it samples as in training.
+    """
+
+    _bot = POLICY
+
+    def __init__(self, path: str | os.PathLike[str] | None = None, temperature: float = 0.0) -> None:
+        if not isinstance(temperature, int | float) or not 0 <= temperature < math.inf:
+            raise AgentError(f"temperature must be a number from 0 up, not {temperature!r}")
+        self._temperature = temperature
+        self._draws_at_random = temperature > 0
+        self._path = None if path is None else Path(path).expanduser()
+        self._weights: Weights | None = None
+        checkpoint = None if path is None else read_checkpoint(path)
+        if checkpoint and checkpoint.header["version"] == ONE_BOARD:
+            self._stand_in = FirstPlayer(checkpoint, temperature)
+        elif checkpoint:
+            self._weights = Weights(checkpoint.layers(layer_shapes))
+
+    def _seat(self, edition: Edition) -> np.ndarray:
+        return network_seat(self._weights or shipped_network(), edition, self._temperature)
+
+    def evaluate(self, games: Games | Game | View) -> tuple[np.ndarray, np.ndarray]:
+        """For each game, the probability of each action and the expected final margin over the best rival.
+
+        Both are for the seat to move, from its view alone, and are shaped (games, actions) and (games,). An
+        action that it does not weigh has 0. A finished game has no probabilities, and its true margin.
+        """
+        if self._stand_in:
+            raise AgentError(
+                f"{self._path} is a checkpoint of version 1, whose value needs a rival's hidden cards; "
+                "train a new one to evaluate"
+            )
+        if not isinstance(games, Games | Game | View):
+            raise InputError(f"evaluate takes a Games, a Game or a View, not {shown(games)}")
+        if isinstance(games, View):
+            require_move(games)
+        states, edition = states_of(games), games.edition
+        probabilities = np.zeros((len(states), edition.action_count), np.float32)
+        margins = np.zeros(len(states), np.float32)
+        for start in range(0, len(states), GAMES_A_CALL):
+            part = slice(start, start + GAMES_A_CALL)
+            evaluate_games(
+                states[part], tables_of(edition), self._seat(edition), probabilities[part], margins[part]
+            )
+        return probabilities, margins
+
+    def __repr__(self) -> str:
+        return "policy" if self._path is None else f"policy:path={self._path}"
+
+
+def policy_of(weights: Weights) -> Policy:
+    policy = Policy()
+    policy._weights = weights
+    return policy
+
+
+def is_first_policy(agent: object) -> bool:
+    """Whether it plays a checkpoint of version 1."""
+    return isinstance(agent, Policy) and agent._stand_in is not None
+
+
+def require_fit(agent: Any, edition: Edition) -> None:
+    """Refuse now a policy that could not play an edition."""
+    if is_first_policy(agent):
+        agent._stand_in.prepare(edition)
