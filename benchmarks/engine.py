@@ -30,6 +30,9 @@ LEAGUES = [
     ("europe", "random", 300_000),
     ("nordic", "random", 300_000),
     ("first_journey", "random", 600_000),
+    ("usa", "policy", 10_000),
+    *[(name, "random", 200_000) for name in ("usa_mega", "europe_mega", "india", "switzerland")],
+    *[(name, "random", 600_000) for name in ("new_york", "london")],
 ]
 
 
@@ -83,7 +86,7 @@ def main() -> None:
     }
     table = Table("", "games/s", "decisions/s", "games, to yardstick", "decisions, to usa random")
     for name, (games, decisions) in medians.items():
-        ratio = f"{games / medians['yardstick'][0]:.3f}" if args.yardstick and name.startswith("usa") else ""
+        ratio = f"{games / medians['yardstick'][0]:.3f}" if args.yardstick and name.startswith("usa,") else ""
         table.add_row(
             name, f"{games:,.0f}", f"{decisions:,.0f}", ratio, f"{decisions / medians['usa, random'][1]:.2f}"
         )

@@ -1,5 +1,6 @@
 """Prints house-rules.md from the code: `python docs/house_rules.py > docs/house-rules.md`."""
 
+from ttr_sim._editions.files import shipped_file
 from ttr_sim._editions.rules import EDITIONS, RULES, printed_rules
 from ttr_sim._support.constants import COLORS
 
@@ -23,8 +24,8 @@ python -m ttr_sim.tournament --edition first_journey --rule ticket_target=4 --ru
 ```
 
 On the command line a list has commas, as in `route_points=1,2,3,4,5,6`. A rule that is impossible, or that the
-kind of game never looks at (points in a race), is refused. `small` is USA rules on a
-[small board](boards.md), for quick experiments.
+kind of game never looks at (points in a race), is refused. [Editions](editions.md) shows how to use the
+bonuses on your own board, and how to save a board with its rules.
 """
 
 
@@ -35,7 +36,11 @@ def cell(value: object) -> str:
 
 
 print(INTRODUCTION)
-print(f"| Rule | Meaning | Values | {' | '.join(EDITIONS)} |\n{'|---' * (3 + len(EDITIONS))}|")
+print("| Rule | Meaning | Values | usa |\n|---|---|---|---|")
 for key, rule in RULES.items():
-    values = " | ".join(cell(printed_rules(name)[key]) for name in EDITIONS)
-    print(f"| `{key}` | {rule.meaning} | {rule.values} | {values} |")
+    print(f"| `{key}` | {rule.meaning} | {rule.values} | {cell(rule.usa)} |")
+print("\n## The printed editions\n\n| Edition | Base | Differences from its base |\n|---|---|---|")
+for name in EDITIONS[1:]:
+    file = shipped_file(name)
+    changes = "; ".join(f"`{key}` {cell(printed_rules(name)[key])}" for key in file.rules)
+    print(f"| `{name}` | `{file.base}` | {changes or 'Only the tickets.'} |")

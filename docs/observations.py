@@ -1,6 +1,7 @@
 """Prints observations.md from the code: `python docs/observations.py > docs/observations.md`."""
 
-from ttr_sim._editions.rules import EDITIONS
+from ttr_sim._editions.rules import FIRST_EDITIONS
+from ttr_sim._observations.features import MECHANISM_FEATURES
 from ttr_sim._observations.layout import features_of
 from ttr_sim._observations.schemes import SCHEMES
 from ttr_sim.env import observation_layout
@@ -40,13 +41,21 @@ counts as blocked.
 ## The extended observation
 
 With `extended=True`, the environments, `view.observation` and `observation_layout` add features for planning.
-They make a step [slower](environments.md#speed). The [trainer](training.md) and `policy` use them.
+They make a step [slower](environments.md#speed). Checkpoints of version 1 read them.
 
 - An open route costs its length plus 2 **half turns**: a turn draws two cards or makes one claim. A ticket's
   **quickest path** has the fewest half turns, so it prefers long routes.
 - The **plan** takes the viewer's tickets from the dearest down. It adds a ticket's quickest path, given the
   routes already planned, if the trains left cover it and it takes at most one turn more than there are such
   trains. It is a quick guide for a network, and not the best possible set of routes.
+"""
+MECHANISMS = """
+## Parts for mechanisms
+
+An edition that has one of these [mechanisms](editions.md) has its parts too, plain and extended, last in their groups.
+Find them with `layout.parts`. The group `destination` has an entry for each destination of each ticket that has
+several. The other parts of such a ticket describe its nearest destination, and `route.best_path` marks the paths to
+every destination that would add points.
 """
 ITEMS = {
     "game": "One entry each.",
@@ -66,17 +75,24 @@ def span(part: slice | None) -> str:
 
 
 layouts = [
-    [observation_layout(name, 2, extended=extended) for extended in (False, True)] for name in EDITIONS
+    [observation_layout(name, 2, extended=extended) for extended in (False, True)] for name in FIRST_EDITIONS
 ]
 print(INTRODUCTION)
 print("## Every index\n")
 print("Indices are for two players. Those in brackets are of the extended observation.\n")
-print(f"| | {' | '.join(EDITIONS)} |\n{'|---' * (1 + len(EDITIONS))}|")
+print(f"| | {' | '.join(FIRST_EDITIONS)} |\n{'|---' * (1 + len(FIRST_EDITIONS))}|")
 print(f"| Size | {' | '.join(f'{plain.size} ({extended.size})' for plain, extended in layouts)} |")
 for group in ITEMS:
     print(f"\n### {group}\n\n{ITEMS[group]}\n")
-    print(f"| Part | Meaning | Unit | {' | '.join(EDITIONS)} |\n{'|---' * (3 + len(EDITIONS))}|")
-    for name, feature in features_of(SCHEMES["extended"], group, 2):
+    print(f"| Part | Meaning | Unit | {' | '.join(FIRST_EDITIONS)} |\n{'|---' * (3 + len(FIRST_EDITIONS))}|")
+    for name, feature in features_of(SCHEMES["extended"], group, 2, ()):
         spans = [[span(layout.parts.get(f"{group}.{name}")) for layout in pair] for pair in layouts]
         cells = " | ".join(f"{plain} ({extended})".strip() if extended else "" for plain, extended in spans)
         print(f"| `{group}.{name}` | {feature.meaning} | {feature.unit} | {cells} |")
+
+
+print(MECHANISMS)
+print("| Mechanism | Part | Meaning | Unit |\n|---|---|---|---|")
+for mechanism, features in MECHANISM_FEATURES.items():
+    for group, feature in features:
+        print(f"| {mechanism} | `{group}.{feature.name}` | {feature.meaning} | {feature.unit} |")

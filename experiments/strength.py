@@ -1,26 +1,36 @@
 """The built-in bots' win rates, on seeds that nothing was tuned on.
 
-python experiments/strength.py planner    # half a minute
-python experiments/strength.py mcts       # about 75 minutes of one core
+python experiments/strength.py planner     # a minute
+python experiments/strength.py mcts        # about 90 minutes of one core
+python experiments/strength.py policy --path runs/hold-out/best.npz    # other weights than the shipped ones
+python experiments/strength.py champion --rows 0 --games 100
 """
 
 import argparse
 from typing import NamedTuple
 
+import pandas as pd
+from generated import FAMILIES, generated_edition
+from scipy import stats
+
+import ttr_sim as ttr
 from ttr_sim import league
+from ttr_sim._editions.rules import EDITIONS, FIRST_EDITIONS
 
 SEED = 2026
+UNSEEN_BOARDS = range(1_000_000, 1_000_020)  # of each family; training uses the first few hundred
 
 
 class Match(NamedTuple):
-    edition: str
+    edition: str  # or a family of generated boards
     bot: str
     rivals: list[str]
     games: int
 
 
 OTHER_EDITIONS = ("europe", "nordic", "first_journey")
-UNFITTED = "small"  # the search's prior has seen no position from this board
+EXPANSIONS = EDITIONS[len(FIRST_EDITIONS) :]
+UNFITTED = "small"  # the prior of mcts has seen no position from this board, nor from any expansion
 MATCHES = {
     "planner": [
         *[
@@ -29,28 +39,61 @@ MATCHES = {
             for rival in ("hoarder", "greedy")
         ],
         *[Match("usa", "planner", ["hoarder"] * count, 10_000) for count in (2, 3, 4)],
+        *[Match(name, "planner", ["hoarder"], 4000) for name in EXPANSIONS],
     ],
     "mcts": [
         Match("usa", "mcts", ["planner"], 400),
         Match("usa", "mcts", ["hoarder"], 400),
         Match("usa", "mcts", ["hoarder"] * 3, 400),
-        Match("usa", "mcts", ["policy"], 200),
         *[Match(name, "mcts", ["planner"], 400) for name in (*OTHER_EDITIONS, UNFITTED)],
         Match("usa", "mcts:rollouts=2400", ["hoarder"], 200),
+        *[Match(name, "mcts:rollouts=80", ["planner"], 100) for name in EXPANSIONS],
+    ],
+    "policy": [
+        *[Match(name, "policy", ["planner"], 1000) for name in (*EDITIONS, *FAMILIES)],
+        *[Match(name, "policy", ["planner"] * 3, 1000) for name in ("usa", "usa_mega")],
+        Match("usa", "policy", ["mcts"], 200),
+    ],
+    "champion": [
+        *[Match(name, "champion", ["mcts"], 200) for name in ("usa", "europe", "nordic", "lattice")],
+        Match("usa_mega", "champion", ["mcts"] * 3, 100),
+        *[Match("usa", f"champion:rollouts={rollouts}", ["policy"], 400) for rollouts in (40, 400, 4000)],
     ],
 }
 
 
-def report(match: Match, workers: int | None) -> str:
-    agents = [match.bot, *match.rivals]
-    options = {"edition": match.edition, "players": len(agents), "games": match.games, "seed": SEED}
-    played = league.run(agents, **options, workers=workers, progress=False)
-    row = played.standings.set_index("agent").loc[match.bot]
-    scores = played.rows.pivot_table(index="game", columns="agent", values="score", observed=True)
-    margin = (scores[match.bot] - scores.drop(columns=match.bot).max(axis=1)).mean()
+def leagues_of(match: Match, path: str | None, workers: int | None) -> list[league.League]:
+    """A family's games are spread over its unseen boards."""
+    spec = match.bot if path is None else f"{match.bot}{',' if ':' in match.bot else ':'}path={path}"
+    agents = {"bot": spec} | {f"rival {place}": rival for place, rival in enumerate(match.rivals)}
+    editions = (
+        [generated_edition(match.edition, seed) for seed in UNSEEN_BOARDS]
+        if match.edition in FAMILIES
+        else [ttr.edition(match.edition)]
+    )
+    options = {
+        "players": len(agents),
+        "games": -(-match.games // len(editions)),
+        "seed": SEED,
+        "progress": False,
+    }
+    return [league.run(agents, edition=edition, workers=workers, **options) for edition in editions]
+
+
+def report(match: Match, path: str | None, workers: int | None) -> str:
+    leagues = leagues_of(match, path, workers)
+    rows = pd.concat([played.rows.assign(board=number) for number, played in enumerate(leagues)])
+    scores = rows.pivot_table(index=["board", "game"], columns="agent", values="score", observed=True)
+    margin = (scores["bot"] - scores.drop(columns="bot").max(axis=1)).mean()
+    own = rows[rows["agent"] == "bot"]
+    if len(leagues) == 1:
+        low, high = leagues[0].standings.set_index("agent").loc["bot", ["win_rate_low", "win_rate_high"]]
+    else:  # over boards, which differ more than deals do
+        by_board = own.groupby("board")["win"].mean()
+        low, high = stats.t.interval(0.95, len(by_board) - 1, by_board.mean(), by_board.sem())
     return (
-        f"| {match.edition} | `{match.bot}` | {len(match.rivals)} `{match.rivals[0]}` | {row.games:,.0f} "
-        f"| {row.win_rate:.1%} ({row.win_rate_low:.1%} to {row.win_rate_high:.1%}) | {margin:+.1f} |"
+        f"| {match.edition} | `{match.bot}` | {len(match.rivals)} `{match.rivals[0]}` | {len(own):,} "
+        f"| {own['win'].mean():.1%} ({low:.1%} to {high:.1%}) | {margin:+.1f} |"
     )
 
 
@@ -60,8 +103,11 @@ if __name__ == "__main__":
     )
     parser.add_argument("bot", choices=MATCHES)
     parser.add_argument("--rows", type=int, nargs="+", help="just these rows, counted from 0")
+    parser.add_argument("--games", type=int, help="in place of each row's own number")
+    parser.add_argument("--path", help="a checkpoint for policy or champion")
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     print("| Edition | Bot | Against | Games | Wins (95%) | Margin |\n|---|---|---|---|---|---|")
     for number in args.rows or range(len(MATCHES[args.bot])):
-        print(report(MATCHES[args.bot][number], args.workers), flush=True)
+        match = MATCHES[args.bot][number]
+        print(report(match._replace(games=args.games or match.games), args.path, args.workers), flush=True)

@@ -9,6 +9,7 @@ changes the recipe.
 
 import argparse
 import shutil
+from fnmatch import fnmatch
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +19,10 @@ from generated import FAMILIES, generated_edition, varied_edition
 import ttr_sim as ttr
 from ttr_sim._editions.rules import EDITIONS
 from ttr_sim._training.experience import DrawTable
+from ttr_sim._training.network import PolicyNetwork
 from ttr_sim._training.run import open_run
 from ttr_sim._training.settings import NUMBERS, flag_of
+from ttr_sim.agents._network.inputs import OPTION, SITUATION
 from ttr_sim.agents._policy import SHIPPED_WEIGHTS
 
 RECIPE = {
@@ -59,6 +62,22 @@ FAVOURED = {
 SHARES = {"printed": 0.68, "varied": 0.1, "generated": 0.22}
 GENERATED, VARIED = 250, 16  # for each family, and for each edition; their seeds start at 0
 TWO_PLAYERS = 0.72
+KINDS_OF_INPUT = {
+    "rules": ["laws.*"],
+    "rivals": ["rivals.*", "own.*lead", "*rivals_hold"],
+    "rivals_aims": [
+        "rivals.gap",
+        "rivals.to_go",
+        "rivals.likely_points",
+        "danger",
+        "gap",
+        "rival_ends",
+        "plans.contested",
+    ],
+    "open_routes": ["progress.open_*", "*.longest", "*.extending", "*.long_short"],
+    "quick_plan": ["*quick_*", "plans.prospect_*", "errands.*", "saving", "nearness"],
+    "planners_move": ["planners", "shortfall"],
+}
 
 
 def tables(left_out: tuple[str, ...]) -> DrawTable:
@@ -89,6 +108,28 @@ def tables(left_out: tuple[str, ...]) -> DrawTable:
     return draw
 
 
+def leave_out(network: PolicyNetwork, kind: str) -> None:
+    """Hold the weights of some inputs at 0."""
+    for layer, record in ((network.first, SITUATION), (network.options, OPTION)):
+        kept = torch.ones(layer.in_features)
+        for place, name in enumerate(input_names(record)):
+            kept[place] = not any(fnmatch(name, pattern) for pattern in KINDS_OF_INPUT[kind])
+        layer.weight.data *= kept
+        layer.weight.register_hook(kept.mul)
+
+
+def input_names(record: np.dtype, prefix: str = "") -> list[str]:
+    """Such as "rivals.trains", for each number of a record."""
+    if record.subdtype:
+        return input_names(record.base, prefix) * record.shape[0]
+    names = [name for name in record.names or () if name != "values"]
+    return (
+        [each for name in names for each in input_names(record[name], f"{prefix}{name}.")]
+        if names
+        else [prefix[:-1]]
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -96,6 +137,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--init", type=Path)
     parser.add_argument("--hold-out", action="store_true")
+    parser.add_argument("--without", choices=KINDS_OF_INPUT)
     parser.add_argument("--ship", action="store_true", help="copy the last weights into the package")
     for setting in NUMBERS:
         parser.add_argument(
@@ -113,6 +155,8 @@ def main() -> None:
         args.init,
         draw_table=tables(HELD_OUT if args.hold_out else ()),
     )
+    if args.without:
+        leave_out(run.trainer.network, args.without)
     run.train()
     if args.ship:
         shutil.copy(args.out / f"checkpoints/step-{run.curve[-1]['steps']}.npz", SHIPPED_WEIGHTS)

@@ -30,6 +30,8 @@ def test_no_package_reaches_for_anothers_private_attribute():
         for names, packages in zip(private_attributes(tree), (owners, users), strict=True):
             for name in names:
                 packages[name].add(path.parts[0])
+    for name in ("_asdict", "_fields", "_replace"):  # public on any named tuple
+        owners.pop(name, None)
     assert {
         name: users[name] - owners[name] for name in users if owners[name] and users[name] - owners[name]
     } == {}

@@ -21,7 +21,7 @@ from ttr_sim._support import cli
 from ttr_sim._support.errors import InputError, PositionError
 from ttr_sim._support.text import read_json
 from ttr_sim.agents import Advice, advise
-from ttr_sim.agents._internal import DEFAULT_ROLLOUTS
+from ttr_sim.agents._internal import ADVISERS
 
 __all__ = ["main"]
 
@@ -32,9 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     parser = cli.Parser("advise", __doc__)
     parser.add_argument("position", metavar="POSITION", type=Path)
-    parser.add_argument(
-        "--rollouts", type=int, default=DEFAULT_ROLLOUTS, metavar="N", help="games to play out"
-    )
+    parser.add_argument("--agent", default="champion", choices=list(ADVISERS), help="who advises (champion)")
+    parser.add_argument("--rollouts", type=int, metavar="N", help="games to play out")
     parser.add_argument("--seed", type=int, default=0, metavar="N")
     parser.add_argument("--json", action="store_true", help="print only the advice, as JSON")
     return cli.run(parser, _advise, argv)
@@ -46,7 +45,7 @@ def _advise(args: argparse.Namespace) -> None:
         view = view_of(position)
     except InputError as error:
         raise PositionError(f"{args.position}: {error}") from None
-    advice = advise(view, rollouts=args.rollouts, seed=args.seed)
+    advice = advise(view, rollouts=args.rollouts, seed=args.seed, agent=args.agent)
     (_print_json if args.json else _print_tables)(advice)
 
 

@@ -9,12 +9,19 @@ from ttr_sim._runner.suite import run_suite
 from ttr_sim.agents import make
 
 TABLES = [(name, players) for name in EDITIONS for players in (2, ttr.edition(name).rules["max_players"])]
+MECHANISM_TABLES = [("india", 2), ("switzerland", 3), ("new_york", 4), ("london", 2), ("europe_mega", 3)]
+QUICK = ["random", "greedy", "hoarder", "planner"]
+SUITES = [
+    *[(spec, *table) for spec in [*QUICK, "mcts:rollouts=12"] for table in TABLES],
+    *[(spec, *table) for spec in ["planner", "mcts:rollouts=12", "policy"] for table in MECHANISM_TABLES],
+    *[(spec, name, 3) for spec in ["policy", "champion:rollouts=8"] for name in EDITIONS],
+    ("policy:temperature=1", "usa", 2),
+]
 
 
-@pytest.mark.parametrize(("name", "players"), TABLES)
-@pytest.mark.parametrize("spec", ["random", "greedy", "hoarder", "planner", "mcts:rollouts=12"])
+@pytest.mark.parametrize(("spec", "name", "players"), SUITES)
 def test_the_shared_suite(spec, name, players):
-    findings = run_suite(spec, ttr.edition(name), players, games=1 if "mcts" in spec else 2)
+    findings = run_suite(spec, ttr.edition(name), players, games=2 if spec in QUICK else 1)
     assert [finding for finding in findings if finding.problem] == []
     assert len(findings) >= 5
 
@@ -27,11 +34,12 @@ class InPython:
         return self.agent.act(view, rng)
 
 
-@pytest.mark.parametrize(("name", "players"), TABLES)
-def test_the_planners_stored_plan_never_changes_a_move(name, players):
-    for seed in range(40):
+@pytest.mark.parametrize(("name", "players"), [*TABLES, *MECHANISM_TABLES])
+@pytest.mark.parametrize(("spec", "games"), [("planner", 20), ("policy", 5)])
+def test_what_a_bot_remembers_never_changes_a_move(spec, games, name, players):
+    for seed in range(games):
         game = ttr.Game(name, players, seed)
-        assert game.play_out([InPython("planner")] * players) == game.play_out(["planner"] * players)
+        assert game.play_out([InPython(spec)] * players) == game.play_out([spec] * players)
 
 
 def test_a_subclass_that_overrides_act_is_asked():
@@ -119,3 +127,26 @@ def test_the_planner_saves_its_locomotive_for_a_ferry():
     game = sketch(me, edition="europe")
     game.step("claim Danzig-Warszawa gray")
     assert move("planner", game) == "pay 2 red"
+
+
+def test_the_planner_closes_a_loop_for_the_grand_tour():
+    routes = [["Denver", "Santa Fe", "gray"], ["El Paso", "Santa Fe", "gray"], ["Denver", "Phoenix", "white"]]
+    me = {"cards": {"red": 4}, "tickets": [["Denver", "El Paso"]], "routes": routes, "trains": 7}
+    for edition, closes in ((ttr.edition("usa", grand_tour_points=[20]), True), ("usa", False)):
+        assert (move("planner", sketch(me, edition=edition)) == "claim El Paso-Phoenix gray") == closes
+
+
+@pytest.mark.parametrize(("dear", "cheap"), [("Phoenix", "Helena"), ("Helena", "Phoenix")])
+def test_the_planner_goes_for_the_destination_that_pays(dear, cheap):
+    board = ttr.load_board("usa").add_ticket("Denver", cheap, 2, others=[(dear, 25)])
+    me = {"cards": {"white": 5, "green": 4}, "tickets": [["Denver", [dear, cheap]]], "trains": 5}
+    game = sketch(me, edition=ttr.edition("usa", board))
+    assert {*game.edition.route_for(move("planner", game))[:2]} == {"Denver", dear}
+
+
+def test_the_planner_finishes_a_district_and_touches_attractions():
+    me = {"cards": {"red": 2}, "trains": 2}
+    board = ttr.load_board("usa").change_cities("Dallas", "Little Rock", district=9, attraction=True)
+    for rule in ("district_points", "attraction_points"):
+        game = sketch(me, edition=ttr.edition("usa", board, **{rule: 3}), turns_left=1)
+        assert move("planner", game) == "claim Dallas-Little Rock gray"

@@ -1,4 +1,6 @@
+import hashlib
 import json
+import pickle
 from pathlib import Path
 
 import gymnasium
@@ -6,17 +8,22 @@ import numpy as np
 import pytest
 
 import ttr_sim as ttr
-from ttr_sim._runner.suite import run_suite
+from ttr_sim._editions.rules import EDITIONS
 from ttr_sim.agents import make
 from ttr_sim.agents._checkpoints import edition_fingerprint
-from ttr_sim.boards._shipped import SHIPPED
+from ttr_sim.agents._policy import SHIPPED_WEIGHTS
 
 STORED = Path(__file__).parents[1] / "fixtures/policies/small_v1.npz"
+SECOND = STORED.with_name("last_v2.npz")
 
 
-def edited(tmp_path, header=None, **arrays):
+def margins_of(scores):
+    return np.array([[row[seat] - np.delete(row, seat).max() for seat in range(len(row))] for row in scores])
+
+
+def edited(tmp_path, header=None, source=STORED, **arrays):
     """A spec for the stored checkpoint with some changes. None drops an array."""
-    stored = dict(np.load(STORED))
+    stored = dict(np.load(source))
     text = json.dumps(json.loads(stored["header"].tobytes()) | (header or {}))
     stored |= {"header": np.frombuffer(text.encode(), np.uint8)} | arrays
     np.savez(tmp_path / "edited.npz", **{name: array for name, array in stored.items() if array is not None})
@@ -29,22 +36,80 @@ def wins(spec, edition, rival, games):
     return sum(result.winners == (seed % 2,) for seed, result in enumerate(results))
 
 
-@pytest.mark.parametrize("edition", ["usa", "europe", "nordic", "first_journey", "small"])
-def test_the_shipped_weights_beat_greedy_and_play_any_table(edition):
-    assert wins("policy", edition, "greedy", 20) >= 15
+@pytest.mark.parametrize("edition", EDITIONS)
+def test_the_shipped_weights_beat_the_hoarder_and_play_any_table(edition):
+    assert wins("policy", edition, "hoarder", 30) >= 22
     players = ttr.edition(edition).rules["max_players"]
     game = ttr.Game(ttr.edition(edition, trains=14), players, seed=1)
     assert game.play_out(["policy"] * players).ended_by in ("trains", "tickets", "stalemate")
 
 
-@pytest.mark.parametrize(("edition", "players"), [("usa", 2), ("europe", 3)])
-def test_it_passes_the_shared_suite(edition, players):
-    findings = run_suite("policy", ttr.edition(edition), players, games=1)
-    assert findings and [finding for finding in findings if finding.problem] == []
+def test_evaluate_gives_the_movers_probabilities_and_margin_from_its_view_alone():
+    games, policy, rng = (
+        ttr.Games("europe", count=24, players=3, seed=1),
+        make("policy"),
+        np.random.default_rng(0),
+    )
+    while not games.over.all():
+        probabilities, margins = policy.evaluate(games)
+        assert probabilities.shape == (24, games.edition.action_count) and margins.shape == (24,)
+        assert not probabilities[~games.action_mask()].any()
+        assert np.allclose(probabilities.sum(axis=1), ~games.over, atol=1e-5)
+        if not (game := games[0]).over:
+            view = game.view(game.seat)
+            assert policy.act(view, rng) == probabilities[0].argmax()
+            for same in (view, view.sample(rng)):
+                assert [part.tolist() for part in policy.evaluate(same)] == [
+                    [probabilities[0].tolist()],
+                    [margins[0]],
+                ]
+        games.step(probabilities.argmax(axis=1))
+    assert np.array_equal(
+        policy.evaluate(games)[1], margins_of(games.results().scores)[np.arange(24), games.seat]
+    )
+    with pytest.raises(ttr.InputError, match="takes a Games"):
+        policy.evaluate([games[0]])
+    with pytest.raises(ttr.AgentError, match="version 1"):
+        make(f"policy:path={STORED}").evaluate(games)
+
+
+def test_the_value_foretells_the_result():
+    games, policy = ttr.Games("usa", count=200, seed=2), make("policy")
+    for _ in range(100):
+        games.step(policy.evaluate(games)[0].argmax(axis=1))
+    seats, margins = games.seat, policy.evaluate(games)[1]
+    ends = np.array([games[index].play_out([policy] * 2).scores for index in range(200)])
+    assert np.corrcoef(margins, margins_of(ends)[np.arange(200), seats])[0, 1] > 0.5
+
+
+def test_a_stored_checkpoint_of_version_2_gives_the_same_bits_on_every_processor():
+    """experiments/same_moves.py checks whole games on a processor without vector extensions."""
+    digest, games, policy = (
+        hashlib.sha256(),
+        ttr.Games("nordic", count=8, seed=0),
+        make(f"policy:path={SECOND}"),
+    )
+    while not games.over.all():
+        probabilities, margins = policy.evaluate(games)
+        digest.update(margins.tobytes())
+        games.step(probabilities.argmax(axis=1))
+    assert digest.hexdigest()[:16] == "DIGEST"
+
+
+def test_a_copied_environment_has_a_network_of_its_own():
+    envs = gymnasium.make_vec(
+        "ttr_sim:TicketToRide-v0", 4, edition="small", opponents=[f"policy:path={SECOND}"]
+    )
+    _, info = envs.reset(seed=0)
+    copied = pickle.loads(pickle.dumps(envs))
+    actions = info["action_mask"].argmax(axis=1)
+    expected = envs.step(actions)[0]
+    envs._arena._models[1]._weights._packed[:] = np.nan
+    assert np.array_equal(copied.step(actions)[0], expected)
 
 
 def test_the_shipped_weights_are_small():
-    assert 0 < sum(path.stat().st_size for path in SHIPPED.iterdir()) < 2_000_000
+    assert 0 < SHIPPED_WEIGHTS.stat().st_size < 2_000_000
 
 
 def test_a_stored_checkpoint_of_version_1_still_plays_well():
@@ -63,13 +128,9 @@ def test_only_a_temperature_makes_it_random():
         make("policy:temperature=-1")
 
 
-def test_another_board_is_refused_by_name():
+def test_version_1_refuses_another_board_by_name():
     with pytest.raises(ttr.AgentError, match=r"small_v1.npz is for the board 'small'.*europe"):
         gymnasium.make("ttr_sim:TicketToRide-v0", edition="europe", opponents=[f"policy:path={STORED}"])
-    board = ttr.load_board("usa")
-    game = ttr.Game(ttr.edition("usa", board.change_ticket(board.tickets[0], points=1)), seed=1)
-    with pytest.raises(ttr.AgentError, match=r"weights for the printed .*policy:path=FILE"):
-        game.play_out(["policy", "random"])
 
 
 @pytest.mark.parametrize(
@@ -80,6 +141,9 @@ def test_another_board_is_refused_by_name():
         ({"header": {"version": 99}}, "has version 99.*upgrade ttr-sim"),
         ({"header": {"format": "other"}}, "is damaged.*no header"),
         ({"header": {"fingerprint": None}}, "is damaged.*lacks fingerprint"),
+        ({"source": SECOND, "gate.weight": None}, "is damaged.*gate.weight is missing"),
+        ({"source": SECOND, "first.bias": np.zeros(2000, np.float32)}, "is damaged.*width is over"),
+        ({"source": SECOND, "header": {"observation_version": 2}}, "has observation version 2.*upgrade"),
         ({"habits": None}, "is damaged.*habits is missing"),
         ({"habits": np.zeros(3, np.float32)}, "is damaged.*not of shape"),
         ({"habits": np.full(3, np.nan, np.float32)}, "is damaged.*finite"),

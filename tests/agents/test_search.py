@@ -17,7 +17,7 @@ from ttr_sim.agents._search.records import CIRCUMSTANCES, MAX_WIDTH, TRAITS
 from ttr_sim.agents._search.search import Searcher, Settings
 
 SEEDS = range(3)
-MCTS = "mcts:rollouts=300"
+SEARCHERS = ("mcts:rollouts=300", "champion")
 TRANSCONTINENTAL = [
     *[["Helena", "Seattle", "yellow"], ["Duluth", "Helena", "orange"], ["Duluth", "Toronto", "pink"]],
     *[["Pittsburgh", "Toronto", "gray"], ["New York", "Pittsburgh", "white"]],
@@ -25,22 +25,25 @@ TRANSCONTINENTAL = [
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_it_finishes_a_ticket_on_the_last_turn(seed):
+@pytest.mark.parametrize("bot", SEARCHERS)
+def test_it_finishes_a_ticket_on_the_last_turn(bot, seed):
     me = {"cards": {"green": 6}, "tickets": [["New York", "Seattle"]], "routes": TRANSCONTINENTAL[:-1]}
-    assert move(MCTS, sketch(me, turns_left=1), seed) == "claim New York-Pittsburgh green"
+    assert move(bot, sketch(me, turns_left=1), seed) == "claim New York-Pittsburgh green"
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_it_ends_the_game_while_ahead(seed):
+@pytest.mark.parametrize("bot", SEARCHERS)
+def test_it_ends_the_game_while_ahead(bot, seed):
     """The rival has trains and cards for many long routes, but only one more turn if the game is ended now."""
     me = {"cards": {"red": 1}, "routes": TRANSCONTINENTAL[:3], "trains": 3}
     hand = {"black": 12, "white": 12, "green": 12, "blue": 6}
     game = sketch(me, {"cards": hand, "known_cards": hand}, ticket_deck=[])
-    assert move(MCTS, game, seed).startswith("claim")
+    assert move(bot, game, seed).startswith("claim")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_it_blocks_a_rivals_only_link(seed):
+@pytest.mark.parametrize("bot", SEARCHERS)
+def test_it_blocks_a_rivals_only_link(bot, seed):
     """Six points of its own are on offer, but the rival's routes give away a ticket worth 22."""
     rival = {
         "cards": {"red": 2},
@@ -50,7 +53,7 @@ def test_it_blocks_a_rivals_only_link(seed):
     }
     rival |= {"routes": TRANSCONTINENTAL[:3] + TRANSCONTINENTAL[4:], "face_up_picks": 12, "blind_picks": 12}
     game = sketch({"cards": {"blue": 4}, "trains": 4}, rival, turns_left=2)
-    assert move(MCTS, game, seed) == "claim Pittsburgh-Toronto gray"
+    assert move(bot, game, seed) == "claim Pittsburgh-Toronto gray"
     assert move("planner", game) != "claim Pittsburgh-Toronto gray"
 
 
@@ -137,7 +140,9 @@ def test_the_stored_weights_are_for_these_traits_and_circumstances():
     assert {tuple(part) for kind in stored.values() for part in kind.values()} == {TRAITS}
 
 
-@pytest.mark.parametrize("spec", ["mcts:rollouts=1", "mcts:seconds=0.001"])
+@pytest.mark.parametrize(
+    "spec", ["mcts:rollouts=1", "mcts:seconds=0.001", "champion:rollouts=1", "champion:seconds=0.001"]
+)
 def test_the_least_budget_still_plays(spec):
     assert ttr.Game("nordic", seed=1).play_out([spec, "random"]).winners == (0,)
 
@@ -215,6 +220,16 @@ def test_advice_needs_only_one_seats_knowledge():
     assert advise(view, rollouts=3200).moves[0].margin_error < 0.6 * advice.moves[0].margin_error
     with pytest.raises(ttr.InputError, match="another seat is to move"):
         advise(game.view(1 - game.seat).position())
+
+
+def test_the_champions_advice_needs_only_one_seats_knowledge():
+    game = late_in_game("india", "planner", 1)
+    view = game.view(game.seat)
+    advice = advise(view, rollouts=200, agent="champion")
+    assert advice == advise(view.sample(1), rollouts=200, agent="champion") != advise(view, rollouts=200)
+    assert all(0 <= each.win_chance <= 1 and each.action in view.legal_actions() for each in advice.moves)
+    with pytest.raises(ttr.InputError, match="mcts or champion, not 'policy'"):
+        advise(view, agent="policy")
 
 
 def test_the_advise_command(tmp_path, capsys):

@@ -96,7 +96,7 @@ def test_one_seats_knowledge_is_enough():
         ({}, {"edition": ttr.edition("usa"), "rules": {"trains": 9}}, "has its own rules"),
         ({}, {"seat": 2}, "seat must be a whole number from 0 to 1"),
         ({}, {"turns_left": 0}, "turns_left must be"),
-        ({}, {"version": 2}, "version 1, not 2"),
+        ({}, {"version": 3}, "version 1 or 2, not 3"),
         ({"card_count": 200}, {}, "only 110 are left"),
         ({"ticket_count": 31}, {}, "only 30 are unseen"),
     ],

@@ -41,7 +41,7 @@ def marked(part):
     return {item: value for item, value in part.items() if value}
 
 
-@pytest.mark.parametrize(("edition", "players"), TABLES)
+@pytest.mark.parametrize(("edition", "players"), [*TABLES, ("india", 3), ("switzerland", 2), ("london", 4)])
 def test_an_observation_follows_from_the_views_position_alone(edition, players):
     rng = np.random.default_rng(0)
     opening = ttr.Game(edition, players, 5)

@@ -1,7 +1,6 @@
 import csv
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,12 +8,12 @@ import pytest
 import ttr_sim as ttr
 from ttr_sim import train
 from ttr_sim.agents import make
-from ttr_sim.agents._first_policy.player import score_actions
+from ttr_sim.agents._network.weights import Weights
+from ttr_sim.agents._policy import SHIPPED_WEIGHTS
 
 torch = pytest.importorskip("torch")
 
-from ttr_sim._training.first.network import choose  # noqa: E402
-from ttr_sim._training.first.ppo import estimate_advantages  # noqa: E402
+from ttr_sim._training.experience import Experience  # noqa: E402
 from ttr_sim._training.ppo import Trainer  # noqa: E402
 from ttr_sim._training.settings import TrainingSettings  # noqa: E402
 
@@ -32,22 +31,27 @@ def curve(folder):
 
 
 def test_a_short_run_on_the_small_board_learns(tmp_path, capsys):
-    assert (
-        run(tmp_path, "--edition small --steps 80000 --envs 128 --horizon 24 --evaluations 2 --seed 1") == 0
-    )
+    flags = "--edition small --steps 60000 --envs 128 --horizon 24 --width 64 --evaluations 2 --eval-games 64"
+    assert run(tmp_path, flags) == 0
     assert "policy:path=" in capsys.readouterr().out
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
     assert len(list((tmp_path / "checkpoints").iterdir())) == len(curve(tmp_path)) == 2
-    assert curve(tmp_path)[-1]["greedy_win_rate"] > 0.7
-    bots = [make(f"policy:path={tmp_path / 'best.npz'}"), "greedy"]
-    assert sum(ttr.Game("small", seed=seed).play_out(bots).winners == (0,) for seed in range(60)) > 38
+    games, policy = ttr.Games("small", count=300, seed=0), make(f"policy:path={tmp_path / 'best.npz'}")
+    for _ in range(36):
+        games.step(policy.evaluate(games)[0].argmax(axis=1))
+    leads = [
+        np.diff(games[index].play_out([policy] * 2).scores)[0] * (2 * games.seat[index] - 1)
+        for index in range(300)
+    ]
+    assert np.corrcoef(policy.evaluate(games)[1][~games.over], np.array(leads)[~games.over])[0, 1] > 0.4
+    assert curve(tmp_path)[-1]["entropy"] < 1 and curve(tmp_path)[-1]["hoarder_win_rate"] > 0.7
 
 
 def test_a_seed_repeats_a_run_and_leaves_the_global_generator_alone(tmp_path):
     state = torch.get_rng_state()
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         assert run(tmp_path / name, f"{TINY} --steps 256 --players 3 --seed {seed}") == 0
-    a, b, c = (np.load(tmp_path / name / "best.npz")["habits"] for name in "abc")
+    a, b, c = (np.load(tmp_path / name / "best.npz")["first.weight"] for name in "abc")
     assert np.array_equal(a, b) and not np.array_equal(a, c)
     assert torch.equal(state, torch.get_rng_state())
 
@@ -67,7 +71,14 @@ def test_a_stored_run_of_version_1_resumes(tmp_path, capsys):
     assert 0 < np.abs(after["first.weight"] - before["first.weight"]).max() < 0.05
 
 
-@pytest.mark.parametrize("flags", ["--envs 1 --opponents past", "--opponents policy --rule turn_limit=1"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--envs 1 --opponents past",
+        "--opponents policy --rule turn_limit=1",
+        "--opponents mcts:rollouts=1 random",
+    ],
+)
 def test_odd_tables_train(tmp_path, flags):
     assert run(tmp_path, f"{TINY} --steps 64 {flags}") == 0
     assert np.isfinite(list(curve(tmp_path)[-1].values())).all()
@@ -93,7 +104,7 @@ def test_ctrl_c_in_the_last_evaluation_leaves_weights_and_the_evaluation_to_do(t
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("ttr_sim._training.run.evaluate", interrupted)
+        patch.setattr("ttr_sim._training.ppo.evaluate", interrupted)
         assert run(tmp_path, f"{TINY} --steps 256") == 130
     assert (tmp_path / "best.npz").exists()
     assert run(tmp_path, f"{TINY} --steps 256") == 0
@@ -108,6 +119,8 @@ def test_ctrl_c_in_the_last_evaluation_leaves_weights_and_the_evaluation_to_do(t
         ("--learning-rate nan", "--learning-rate must be"),
         ("--envs 16384 --horizon 1024", "--envs times --horizon"),
         ("--players 5", "takes 2, 3 players"),
+        ("--device nowhere", "cannot use the device 'nowhere'"),
+        ("--init policy", "needs --width"),
         ("--init absent.npz", "no checkpoint file"),
         (f"--init {FIXTURES / 'small_v1.npz'}", "needs --width 16 --rank 8"),
         (f"--init {FIXTURES / 'small_v1.npz'} --edition usa", "is for the board 'small'"),
@@ -126,49 +139,60 @@ def test_results_that_cannot_resume_are_not_overwritten(tmp_path, capsys):
     assert (tmp_path / "best.npz").read_bytes() == (FIXTURES / "small_v1.npz").read_bytes()
 
 
-@pytest.mark.parametrize("edition", ["europe", "nordic", "first_journey"])
-def test_numpy_scores_actions_as_pytorch_does(edition):
-    trainer = Trainer(ttr.edition(edition), TrainingSettings(envs=32, opponents=("self",), width=16, rank=8))
-    trainer.start_games()
+def test_a_stored_run_of_version_2_resumes_with_its_own_settings(tmp_path, capsys):
+    shutil.copy(FIXTURES / "last_v2.npz", tmp_path / "last.npz")
+    assert run(tmp_path, "--steps 512") == 2 and "is on the board 'small'" in capsys.readouterr().err
+    assert run(tmp_path, "--edition small --steps 512") == 0
+    assert [row["steps"] for row in curve(tmp_path)] == [256, 512]
+
+
+def test_the_shipped_weights_are_specialised_to_a_users_board(tmp_path):
+    board = FIXTURES.parent / "boards/wheel"
+    flags = "--init policy --rule trains=12 --envs 16 --horizon 8 --steps 128 --evaluations 1 --eval-games 2"
+    assert run(tmp_path, f"--board {board} {flags} --learning-rate 0.0001") == 0
+    change = np.load(tmp_path / "best.npz")["first.weight"] - np.load(SHIPPED_WEIGHTS)["first.weight"]
+    assert 0 < np.abs(change).max() < 0.01
+
+
+def gathered(edition, threads=1, **changes):
+    settings = TrainingSettings(envs=64, horizon=8, width=70, rank=70, **changes)
+    network = Trainer(ttr.edition(edition), settings).network
     generator = torch.Generator().manual_seed(0)
-    for parameter in trainer.network.parameters():
-        torch.nn.init.normal_(parameter, std=0.2, generator=generator)
-    inputs = trainer.encoder(trainer.arena.observations, trainer.arena.masks, np.arange(32))
-    assert np.array_equal(np.stack([inputs.decisions, inputs.actions]), np.nonzero(trainer.arena.masks))
-    logits = score_actions(trainer.network.arrays(), trainer.encoder.traits, inputs)
-    chances = np.exp(logits) / np.bincount(inputs.decisions, np.exp(logits))[inputs.decisions]
-    assert np.allclose(chances, trainer.network(inputs)[0].exp().detach(), atol=1e-4)
-
-    rng = np.random.default_rng(0)
-    picks = np.concatenate([choose(trainer.network, inputs, rng)[0] for _ in range(400)])
-    assert np.abs(np.bincount(picks, minlength=len(chances)) / 400 - chances).max() < 0.1
+    for parameter in network.parameters():
+        torch.nn.init.normal_(parameter, std=0.1, generator=generator)
+    weights = Weights(network.arrays())
+    experience = Experience(lambda _: (ttr.edition(edition), settings.players), settings, threads)
+    return network, experience, experience.gather(weights, weights, np.random.default_rng(0))
 
 
-def test_the_critics_look_at_the_next_seat_changes_nothing():
-    trainer = Trainer(ttr.edition("small"), TrainingSettings(envs=4, players=3, opponents=("planner",)))
-    trainer.start_games()
-    arena = trainer.arena
-    theirs = arena.next_seats_observations()
-    for index, seat in enumerate(arena.slots["seat"].tolist()):
-        assert np.array_equal(
-            theirs[index], arena.game(index).view((seat + 1) % 3).observation(extended=True)
+@pytest.mark.parametrize("edition", ["europe", "switzerland", "first_journey"])
+def test_the_kernel_computes_what_pytorch_does(edition):
+    network, _, minibatches = gathered(edition, players=3)
+    for notes, *inputs in minibatches:
+        log_probabilities, estimates = (
+            part.detach().numpy() for part in network(*map(torch.from_numpy, inputs))
         )
-        assert np.array_equal(
-            arena.observations[index], arena.game(index).view(seat).observation(extended=True)
+        acted, counts = notes["chosen"] >= 0, notes["option_count"]
+        chosen = (np.cumsum(counts) - counts + notes["chosen"])[acted]
+        assert acted.any() and np.allclose(
+            log_probabilities[chosen], notes["log_probability"][acted], atol=1e-4
+        )
+        assert np.allclose(
+            estimates, np.column_stack([notes["score"] - notes["base"], notes["margin"]]), atol=1e-4
         )
 
 
-def test_each_seat_of_a_game_is_its_own_trajectory():
-    def step(seat, value, rewards=None):
-        ended = np.arange(rewards is not None)
-        return SimpleNamespace(
-            rows=np.array([0]),
-            seats=np.array([seat]),
-            values=np.array([value], np.float32),
-            ended=ended,
-            rewards=np.array([rewards] * len(ended)).reshape(-1, 2),
-        )
+def test_with_a_lambda_of_1_every_target_is_the_games_result():
+    _, experience, _ = gathered("small", gae_lambda=1.0, win_weight=0.0, opponents=("self",))
+    notes = experience._notes[0, :30]  # of the first game
+    finals = [(notes["score_target"] + notes["base"])[notes["seat"] == seat] for seat in (0, 1)]
+    assert np.ptp(finals[0]) < 1e-5 and np.ptp(finals[1]) < 1e-5
+    leads = (finals[0][0] - finals[1][0]) * (1 - 2 * notes["seat"])
+    assert np.allclose(notes["margin_target"], leads, atol=1e-5)
+    assert np.allclose(notes["advantage"] + notes["worth"], leads, atol=1e-5)
 
-    steps = [step(0, 0.25), step(1, 0.5), step(0, 0.5, (1, -1)), step(0, 0.0), step(0, 0.75)]
-    advantages = np.concatenate(estimate_advantages(steps, games=1, seats=2, gae_lambda=0.5))
-    assert np.array_equal(advantages, [0.25 + 0.5 * 0.5, -1.5, 0.5, 0.75, np.nan], equal_nan=True)
+
+def test_the_games_are_the_same_on_any_number_of_threads(monkeypatch):
+    monkeypatch.setattr("ttr_sim._training.experience.SHARD_NOTES", 100)
+    one, three = (gathered("small", threads)[2][0] for threads in (1, 3))
+    assert all(np.array_equal(*pair) for pair in zip(one, three, strict=True))

@@ -1,7 +1,7 @@
 """One game, and one seat's view of it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -231,8 +231,12 @@ def view_of(position: Mapping[str, Any]) -> View:
     return View(states, 0, edition, int(states["seat"][0]) if viewer is None else viewer)
 
 
-def states_of(game: Game | View) -> np.ndarray:
-    """The array of the one `STATE` record that it lives in."""
+class _HoldsStates(Protocol):
+    _states: np.ndarray
+
+
+def states_of(game: _HoldsStates) -> np.ndarray:
+    """The array of the `STATE` records that it lives in."""
     return game._states
 
 

@@ -49,7 +49,9 @@ def floats_at(_: Any, address: Any, count: Any) -> Any:
         array = context.make_array(kind)(context, builder)
         size = cgutils.intp_t(4)
         data = builder.inttoptr(arguments[0], _FLOAT.as_pointer())
-        context.populate_array(array, data=data, shape=[arguments[1]], strides=[size], itemsize=size, meminfo=None)
+        context.populate_array(
+            array, data=data, shape=[arguments[1]], strides=[size], itemsize=size, meminfo=None
+        )
         return array._getvalue()
 
     return kind(types.int64, types.int64), generate

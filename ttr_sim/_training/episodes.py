@@ -35,11 +35,11 @@ from ttr_sim.agents._internal import (
     drawn_option,
     find_chances,
     is_paying,
+    lead_of,
     random_word,
     think,
 )
 
-SOFTNESS = 0.2  # units; rivals within about so much of the best one count towards a lead too
 WIN_SHARPNESS = 3.0  # a lead of a third of a unit is most of a win
 
 NOTE = layout(
@@ -57,7 +57,7 @@ CURSOR = layout(
 BY_SEAT = layout(*[(name, "f8", MAX_SEATS) for name in ("latest", "worth", "score", "margin")])
 
 Note: TypeAlias = Annotated[Any, record_of(NOTE)]
-Notes: TypeAlias = Annotated[Any, array_of(NOTE)]
+NoteArray: TypeAlias = Annotated[Any, array_of(NOTE)]
 Cursor: TypeAlias = Annotated[Any, record_of(CURSOR)]
 Cursors: TypeAlias = Annotated[Any, array_of(CURSOR)]
 BySeat: TypeAlias = Annotated[Any, record_of(BY_SEAT)]
@@ -87,7 +87,7 @@ def note_decision(
     watcher: Seat,
     legal: Actions,
     cursor: Cursor,
-    notes: Notes,
+    notes: NoteArray,
     situations: FloatRows,
     options: FloatRows,
 ) -> int:
@@ -111,24 +111,13 @@ def note_decision(
 
 
 @inline
-def lead_of(seats: BySeat, players: int, seat: int) -> float:
-    best = -math.inf
-    for rival in range(players):
-        best = max(best, seats.latest[rival]) if rival != seat else best
-    total = 0.0
-    for rival in range(players):
-        total += math.exp((seats.latest[rival] - best) / SOFTNESS) if rival != seat else 0.0
-    return seats.latest[seat] - best - SOFTNESS * math.log(total)
-
-
-@inline
 def worth_of(lead: float, win_weight: float) -> float:
     """A blend of winning and the lead, which is far less noisy."""
     return (1 - win_weight) * lead + win_weight * math.tanh(WIN_SHARPNESS * lead)
 
 
 @kernel
-def find_worths(players: int, cursor: Cursor, notes: Notes, seats: BySeat) -> None:
+def find_worths(players: int, cursor: Cursor, notes: NoteArray, seats: BySeat) -> None:
     """What the game was worth to the mover at each note. It leaves each seat's last estimate in `seats`."""
     for seat in range(players):
         seats.latest[seat] = notes[cursor.first_note].score
@@ -136,11 +125,11 @@ def find_worths(players: int, cursor: Cursor, notes: Notes, seats: BySeat) -> No
         note = notes[place]
         if not note.paying:
             seats.latest[note.seat] = note.score
-        note.worth = worth_of(lead_of(seats, players, note.seat), cursor.win_weight)
+        note.worth = worth_of(lead_of(seats.latest, players, note.seat), cursor.win_weight)
 
 
 @kernel
-def find_targets(game: State, rules: Rules, unit: float, cursor: Cursor, notes: Notes) -> None:
+def find_targets(game: State, rules: Rules, unit: float, cursor: Cursor, notes: NoteArray) -> None:
     """Generalised advantage estimation, undiscounted. A game that filled the notes ends on its last estimates."""
     seats, score = local(BY_SEAT), local(SCORE)
     find_worths(game.players, cursor, notes, seats)
@@ -148,7 +137,7 @@ def find_targets(game: State, rules: Rules, unit: float, cursor: Cursor, notes: 
     for seat in range(game.players * (game.phase == OVER)):
         seats.latest[seat] = score.scores[seat] / unit
     for seat in range(game.players):
-        lead = lead_of(seats, game.players, seat)
+        lead = lead_of(seats.latest, game.players, seat)
         seats.worth[seat] = worth_of(lead, cursor.win_weight)
         seats.score[seat] = seats.latest[seat]
         seats.margin[seat] = margin_of(score, game.players, seat) / unit if game.phase == OVER else lead
@@ -172,7 +161,7 @@ def play_episode(
     watchers: Seats,
     bots: Ints,
     cursors: Cursors,
-    notes: Notes,
+    notes: NoteArray,
     situations: FloatRows,
     options: FloatRows,
 ) -> bool:
@@ -200,7 +189,7 @@ def play_episode(
 
 
 @entry
-def gather_options(notes: Notes, options: FloatRows, into: FloatRows, decisions: Ints) -> None:
+def gather_options(notes: NoteArray, options: FloatRows, into: FloatRows, decisions: Ints) -> None:
     """Copy some notes' options end to end, and give each the place of its note."""
     pair = 0
     for place in range(len(notes)):

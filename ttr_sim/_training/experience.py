@@ -113,12 +113,12 @@ class Experience:
         room = math.ceil(wanted / shards) + SPARE_NOTES
         self._notes = np.zeros((shards, room), NOTE)
         self._situations = np.empty((shards, room, SITUATION_SIZE), np.float32)
-        self._options = np.empty(
+        self._option_rows = np.empty(
             (shards, room * MAX_OPTIONS, OPTION_SIZE), np.float32
         )  # most is never touched
         self._shards = [
             Shard(settings, *arrays)
-            for arrays in zip(self._notes, self._situations, self._options, strict=True)
+            for arrays in zip(self._notes, self._situations, self._option_rows, strict=True)
         ]
         self._draw_table = draw_table
         self._minibatches = settings.horizon
@@ -132,7 +132,7 @@ class Experience:
         with ThreadPoolExecutor(self._threads) as pool:
             counts = list(pool.map(play, self._shards, rng.spawn(len(self._shards))))
         self._notes["first_option"] += (
-            self._options.shape[1] * np.arange(len(counts), dtype=np.int32)[:, None]
+            self._option_rows.shape[1] * np.arange(len(counts), dtype=np.int32)[:, None]
         )
         rows = np.flatnonzero(np.arange(self._notes.shape[1]) < np.array(counts)[:, None])
         return [self._minibatch(part) for part in np.array_split(rng.permutation(rows), self._minibatches)]
@@ -141,7 +141,7 @@ class Experience:
         notes = self._notes.reshape(-1).take(rows)
         options = np.empty((notes["option_count"].sum(), OPTION_SIZE), np.float32)
         decisions = np.empty(len(options), np.int64)
-        gather_options(notes, self._options.reshape(-1, OPTION_SIZE), options, decisions)
+        gather_options(notes, self._option_rows.reshape(-1, OPTION_SIZE), options, decisions)
         return Minibatch(
             notes, self._situations.reshape(-1, SITUATION_SIZE).take(rows, axis=0), options, decisions
         )

@@ -118,11 +118,11 @@ class Trainer:
             [each.notes["advantage"][each.notes["chosen"] != NONE] for each in minibatches]
         )
         spread = float(advantages.std()) + 1e-3 if len(advantages) else 1.0
-        totals = sum(
+        measures = [
             self.learn(each, spread, fraction) for _ in range(settings.epochs) for each in minibatches
-        )
+        ]
         self.steps += settings.envs * settings.horizon
-        return dict(zip(MEASURES, (totals / (settings.epochs * len(minibatches))).tolist(), strict=True))  # type: ignore[attr-defined]
+        return dict(zip(MEASURES, torch.stack(measures).mean(dim=0).tolist(), strict=True))
 
     def learn(self, batch: Minibatch, spread: float, fraction: float) -> torch.Tensor:
         """One gradient step on the clipped objective, the estimates' errors and the bonuses for exploring."""

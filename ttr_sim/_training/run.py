@@ -223,7 +223,9 @@ def _settings_in(checkpoint: Checkpoint | None, resuming: bool) -> dict[str, Any
             }
         stored = checkpoint.header["run"]["settings"]
         numbers = {
-            each.name: type(each.default)(stored[each.name]) for each in NUMBERS if each.name in stored
+            each.name: (int if each.type is int else float)(stored[each.name])
+            for each in NUMBERS
+            if each.name in stored
         }
         return numbers | {"opponents": tuple(map(str, stored["opponents"]))}
     except (KeyError, TypeError, ValueError) as error:

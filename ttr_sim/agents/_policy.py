@@ -99,8 +99,16 @@ class Policy(CompiledAgent):
         elif checkpoint:
             self._weights = Weights(checkpoint.layers(layer_shapes))
 
+    def _network(self) -> Weights:
+        if self._stand_in:
+            raise AgentError(
+                f"{self._path} is a checkpoint of version 1, which can only play; "
+                "train a new one to evaluate or search with"
+            )
+        return self._weights or shipped_network()
+
     def _seat(self, edition: Edition) -> np.ndarray:
-        return network_seat(self._weights or shipped_network(), edition, self._temperature)
+        return network_seat(self._network(), edition, self._temperature)
 
     def evaluate(self, games: Games | Game | View) -> tuple[np.ndarray, np.ndarray]:
         """For each game, the probability of each action and the expected final margin over the best rival.
@@ -108,11 +116,7 @@ class Policy(CompiledAgent):
         Both are for the seat to move, from its view alone, and are shaped (games, actions) and (games,). An
         action that it does not weigh has 0. A finished game has no probabilities, and its true margin.
         """
-        if self._stand_in:
-            raise AgentError(
-                f"{self._path} is a checkpoint of version 1, whose value needs a rival's hidden cards; "
-                "train a new one to evaluate"
-            )
+        weights = self._network()
         if not isinstance(games, Games | Game | View):
             raise InputError(f"evaluate takes a Games, a Game or a View, not {shown(games)}")
         if isinstance(games, View):
@@ -123,7 +127,11 @@ class Policy(CompiledAgent):
         for start in range(0, len(states), GAMES_A_CALL):
             part = slice(start, start + GAMES_A_CALL)
             evaluate_games(
-                states[part], tables_of(edition), self._seat(edition), probabilities[part], margins[part]
+                states[part],
+                tables_of(edition),
+                network_seat(weights, edition),
+                probabilities[part],
+                margins[part],
             )
         return probabilities, margins
 

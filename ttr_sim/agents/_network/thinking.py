@@ -1,10 +1,13 @@
 """One decision of the network: its inputs, its layers and its choice."""
 
 import math
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
 
 from ttr_sim._core.kernels import find_claimable, fraction
 from ttr_sim._core.layout import KEEPING, OPENING, TURN, Actions, Rules, State
-from ttr_sim._jit import clear_record, inline, kernel, layout, local, shared
+from ttr_sim._jit import array_of, clear_record, inline, kernel, layout, local, shared
 from ttr_sim.agents._network.inputs import MAX_OPTIONS, Numbers
 from ttr_sim.agents._network.layers import run_network
 from ttr_sim.agents._network.options import describe_options
@@ -18,6 +21,8 @@ from ttr_sim.agents._planner.decide import planner_action
 from ttr_sim.agents._planner.plan import value_keeps
 from ttr_sim.agents._planner.records import PlannerState
 
+SOFTNESS = 0.2  # units; rivals within about so much of the best one count towards a lead too
+Estimates: TypeAlias = Annotated[Any, array_of(np.float64, layout="A")]
 CHANCES = layout(("of_option", "f4", MAX_OPTIONS))
 
 
@@ -74,3 +79,15 @@ def drawn_option(thought: Thought, chances: Numbers, word: int) -> int:
         if left < 0:
             return place
     return best_option(thought)
+
+
+@inline
+def lead_of(scores: Estimates, players: int, seat: int) -> float:
+    """A seat's lead by some estimates of the final scores, which are in units."""
+    best = -math.inf
+    for rival in range(players):
+        best = max(best, scores[rival]) if rival != seat else best
+    total = 0.0
+    for rival in range(players):
+        total += math.exp((scores[rival] - best) / SOFTNESS) if rival != seat else 0.0
+    return scores[seat] - best - SOFTNESS * math.log(total)

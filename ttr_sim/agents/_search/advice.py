@@ -8,14 +8,19 @@ from typing import Any
 import numpy as np
 
 from ttr_sim._game import Game, View, checked_seed, view_of
-from ttr_sim._support.errors import whole_number
+from ttr_sim._support.errors import InputError, whole_number
 from ttr_sim.agents._beliefs.belief import belief
 from ttr_sim.agents._compiled import require_move
-from ttr_sim.agents._search.search import MAX_ROLLOUTS, Searcher, Settings
+from ttr_sim.agents._search.search import MAX_ROLLOUTS, NetworkSettings, Searcher, Settings
 from ttr_sim.boards import Ticket
 
-DEFAULT_ROLLOUTS, LEAST_ROLLOUTS = 12_000, 100
+LEAST_ROLLOUTS = 100
 MOVES = 12
+# Each has its settings and its usual number of rollouts.
+ADVISERS = {
+    "mcts": (Settings(width=MOVES, depth=1), 12_000),
+    "champion": (NetworkSettings(width=MOVES), 6_000),
+}
 Z = 1.96
 
 
@@ -79,23 +84,28 @@ def _move(view: View, tally: np.void, count: int) -> Move:
 
 
 def advise(
-    view: View | Game | Mapping[str, Any], *, rollouts: int = DEFAULT_ROLLOUTS, seed: int = 0
+    view: View | Game | Mapping[str, Any], *, rollouts: int | None = None, seed: int = 0, agent: str = "mcts"
 ) -> Advice:
     """Weigh the moves of the seat that is to move, from what that seat can see.
 
-    Every candidate is played out in the same sampled worlds, with `planner` making the seat's later moves.
+    Every candidate is played out in the same sampled worlds.
 
     Args:
         view: A view, or a game or position, of which only the mover's view is used.
-        rollouts: Games to play out, for all candidates together.
+        rollouts: Games to play out, for all candidates together: 12,000 for `mcts`, 6,000 for `champion`.
+        agent: "mcts" has planners play to the end. "champion", which is stronger, has the network play a few turns
+            and estimate the rest.
 
     Raises:
         InputError: If the game is over, another seat is to move, or the budget is out of range.
     """
-    rollouts = whole_number(rollouts, "rollouts", LEAST_ROLLOUTS, MAX_ROLLOUTS)
+    if not isinstance(agent, str) or agent not in ADVISERS:
+        raise InputError(f"advice comes from {' or '.join(ADVISERS)}, not {agent!r}")
+    settings, usual = ADVISERS[agent]
+    rollouts = whole_number(usual if rollouts is None else rollouts, "rollouts", LEAST_ROLLOUTS, MAX_ROLLOUTS)
     seen = _as_view(view)
     require_move(seen)
-    searcher = Searcher(seen.edition, Settings(width=MOVES, depth=1), 0)
+    searcher = Searcher(seen.edition, settings, 0)
     searcher.begin(seen, checked_seed(seed))
     searcher.play(rollouts)
     each = int(searcher.record["worlds"])

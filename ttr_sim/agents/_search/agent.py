@@ -1,5 +1,6 @@
-"""The `mcts` bot."""
+"""The bots that search: `mcts` and `champion`."""
 
+import os
 import threading
 from functools import lru_cache
 from numbers import Real
@@ -10,17 +11,18 @@ import numpy as np
 from ttr_sim._core import layout as core
 from ttr_sim._game import View, seed_from, states_of
 from ttr_sim._support.errors import AgentError, whole_number
-from ttr_sim.agents._compiled import Planner, require_move
+from ttr_sim.agents._compiled import CompiledAgent, Planner, require_move
+from ttr_sim.agents._policy import Policy
 from ttr_sim.agents._protocol import Agent
 from ttr_sim.agents._search.records import MAX_DEPTH, MAX_WIDTH
-from ttr_sim.agents._search.search import MAX_NODES, MAX_ROLLOUTS, Searcher, Settings
+from ttr_sim.agents._search.search import MAX_NODES, MAX_ROLLOUTS, NetworkSettings, Searcher, Settings
 
-DEFAULT_ROLLOUTS = 800
+DEFAULT_ROLLOUTS, CHAMPION_ROLLOUTS = 800, 400
 LEAST_SECONDS, MOST_SECONDS = 0.001, 3600.0
-LEAST_SEARCH = 4  # with fewer rollouts for a decision, the planner makes it
+LEAST_SEARCH = 4  # with fewer rollouts for a decision, the quick bot makes it
 
-# A turn's budget goes mostly to its first decision. A choice of tickets has a budget of its own, and the planner
-# settles payments, where a search gains nothing.
+# A turn's budget goes mostly to its first decision. A choice of tickets has a budget of its own, and the quick
+# bot settles payments, where a search gains nothing.
 SHARES = {core.TURN: 0.88, core.SECOND_CARD: 0.12, core.OPENING: 1.0, core.KEEPING: 1.0}
 
 
@@ -34,7 +36,48 @@ class _OwnSearchers(threading.local):
 _THREAD = _OwnSearchers()
 
 
-class Mcts(Agent):
+class SearchingAgent(Agent):
+    """A budget for each turn, in rollouts or in seconds."""
+
+    _settings: Settings
+    _planner: CompiledAgent  # the quick bot
+
+    def __init__(self, rollouts: int | None, seconds: float | None, usual_rollouts: int) -> None:
+        if seconds is None:
+            rollouts = usual_rollouts if rollouts is None else rollouts
+            rollouts = whole_number(rollouts, "rollouts", 1, MAX_ROLLOUTS, AgentError)
+        elif rollouts is not None:
+            raise AgentError(f"give {type(self).__name__.lower()} either rollouts or seconds, not both")
+        elif (
+            isinstance(seconds, bool)
+            or not isinstance(seconds, Real)
+            or not LEAST_SECONDS <= seconds <= MOST_SECONDS
+        ):
+            raise AgentError(
+                f"seconds must be a number from {LEAST_SECONDS} to {MOST_SECONDS:,.0f}, not {seconds!r}"
+            )
+        self._rollouts, self._seconds = rollouts, seconds
+
+    def act(self, view: View, rng: np.random.Generator) -> int:
+        require_move(view)
+        legal = view.legal_actions()
+        if len(legal) == 1:
+            return legal[0]
+        seed = seed_from(rng)
+        share = SHARES.get(int(states_of(view)["phase"][0]), 0.0)
+        searcher = _THREAD.searcher(view.edition, self._settings, self._rollouts or MAX_NODES)
+        if self._seconds and share:
+            return searcher.best_action(view, seed, seconds=share * self._seconds)
+        rollouts = int(share * (self._rollouts or 0))
+        if rollouts < LEAST_SEARCH:
+            return self._planner.act(view, rng)
+        return searcher.best_action(view, seed, rollouts)
+
+    def _budget(self) -> str:
+        return f"seconds={self._seconds}" if self._seconds else f"rollouts={self._rollouts}"
+
+
+class Mcts(SearchingAgent):
     """Information-set Monte Carlo tree search over a few candidate moves, with planners in the rollouts.
 
     It sees only its view, from which it infers the rivals' tickets and styles.
@@ -53,43 +96,39 @@ class Mcts(Agent):
         width: int = Settings.width,
         depth: int = Settings.depth,
     ) -> None:
-        if seconds is None:
-            rollouts = DEFAULT_ROLLOUTS if rollouts is None else rollouts
-            rollouts = whole_number(rollouts, "rollouts", 1, MAX_ROLLOUTS, AgentError)
-        elif rollouts is not None:
-            raise AgentError("give mcts either rollouts or seconds, not both")
-        elif (
-            isinstance(seconds, bool)
-            or not isinstance(seconds, Real)
-            or not LEAST_SECONDS <= seconds <= MOST_SECONDS
-        ):
-            raise AgentError(
-                f"seconds must be a number from {LEAST_SECONDS} to {MOST_SECONDS:,.0f}, not {seconds!r}"
-            )
-        self._rollouts, self._seconds = rollouts, seconds
+        super().__init__(rollouts, seconds, DEFAULT_ROLLOUTS)
         self._settings = Settings(
             width=whole_number(width, "width", 2, MAX_WIDTH, AgentError),
             depth=whole_number(depth, "depth", 1, MAX_DEPTH, AgentError),
         )
         self._planner = Planner()
 
-    def act(self, view: View, rng: np.random.Generator) -> int:
-        require_move(view)
-        legal = view.legal_actions()
-        if len(legal) == 1:
-            return legal[0]
-        seed = seed_from(rng)
-        share = SHARES.get(int(states_of(view)["phase"][0]), 0.0)
-        searcher = _THREAD.searcher(view.edition, self._settings, self._rollouts or MAX_NODES)
-        if self._seconds and share:
-            return searcher.best_action(view, seed, seconds=share * self._seconds)
-        rollouts = int(share * (self._rollouts or 0))
-        if rollouts < LEAST_SEARCH:
-            return self._planner.act(view, rng)
-        return searcher.best_action(view, seed, rollouts)
-
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_searcher": None}  # which stored leagues have in their hash of this object
 
     def __repr__(self) -> str:
-        return f"mcts:seconds={self._seconds}" if self._seconds else f"mcts:rollouts={self._rollouts}"
+        return f"mcts:{self._budget()}"
+
+
+class Champion(SearchingAgent):
+    """A search over sampled worlds, in which the network of `policy` proposes moves, plays on and judges.
+
+    Args:
+        rollouts: Short play-outs for each turn. The same seed then gives the same moves.
+        seconds: Time for each turn, in place of `rollouts`. This is not repeatable.
+        path: A checkpoint of `python -m ttr_sim.train`, in place of the shipped weights.
+    """
+
+    def __init__(
+        self,
+        rollouts: int | None = None,
+        seconds: float | None = None,
+        path: str | os.PathLike[str] | None = None,
+    ) -> None:
+        super().__init__(rollouts, seconds, CHAMPION_ROLLOUTS)
+        self._planner = policy = Policy(path)
+        self._path = path
+        self._settings = NetworkSettings(weights=None if path is None else policy._network())
+
+    def __repr__(self) -> str:
+        return f"champion:{self._budget()}" + ("" if self._path is None else f",path={self._path}")

@@ -4,8 +4,9 @@ import math
 
 from ttr_sim._core.kernels import list_legal
 from ttr_sim._core.layout import ACTIONS, Rules, State
-from ttr_sim._jit import clear_record, copy_record, inline, kernel, local, shared
+from ttr_sim._jit import kernel, local, shared
 from ttr_sim._jit.bits import members
+from ttr_sim.agents._search.estimates import enter_candidate
 from ttr_sim.agents._search.outlook import OUTLOOK, Outlook, look_ahead
 from ttr_sim.agents._search.records import CIRCUMSTANCES, MEAN, SPREAD, TRAIT_VALUES, TRAITS, Search
 from ttr_sim.agents._search.traits import find_traits
@@ -27,27 +28,6 @@ def prior_of(game: State, rules: Rules, search: Search, outlook: Outlook, action
                 mean += search.weights[MEAN, circumstance, trait] * both
                 log_spread += search.weights[SPREAD, circumstance, trait] * both
     return mean, math.exp(max(LEAST_LOG_SPREAD, min(log_spread, MOST_LOG_SPREAD)))
-
-
-@inline
-def enter_candidate(search: Search, first_place: int, action: int, mean: float, spread: float) -> None:
-    """Keep the candidates from a place on in order of promise."""
-    candidates, place = search.candidates, search.count
-    width, optimism = search.settings.width, search.settings.optimism
-    search.count = min(width, place + 1)
-    while place > first_place:
-        ahead = candidates[place - 1]
-        if ahead.prior.mean + optimism * ahead.prior.spread >= mean + optimism * spread:
-            break
-        if place < width:
-            copy_record(candidates[place], ahead)
-        place -= 1
-    if place < width:
-        candidate = candidates[place]
-        clear_record(candidate)
-        candidate.action = action
-        candidate.alive = True
-        candidate.prior.mean, candidate.prior.spread = mean, spread
 
 
 @kernel

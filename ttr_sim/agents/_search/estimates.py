@@ -7,11 +7,11 @@ the same worlds, so the luck drops out when they are compared.
 import math
 from typing import Annotated, Any, TypeAlias
 
-from ttr_sim._jit import entry, inline, kernel, layout, record_of
+from ttr_sim._jit import clear_record, copy_record, entry, inline, kernel, layout, record_of
 from ttr_sim._jit.bits import members
 from ttr_sim.agents._search.records import MAX_WIDTH, Search, Searches
 
-USUAL_NOISE, USUAL_NOISE_COUNT = 18.0, 4.0  # the guess at the noise, in points, counts as so many rollouts
+USUAL_NOISE_COUNT = 4.0  # the guess at the noise counts as so many rollouts
 LONGEST_PULL = 2.0  # in standard errors
 
 WORLD_VALUES = layout(("of_candidate", "f8", MAX_WIDTH))
@@ -20,7 +20,9 @@ WorldValues: TypeAlias = Annotated[Any, record_of(WORLD_VALUES)]
 
 @inline
 def noise_variance(search: Search) -> float:
-    return (search.noise_sum + USUAL_NOISE_COUNT * USUAL_NOISE**2) / (search.noise_count + USUAL_NOISE_COUNT)
+    return (search.noise_sum + USUAL_NOISE_COUNT * search.settings.usual_noise**2) / (
+        search.noise_count + USUAL_NOISE_COUNT
+    )
 
 
 @inline
@@ -92,3 +94,24 @@ def keep_best(searches: Searches, count: int, optimism: float) -> int:
     for place in members(dropped, 0):
         search.candidates[place].alive = False
     return search.candidates[best].action
+
+
+@inline
+def enter_candidate(search: Search, first_place: int, action: int, mean: float, spread: float) -> None:
+    """Keep the candidates from a place on in order of promise."""
+    candidates, place = search.candidates, search.count
+    width, optimism = search.settings.width, search.settings.optimism
+    search.count = min(width, place + 1)
+    while place > first_place:
+        ahead = candidates[place - 1]
+        if ahead.prior.mean + optimism * ahead.prior.spread >= mean + optimism * spread:
+            break
+        if place < width:
+            copy_record(candidates[place], ahead)
+        place -= 1
+    if place < width:
+        candidate = candidates[place]
+        clear_record(candidate)
+        candidate.action = action
+        candidate.alive = True
+        candidate.prior.mean, candidate.prior.spread = mean, spread

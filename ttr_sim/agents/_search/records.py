@@ -54,7 +54,10 @@ NODE = layout(
 
 SETTINGS = layout(
     *[(name, "i8") for name in ("width", "depth", "widen_after", "damage_worlds")],
-    *[(name, "f8") for name in ("margin_unit", "saturation", "win_bonus", "optimism")],
+    *[(name, "f8") for name in ("margin_unit", "saturation", "win_bonus", "optimism", "usual_noise")],
+    # For the network's evaluator.
+    ("horizon", "i8"),
+    *[(name, "f8") for name in ("prior_scale", "prior_spread", "rivals_temperature")],
     ("shared_worlds", "?"),
 )
 

@@ -3,18 +3,23 @@
 import json
 import math
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import ModuleType
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ttr_sim._editions import Edition, is_race_edition, tables_of
 from ttr_sim._game import View
 from ttr_sim.agents._beliefs.belief import blank_belief, form
-from ttr_sim.agents._beliefs.records import PLANS, STYLES
+from ttr_sim.agents._beliefs.records import HOARDS, PLANS, STYLES
 from ttr_sim.agents._compiled import new_seat
-from ttr_sim.agents._search import rollouts as kernels
+from ttr_sim.agents._network.laws import unit_of
+from ttr_sim.agents._network.weights import Weights
+from ttr_sim.agents._policy import network_seat, shipped_network
+from ttr_sim.agents._search import by_network, by_planners
 from ttr_sim.agents._search.estimates import keep_best
 from ttr_sim.agents._search.records import MAX_WIDTH, NODE, SEARCH, SETTINGS, TRAITS
 from ttr_sim.agents._seat import PLANNING
@@ -47,6 +52,39 @@ class Settings:
     infer_tickets: bool = True
     infer_styles: bool = True
 
+    doubt: ClassVar[float] = 0.0
+    usual_noise: ClassVar[float] = 18.0  # of a rollout, in points, until it has been measured
+
+    def prepare(self, record: Any, edition: Edition) -> ModuleType:
+        """Fill in what is the evaluator's own in a `SEARCH` record, and return the evaluator."""
+        record["settings"]["margin_unit"] = RACE_MARGIN_UNIT if is_race_edition(edition) else 1.0
+        record["weights"] = _prior_weights(is_race_edition(edition)) * self.priors
+        record["seats"] = new_seat(PLANNING, edition)
+        return by_planners
+
+
+@dataclass(frozen=True)
+class NetworkSettings(Settings):
+    """The same for a search by the network. It has no tree."""
+
+    weights: Weights | None = None  # or the shipped ones
+    width: int = 8
+    depth: int = 1
+    saturation: float = 100.0
+    win_bonus: float = 20.0
+    horizon: int = 4  # turns of all seats
+    prior_scale: float = 0.3  # points for each unit of a logit
+    prior_spread: float = 1.5
+    rivals_temperature: float = 1.0
+
+    doubt: ClassVar[float] = 0.15  # the least chance that a rival's routes say nothing of its tickets
+    usual_noise: ClassVar[float] = 5.0
+
+    def prepare(self, record: Any, edition: Edition) -> ModuleType:
+        record["settings"]["margin_unit"] = by_network.POINTS_IN_A_UNIT / unit_of(edition)
+        record["seats"] = network_seat(self.weights or shipped_network(), edition)
+        return by_network
+
 
 @cache
 def _prior_weights(race: bool) -> np.ndarray:
@@ -65,10 +103,8 @@ class Searcher:
         self.nodes = np.empty(min(MAX_WIDTH + NODES_PER_ROLLOUT * rollouts, MAX_NODES), NODE)
         self.records = np.zeros(1, SEARCH)
         self.record = record = self.records[0]
-        values = asdict(settings) | {"margin_unit": RACE_MARGIN_UNIT if is_race_edition(edition) else 1.0}
-        record["settings"] = tuple(values[name] for name in SETTINGS.names or ())
-        record["weights"] = _prior_weights(is_race_edition(edition)) * settings.priors
-        record["seats"] = new_seat(PLANNING, edition)
+        record["settings"] = tuple(getattr(settings, name, 0) for name in SETTINGS.names or ())
+        self._evaluator = settings.prepare(record, edition)
         self.candidates = record["candidates"][:0]
         self._slice = 1  # worlds for one call; it has no bearing on the result
 
@@ -77,18 +113,22 @@ class Searcher:
         form(self.beliefs, view)
         if not self.settings.infer_styles:
             self.beliefs["styles"] = np.arange(len(STYLES)) == PLANS
+        if doubt := self.settings.doubt:
+            self.beliefs["styles"] = (1 - doubt) * self.beliefs["styles"] + doubt * (
+                np.arange(len(STYLES)) == HOARDS
+            )
         width = max(1, rollouts // ROLLOUTS_PER_CANDIDATE, min(rollouts // 2, FEW_CANDIDATES))
         damage_worlds = max(FEW_DAMAGE_WORLDS, rollouts // ROLLOUTS_PER_DAMAGE_WORLD)
         self.record["settings"]["width"] = min(self.settings.width, width)
         self.record["settings"]["damage_worlds"] = min(self.settings.damage_worlds, damage_worlds)
-        kernels.begin_search(tables_of(self.edition), self.beliefs, self.records, self.nodes, seed)
+        self._evaluator.begin_search(tables_of(self.edition), self.beliefs, self.records, self.nodes, seed)
         self.candidates = self.record["candidates"][: self.record["count"]]
 
     def play(self, budget: int, until: float = math.inf) -> None:
         """Search on, up to so many rollouts since `begin`, or until a time on the monotonic clock."""
         arrays = tables_of(self.edition), self.beliefs, self.records, self.nodes
         while (start := time.monotonic()) < until:
-            if not kernels.search_worlds(*arrays, self._slice, budget):
+            if not self._evaluator.search_worlds(*arrays, self._slice, budget):
                 return
             now = time.monotonic()
             fitting = self._slice * min(SLICE_SECONDS, (until - now) / 2) / max(now - start, 1e-6)
