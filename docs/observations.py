@@ -13,7 +13,8 @@ INTRODUCTION = """\
 
 An observation is a `float32` vector from one seat's point of view. The [environments](environments.md) show it,
 and `view.observation()` gives the same. It follows from `view.position()` alone, so hidden cards never change
-it, and it holds all of that position but the order of the face-up cards and of the tickets in hand.
+it, and it holds all of that position but the order of the face-up cards and of the tickets in hand. Of two
+identical tickets, either entry may stand for the one in hand.
 
 This is version 1, which `layout.version` gives and a checkpoint records. It is frozen, plain and extended, and stays
 the default of `TicketToRide-v0`, so a trained network keeps working. A later layout will come by a new keyword.

@@ -93,7 +93,7 @@ def test_a_stored_checkpoint_of_version_2_gives_the_same_bits_on_every_processor
         probabilities, margins = policy.evaluate(games)
         digest.update(margins.tobytes())
         games.step(probabilities.argmax(axis=1))
-    assert digest.hexdigest()[:16] == "DIGEST"
+    assert digest.hexdigest()[:16] == "8f7a32a1b21ae5ed"
 
 
 def test_a_copied_environment_has_a_network_of_its_own():
