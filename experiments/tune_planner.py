@@ -5,9 +5,9 @@
 Each edition stands for its kind of game, and for its mechanisms. The sets for usa, europe, nordic and first_journey
 were made in the same way, and are frozen.
 
-A candidate plays shared deals, mostly against the current mean of the
-search and partly against hoarders, so that it does not just learn to beat itself. The search starts from the
-shipped weights. Its seeds start at 1,000,000, clear of those that measure strength.
+A candidate plays shared deals, mostly against the current mean of the search and partly against hoarders, so that it
+does not just learn to beat itself. The search starts from the shipped weights. Its seeds start at 1,000,000, clear
+of those that measure strength.
 """
 
 import argparse
@@ -47,6 +47,8 @@ FLOORS |= {"pay_bare_tunnel": 0.1, "pay_traded": 0.2}
 CEILINGS = {"more_spare_trains": 20.0, "more_rival_trains": 22.0}
 # The rivals at each kind of table, and its share of the games.
 TABLES = [(["planner"], 0.5), (["hoarder"], 0.3), (["planner", "hoarder", "planner"], 0.2)]
+# Where the hoarder is hard to beat, self-play alone leaves the planner too slow for it.
+OWN_TABLES = {"switzerland": [(["planner"], 0.25), (["hoarder"], 0.65), (["planner", "hoarder"], 0.1)]}
 
 
 @entry
@@ -62,7 +64,7 @@ def play_deals(rules: RulesArray, seats: Seats, bots: Ints, seed: int, scores: S
 def fitness(edition: ttr.Edition, candidate: dict, incumbent: dict, games: int, seed: int) -> float:
     """A smoothed win rate: a near miss counts for something, which is far less noisy than win or loss."""
     total, close = 0.0, 1.5 if edition.rules["ticket_target"] else 25.0
-    for rivals, share in TABLES:
+    for rivals, share in OWN_TABLES.get(edition.name, TABLES):
         names = ["planner", *rivals][: edition.rules["max_players"]]
         seats = seat_records([make(name) for name in names], edition)
         for seat, name in enumerate(names):

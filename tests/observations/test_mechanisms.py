@@ -47,7 +47,7 @@ def test_a_district_shows_the_route_that_would_finish_it():
     gains = part(game, "route.districts_gain")
     assert (
         gains["Big Ben-Waterloo blue"] == 3
-        and set(gains.values()) == {3}
+        and gains["British Museum-Covent Garden gray"] == 1
         and not part(game, "seat.districts")
     )
     assert part(game, "city.district")["Waterloo"] == 3
