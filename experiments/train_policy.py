@@ -1,10 +1,10 @@
 """Train the network of `policy`, on the printed editions and on generated boards and rules.
 
-    python experiments/train_policy.py --out runs/policy --ship
+    python experiments/train_policy.py --out runs --ship                          # 35 minutes of two cores
+    python experiments/train_policy.py --out runs --stages short --without rivals # what some inputs are worth
 
-The same command again resumes. `--hold-out` leaves india, london and the lattice boards out, to measure transfer.
-`--without` blanks some inputs, to show what they are worth. Any flag of `python -m ttr_sim.train` that is a number
-changes the recipe.
+The same command again resumes. The stage `hold_out` never sees india, london or a lattice board, so its weights measure
+transfer. The stage `all` goes on from them.
 """
 
 import argparse
@@ -21,17 +21,18 @@ from ttr_sim._editions.rules import EDITIONS
 from ttr_sim._training.experience import DrawTable
 from ttr_sim._training.network import PolicyNetwork
 from ttr_sim._training.run import open_run
-from ttr_sim._training.settings import NUMBERS, flag_of
 from ttr_sim.agents._network.inputs import OPTION, SITUATION
 from ttr_sim.agents._policy import SHIPPED_WEIGHTS
 
-RECIPE = {
-    "steps": 200_000_000,
-    "width": 192,
-    "envs": 1024,
-    "horizon": 32,
-    "learning_rate": 1e-3,
-    "evaluations": 40,
+RECIPE = {"width": 192, "envs": 1024, "horizon": 32, "gae_lambda": 0.85, "barrier": 0.01, "curiosity": 0.015}
+# A stage's own settings, and the stage whose last weights it starts from.
+STAGES = {
+    "short": ({"steps": 2_000_000, "learning_rate": 1e-3, "evaluations": 1}, None),
+    "hold_out": ({"steps": 10_000_000, "learning_rate": 1e-3, "evaluations": 5}, None),
+    "all": (
+        {"steps": 32_000_000, "learning_rate": 6e-4, "evaluations": 8, "envs": 2048, "horizon": 16},
+        "hold_out",
+    ),
 }
 OPPONENTS = (
     "planner",
@@ -135,31 +136,28 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--init", type=Path)
-    parser.add_argument("--hold-out", action="store_true")
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=["hold_out", "all"])
     parser.add_argument("--without", choices=KINDS_OF_INPUT)
     parser.add_argument("--ship", action="store_true", help="copy the last weights into the package")
-    for setting in NUMBERS:
-        parser.add_argument(
-            flag_of(setting.name),
-            type=type(setting.default),
-            default=RECIPE.get(setting.name, setting.default),
-        )
     args = parser.parse_args()
     torch.set_num_threads(1)
-    settings = {setting.name: getattr(args, setting.name) for setting in NUMBERS} | {"opponents": OPPONENTS}
-    run = open_run(
-        args.out,
-        ttr.edition("usa"),
-        settings,
-        args.init,
-        draw_table=tables(HELD_OUT if args.hold_out else ()),
-    )
-    if args.without:
-        leave_out(run.trainer.network, args.without)
-    run.train()
+    for stage in args.stages:
+        changes, earlier = STAGES[stage]
+        folder = args.out / (f"{stage}_without_{args.without}" if args.without else stage)
+        init = None if earlier is None else args.out / earlier / "last.npz"
+        draw_table = tables(HELD_OUT if stage == "hold_out" else ())
+        run = open_run(
+            folder,
+            ttr.edition("usa"),
+            RECIPE | changes | {"opponents": OPPONENTS},
+            init,
+            draw_table=draw_table,
+        )
+        if args.without:
+            leave_out(run.trainer.network, args.without)
+        run.train()
     if args.ship:
-        shutil.copy(args.out / f"checkpoints/step-{run.curve[-1]['steps']}.npz", SHIPPED_WEIGHTS)
+        shutil.copy(folder / f"checkpoints/step-{run.curve[-1]['steps']}.npz", SHIPPED_WEIGHTS)
 
 
 if __name__ == "__main__":

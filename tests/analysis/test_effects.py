@@ -1,5 +1,7 @@
 """The experiments find what is there, and not what is not."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -146,9 +148,10 @@ def test_a_failing_agent_is_named():
 
 
 @pytest.mark.filterwarnings(ROUGH)
-def test_a_policy_is_refused_at_once_when_ticket_values_must_change():
-    with pytest.raises(ttr.AgentError, match="policy cannot play with other ticket values"):
-        analysis.propose_tickets(study(games=2, agents="policy"))
+def test_a_checkpoint_of_version_1_is_refused_at_once_when_ticket_values_must_change():
+    stored = Path(__file__).parents[1] / "fixtures/policies/small_v1.npz"
+    with pytest.raises(ttr.AgentError, match="cannot play with other ticket values"):
+        analysis.propose_tickets(study(games=2, agents=f"policy:path={stored}"))
 
 
 @pytest.mark.parametrize(

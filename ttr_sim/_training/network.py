@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.utils import skip_init
 
 from ttr_sim._jit import BLOCK
-from ttr_sim.agents._internal import ESTIMATES, OPTION, OPTION_SIZE, SITUATION_SIZE
+from ttr_sim.agents._internal import ESTIMATES, OPTION_SIZE, SITUATION_SIZE, option_column
 
 PLANNERS_LEAD = 3.0  # of the planner's move over every other, in the first policy's logits
 
@@ -44,7 +44,7 @@ class PolicyNetwork(StoredModule):
         self.options = layer(OPTION_SIZE, rank, 1.4, bias=False)
         with torch.no_grad():
             self.gate.weight[0] = self.options.weight[0] = 0.0
-            self.options.weight[0, (OPTION.names or ()).index("planners")] = 1.0
+            self.options.weight[0, option_column("planners")] = 1.0
             self.query.bias[0] = PLANNERS_LEAD
 
     def forward(self, situations: Tensor, options: Tensor, decisions: Tensor) -> tuple[Tensor, Tensor]:

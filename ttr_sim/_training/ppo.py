@@ -26,6 +26,7 @@ from ttr_sim.agents._internal import (
     Weights,
     edition_fingerprint,
     layer_shapes,
+    option_column,
     require_fit,
 )
 
@@ -124,6 +125,14 @@ class Trainer:
         self.steps += settings.envs * settings.horizon
         return dict(zip(MEASURES, torch.stack(measures).mean(dim=0).tolist(), strict=True))
 
+    def _floors(self, batch: Minibatch) -> np.ndarray:
+        """The weight of each option's own log-probability in the bonus. It keeps the option from dying out."""
+        counts = batch.notes["option_count"][batch.decisions].astype(np.float32)
+        return (
+            self.settings.barrier / counts
+            + self.settings.curiosity * batch.options[:, option_column("tickets")]
+        )
+
     def learn(self, batch: Minibatch, spread: float, fraction: float) -> torch.Tensor:
         """One gradient step on the clipped objective, the estimates' errors and the bonuses for exploring."""
         settings, notes = self.settings, batch.notes
@@ -135,9 +144,9 @@ class Trainer:
             notes["log_probability"][acted],
             notes["advantage"][acted] / np.float32(spread),
             np.column_stack([notes[f"{name}_target"] for name in ESTIMATES]),
-            1 / counts[batch.decisions].astype(np.float32),
+            self._floors(batch),
         )
-        *inputs, chosen, played, gain, targets, shares = (
+        *inputs, chosen, played, gain, targets, floors = (
             torch.from_numpy(array).to(self._device) for array in arrays
         )
         log_probabilities, estimates = self.network(*inputs)
@@ -149,7 +158,7 @@ class Trainer:
         ).sum()
         value_loss = (estimates - targets).square().sum()
         entropy = -(log_probabilities.exp() @ log_probabilities)
-        bonus = fraction * (settings.entropy * entropy + settings.barrier * (log_probabilities @ shares))
+        bonus = fraction * (settings.entropy * entropy + log_probabilities @ floors)
 
         self.optimiser.zero_grad()
         ((policy_loss + VALUE_WEIGHT * value_loss / spread - bonus) / settings.envs).backward()

@@ -29,6 +29,7 @@ class TrainingSettings:
     barrier: float = _setting(
         0.0, 0, 10, "the first weight of a bonus that keeps rare actions from dying out"
     )
+    curiosity: float = _setting(0.0, 0, 10, "the same for drawing tickets, which pays only once it is learnt")
     win_weight: float = _setting(0.3, 0, 1, "the share of the reward that is for winning, not for the margin")
     width: int = _setting(128, 1, 1024, "units in each layer that reads the situation")
     rank: int = _setting(64, 1, 512, "units that describe each action")

@@ -9,13 +9,13 @@ from ttr_sim._game import View
 from ttr_sim._viewer.words import move_words
 
 HINTS = 3
-ROLLOUTS, PAYMENT_ROLLOUTS = 12_000, 600
+ROLLOUTS, PAYMENT_ROLLOUTS = 4000, 300
 PAID_FOR = ("claim ", "station ")
 
 
 def weigh(view: View, rollouts: int, seed: int) -> tuple[agents.Move, ...]:
     """The adviser's candidate moves, best first. Hints and reviews ask it here and nowhere else."""
-    return agents.advise(view, rollouts=rollouts, seed=seed).moves
+    return agents.advise(view, rollouts=rollouts, seed=seed, agent="champion").moves
 
 
 def payment_for(view: View, action: str, seed: int) -> str | None:

@@ -13,7 +13,7 @@ from ttr_sim.agents._first_policy.inputs import COLUMNS, Encoder, Inputs, encode
 from ttr_sim.agents._first_policy.player import header_for, weights_for
 from ttr_sim.agents._moves import decide
 from ttr_sim.agents._neighbours import installed_folders, loaded_modules, neighbours_of
-from ttr_sim.agents._network.inputs import MAX_OPTIONS, OPTION, OPTION_SIZE, SITUATION_SIZE, Numbers
+from ttr_sim.agents._network.inputs import MAX_OPTIONS, OPTION_SIZE, SITUATION_SIZE, Numbers, option_column
 from ttr_sim.agents._network.layers import ESTIMATES
 from ttr_sim.agents._network.records import THOUGHT, Thought
 from ttr_sim.agents._network.situation import is_paying

@@ -8,8 +8,8 @@ import struct
 import subprocess
 import time
 import weakref
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -86,25 +86,26 @@ class Program(Agent):
         require_move(view)
         legal = [view.describe(action) for action in view.legal_actions()]
         seed = seed_from(rng) % 2**SEED_BITS
-        try:
+        # The table will say what is wrong with an illegal reply.
+        with suppress(IllegalActionError), self._stopped_by_any_fault():
             self._tell(view, {"type": "act", "position": view.position(), "legal": legal, "seed": seed})
             reply = self._hear()
             if reply not in legal and view.parse(reply) not in view.legal_actions():
                 self._stop()
-        except IllegalActionError:  # the table will say what is wrong with the reply
-            self._stop()
-        except BaseException:
-            self._stop()
-            raise
         return reply
 
     def finish(self, view: View, result: Result) -> None:
-        try:
+        with self._stopped_by_any_fault():
             self._tell(view, {"type": "end", "scores": result.scores, "winners": result.winners})
+        self._in_game = False
+
+    @contextmanager
+    def _stopped_by_any_fault(self) -> Iterator[None]:
+        try:
+            yield
         except BaseException:
             self._stop()
             raise
-        self._in_game = False
 
     def _tell(self, view: View, message: dict[str, Any]) -> None:
         if not self._in_game:

@@ -205,7 +205,7 @@ def propose_tickets(study: Study, *, check_agents: Agents | str | None = "hoarde
 
     Raises:
         InputError: In a race, where tickets have no values.
-        AgentError: If an agent fails, or is tied to the old values, as a trained `policy` is.
+        AgentError: If an agent fails, or is tied to the old values, as a checkpoint of version 1 is.
     """
     require_points(checked_study(study).edition, "ticket value to propose")
     rehearse(study)

@@ -4,4 +4,4 @@ from ttr_sim.league._league import batches_of, schedule_of
 from ttr_sim.league._report.writing import FORMATS, write_report
 from ttr_sim.league._results import standing_rows
 from ttr_sim.league._schedule import make_schedule
-from ttr_sim.league._summary import Grid, cautions, duration, unfinished_warning
+from ttr_sim.league._summary import Grid, cautions, duration

@@ -104,3 +104,8 @@ Errand: TypeAlias = Annotated[Any, record_of(ERRAND)]
 Situation: TypeAlias = Annotated[Any, record_of(SITUATION)]
 Option: TypeAlias = Annotated[Any, record_of(OPTION)]
 Numbers: TypeAlias = Annotated[Any, array_of(np.float32, layout="A")]
+
+
+def option_column(name: str) -> int:
+    """Where a number is among an option's `values`."""
+    return OPTION.fields[name][1] // OPTION[name].itemsize  # type: ignore[index]
