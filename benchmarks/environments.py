@@ -5,7 +5,7 @@
 YARDSTICK is a program, or its C source, that takes the board's folder and a number of games, and prints
 `decisions` a game and `games_per_second` for scored random games. The learner here picks at random too, with
 observations and masks, against `random` on the USA board. Its actions are recorded first, so only `step` and
-`reset` are timed. Times are CPU times of one thread, without compiling. Each round measures them all.
+`reset` are timed. Times are wall times, without compiling. Each round measures them all.
 """
 
 import argparse
@@ -30,12 +30,12 @@ def record_vector(envs: gymnasium.vector.VectorEnv) -> list[np.ndarray]:
 
 
 def vector_rate(envs: gymnasium.vector.VectorEnv, actions: list[np.ndarray]) -> float:
-    began = time.thread_time()
+    began = time.perf_counter()
     result = envs.reset(seed=0)
     for batch in actions:
         result = envs.step(batch)  # kept until the next, as a learner would
     assert not result[4]["illegal_action"].any()
-    return GAMES * len(actions) / (time.thread_time() - began)
+    return GAMES * len(actions) / (time.perf_counter() - began)
 
 
 def record_single(env: gymnasium.Env) -> list[int]:
@@ -50,13 +50,13 @@ def record_single(env: gymnasium.Env) -> list[int]:
 
 
 def single_rate(env: gymnasium.Env, actions: list[int]) -> float:
-    began = time.thread_time()
+    began = time.perf_counter()
     env.reset(seed=0)
     for action in actions:
         _, _, terminated, truncated, _ = env.step(action)
         if terminated or truncated:
             env.reset()
-    return len(actions) / (time.thread_time() - began)
+    return len(actions) / (time.perf_counter() - began)
 
 
 def report(name: str, rates: np.ndarray, base_name: str, base: np.ndarray) -> None:
@@ -73,7 +73,8 @@ def main() -> None:
     parser.add_argument("board", type=Path)
     parser.add_argument("--rounds", type=int, default=9)
     args = parser.parse_args()
-    vectors = [gymnasium.make_vec(ID, GAMES, opponents=["random"], extended=more) for more in (False, True)]
+    kinds = ({}, {"extended": True}, {"copy": False}, {"copy": False, "threads": 2})
+    vectors = [gymnasium.make_vec(ID, GAMES, opponents=["random"], **kind) for kind in kinds]
     singles = [gymnasium.make(ID, opponents=["random"]), gymnasium.make("CartPole-v1")]
     batches, recordings = record_vector(vectors[0]), list(map(record_single, singles))
     with built(args.yardstick) as program:
@@ -85,9 +86,11 @@ def main() -> None:
             )
             for _ in range(args.rounds)
         ]
-    yardstick, vector, extended, single, cartpole = np.transpose(rounds)
+    yardstick, vector, extended, reused, threaded, single, cartpole = np.transpose(rounds)
     report(f"vector environment of {GAMES:,} games", vector, "the yardstick's", yardstick)
     report("the same with extended observations", extended, "the yardstick's", yardstick)
+    report("the same with copy=False", reused, "the yardstick's", yardstick)
+    report("with copy=False on two threads", threaded, "one thread's", reused)
     report("single environment", single, "CartPole's", cartpole)
 
 

@@ -4,13 +4,16 @@
     python experiments/train_policy.py --out runs --stages short --without rivals # what some inputs are worth
 
 The same command again resumes. The stage `hold_out` never sees india, london or a lattice board, so its weights measure
-transfer. The stage `all` goes on from them.
+transfer. The stages `all` and `settle` go on from them.
 """
 
 import argparse
+import math
 import shutil
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -20,38 +23,54 @@ import ttr_sim as ttr
 from ttr_sim._editions.rules import EDITIONS
 from ttr_sim._training.experience import DrawTable
 from ttr_sim._training.network import PolicyNetwork
-from ttr_sim._training.run import open_run
+from ttr_sim._training.run import Run, open_run
 from ttr_sim.agents._network.inputs import OPTION, SITUATION
 from ttr_sim.agents._policy import SHIPPED_WEIGHTS
 
-RECIPE = {"width": 192, "envs": 1024, "horizon": 32, "gae_lambda": 0.85, "barrier": 0.01, "curiosity": 0.015}
-# A stage's own settings, and the stage whose last weights it starts from.
+OPPONENTS = ("planner", *["self"] * 7, "past", "planner", "self", "hoarder")
+RECIPE = {
+    "width": 192,
+    "envs": 1024,
+    "horizon": 32,
+    "learning_rate": 1e-3,
+    "gae_lambda": 0.85,
+    "opponents": OPPONENTS,
+}
+RECIPE |= {"barrier": 0.01, "curiosity": 0.015, "insight": 1.0}
+LARGE_BATCHES = {"envs": 2048, "horizon": 16}
+SETTLING = {
+    "entropy": 0.02,
+    "barrier": 0.003,
+    "curiosity": 0.004,
+    "insight": 0.2,
+    "opponents": (*OPPONENTS, "planner", "planner"),
+}
+
+
+class Stage(NamedTuple):
+    settings: dict[str, Any]
+    after: str | None = None  # the stage whose last weights it starts from
+    usa: int = 8  # how often that edition is played, as in FAVOURED
+    stop_at: float = math.inf  # steps, to leave before the learning rate has fallen
+
+
 STAGES = {
-    "short": ({"steps": 2_000_000, "learning_rate": 1e-3, "evaluations": 1}, None),
-    "hold_out": ({"steps": 10_000_000, "learning_rate": 1e-3, "evaluations": 5}, None),
-    "all": (
-        {"steps": 32_000_000, "learning_rate": 6e-4, "evaluations": 8, "envs": 2048, "horizon": 16},
+    "short": Stage({"steps": 2_000_000, "evaluations": 1} | SETTLING),
+    "hold_out": Stage({"steps": 10_000_000, "evaluations": 5}),
+    "all": Stage(
+        {"steps": 32_000_000, "learning_rate": 6e-4, "evaluations": 8} | LARGE_BATCHES,
         "hold_out",
+        stop_at=16e6,
+    ),
+    "settle": Stage(
+        {"steps": 22_000_000, "learning_rate": 5e-4, "evaluations": 4} | LARGE_BATCHES | SETTLING,
+        "all",
+        usa=16,
     ),
 }
-OPPONENTS = (
-    "planner",
-    "self",
-    "self",
-    "self",
-    "self",
-    "self",
-    "self",
-    "self",
-    "past",
-    "planner",
-    "self",
-    "hoarder",
-)
 HELD_OUT = ("india", "london", "lattice")
 # How often each edition is played as printed, against 1 for the others. A short game gives few decisions.
 FAVOURED = {
-    "usa": 8,
     "usa_mega": 3,
     "europe": 2,
     "nordic": 2,
@@ -81,10 +100,12 @@ KINDS_OF_INPUT = {
 }
 
 
-def tables(left_out: tuple[str, ...]) -> DrawTable:
+def tables(left_out: tuple[str, ...], usa: int) -> DrawTable:
     names = [name for name in EDITIONS if name not in left_out]
     pools = {
-        "printed": [ttr.edition(name) for name in names for _ in range(FAVOURED.get(name, 1))],
+        "printed": [
+            ttr.edition(name) for name in names for _ in range((FAVOURED | {"usa": usa}).get(name, 1))
+        ],
         "varied": [
             varied_edition(name, VARIED * EDITIONS.index(name) + seed)
             for name in names
@@ -131,31 +152,41 @@ def input_names(record: np.dtype, prefix: str = "") -> list[str]:
     )
 
 
+def train_until(run: Run, steps: float) -> None:
+    def check(row: dict[str, float]) -> None:
+        if row["steps"] >= steps:
+            raise StopIteration
+
+    with suppress(StopIteration):
+        check({"steps": run.trainer.steps})
+        run.train(check)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--stages", nargs="+", choices=STAGES, default=["hold_out", "all"])
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=["hold_out", "all", "settle"])
     parser.add_argument("--without", choices=KINDS_OF_INPUT)
     parser.add_argument("--ship", action="store_true", help="copy the last weights into the package")
     args = parser.parse_args()
     torch.set_num_threads(1)
     for stage in args.stages:
-        changes, earlier = STAGES[stage]
+        changes, earlier, usa, stop_at = STAGES[stage]
         folder = args.out / (f"{stage}_without_{args.without}" if args.without else stage)
         init = None if earlier is None else args.out / earlier / "last.npz"
-        draw_table = tables(HELD_OUT if stage == "hold_out" else ())
+        draw_table = tables(HELD_OUT if stage == "hold_out" else (), usa)
         run = open_run(
             folder,
             ttr.edition("usa"),
-            RECIPE | changes | {"opponents": OPPONENTS},
+            RECIPE | changes,
             init,
             draw_table=draw_table,
         )
         if args.without:
             leave_out(run.trainer.network, args.without)
-        run.train()
+        train_until(run, stop_at)
     if args.ship:
         shutil.copy(folder / f"checkpoints/step-{run.curve[-1]['steps']}.npz", SHIPPED_WEIGHTS)
 

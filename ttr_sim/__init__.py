@@ -9,7 +9,7 @@ from types import ModuleType
 import gymnasium
 
 from ttr_sim._editions import Edition, edition
-from ttr_sim._game import Game, Games, Result, Results, View
+from ttr_sim._game import Choice, Game, Games, Result, Results, View, Views
 from ttr_sim._support.errors import (
     AgentError,
     BoardError,
@@ -26,6 +26,7 @@ __all__ = [
     "AgentError",
     "Board",
     "BoardError",
+    "Choice",
     "City",
     "Edition",
     "Game",
@@ -39,6 +40,7 @@ __all__ = [
     "RuleError",
     "Ticket",
     "View",
+    "Views",
     "edition",
     "load_board",
 ]
@@ -52,7 +54,7 @@ gymnasium.register(
     disable_env_checker=True,
 )
 
-_PACKAGES = ("agents", "analysis", "env", "league", "render")
+_PACKAGES = ("agents", "analysis", "env", "league", "render", "train")
 
 
 def __getattr__(name: str) -> ModuleType:

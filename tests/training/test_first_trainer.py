@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 import ttr_sim as ttr
+from ttr_sim._training.stepwise.first import FirstTrainer
 from ttr_sim.agents._first_policy.player import score_actions
 
 torch = pytest.importorskip("torch")
 
-from ttr_sim._training.first.network import choose  # noqa: E402
-from ttr_sim._training.first.ppo import FirstTrainer, estimate_advantages  # noqa: E402
 from ttr_sim._training.settings import TrainingSettings  # noqa: E402
+from ttr_sim._training.stepwise.choosing import choose  # noqa: E402
+from ttr_sim._training.stepwise.ppo import estimate_advantages  # noqa: E402
 
 
 @pytest.mark.parametrize("edition", ["europe", "india"])

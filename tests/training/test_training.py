@@ -161,7 +161,9 @@ def gathered(edition, threads=1, **changes):
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, std=0.1, generator=generator)
     weights = Weights(network.arrays())
-    experience = Experience(lambda _: (ttr.edition(edition), settings.players), settings, threads)
+    experience = Experience(
+        lambda _: (ttr.edition(edition), settings.players), settings, threads, ttr.edition(edition)
+    )
     return network, experience, experience.gather(weights, weights, np.random.default_rng(0))
 
 

@@ -3,6 +3,7 @@
 from ttr_sim._core.chance import deal_seed
 from ttr_sim._core.deal import clear_table, deal
 from ttr_sim._core.hidden import deal_hidden, hide
+from ttr_sim._core.keys import Keys, write_key
 from ttr_sim._core.layout import (
     ACTIONS,
     NONE,
@@ -14,6 +15,7 @@ from ttr_sim._core.layout import (
 )
 from ttr_sim._core.legal import is_legal, list_legal
 from ttr_sim._core.loops import LABELS, find_loops
+from ttr_sim._core.payments import cards_missing, within_reach
 from ttr_sim._core.routes import close_route, place_station, place_trains
 from ttr_sim._core.scoring import score_game, share_win
 from ttr_sim._core.stations import LOANS, borrow_best, lent_route
@@ -130,9 +132,10 @@ def copy_as_seen(games: States, index: int, seat: int, into: States) -> None:
 
 
 @atomic
-def copy_and_deal_hidden(seen: States, rules: RulesArray, seat: int, seed: int, into: States) -> None:
-    copy_record(into[0], seen[0])
-    deal_hidden(into[0], rules[0], seat, seed)
+def copy_and_deal_hidden(seen: States, rules: RulesArray, seat: int, seeds: Ints, into: States) -> None:
+    for place in range(len(seeds)):
+        copy_record(into[place], seen[0])
+        deal_hidden(into[place], rules[0], seat, seeds[place])
 
 
 @atomic
@@ -156,3 +159,44 @@ def place_pieces(games: States, rules: RulesArray, seat: int, routes: Ints, stat
 def restore_surcharge(games: States, rules: RulesArray) -> None:
     if games[0].phase == SURCHARGE:
         assess_surcharge(games[0], rules[0])
+
+
+@atomic
+def copy_games(games: States, indices: Ints, into: States) -> None:
+    for place in range(len(indices)):
+        copy_record(into[place], games[indices[place]])
+
+
+@atomic
+def copy_as_movers_see(games: States, indices: Ints, into: States) -> None:
+    for place in range(len(indices)):
+        copy_record(into[place], games[indices[place]])
+        hide(into[place], into[place].seat)
+
+
+@atomic
+def step_some(games: States, rules: RulesArray, indices: Ints, actions: Ints) -> int:
+    """Play an action in each of some games. At the first illegal one, stop and return its place."""
+    for place in range(len(indices)):
+        if not is_legal(games[indices[place]], rules[0], actions[place]):
+            return place
+        step(games[indices[place]], rules[0], actions[place])
+    return NONE
+
+
+@atomic
+def key_first(games: States, rules: RulesArray, viewer: int, keys: Keys) -> int:
+    write_key(keys[0], games[0], rules[0], viewer)
+    return keys[0].size
+
+
+@atomic
+def count_missing(games: States, rules: RulesArray, seat: int, route: int) -> int:
+    return cards_missing(games[0], rules[0], seat, route)
+
+
+@atomic
+def mark_within_reach(games: States, rules: RulesArray, seat: int, routes: Flags) -> None:
+    for word in range(rules[0].words):
+        for route in members(within_reach(games[0], rules[0], seat, word), word):
+            routes[route] = True

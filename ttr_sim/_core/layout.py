@@ -57,6 +57,7 @@ FIRST_CLAIM = FIRST_FACE_UP + KINDS
 
 CARD_STREAM, TICKET_STREAM = range(2)
 WEST, EAST = 1, 2
+DEEDS_KEPT, DEED_SEATS = 64, 8
 OUT_OF_GAME = -1  # in `rejected`
 
 
@@ -74,6 +75,12 @@ STATE = layout(
     ("owed", "i4"),  # cards of a surcharge or a trade
     ("surcharge_color", "i4"),  # LOCOMOTIVE if only locomotives will do
     ("done_total", "i4"),
+    ("deed_count", "u4"),
+    (
+        "deeds",
+        "i2",
+        DEEDS_KEPT,
+    ),  # a ring of the latest actions as all saw them, times DEED_SEATS, plus its seat
     ("face_up", "i1", MAX_FACE_UP),  # padded on the right with NONE
     ("discards", "i2", KINDS),
     ("laid", "i2", KINDS),
@@ -152,6 +159,7 @@ RULES = layout(
     # By ticket. Its points are what failing it costs, and `a` and `b` are the ends of its shortest way.
     *[(name, "i1", MAX_TICKETS) for name in ("ticket_a", "ticket_b", "ticket_long")],
     ("ticket_twinned", "i1", MAX_TICKETS),  # the board has an identical one
+    ("ticket_kind", "i1", MAX_TICKETS),  # the first of those
     ("ticket_points", "i2", MAX_TICKETS),
     ("first_way", "i2", MAX_TICKETS + 1),
     # By action. The subject is a card's kind, a route, a city, a payment's colour or a subset of the offer.

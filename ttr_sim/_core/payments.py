@@ -155,3 +155,14 @@ def list_payments(game: State, rules: Rules, actions: Actions) -> None:
         for cards in range(fewest, min(game.hand[seat, paid], price - ferry) + 1):
             list_ways(game, rules, actions, paid, cards, price, trade, wild)
     list_ways(game, rules, actions, LOCOMOTIVE, 0, price, trade, wild)
+
+
+@inline
+def cards_missing(game: State, rules: Rules, seat: int, route: int) -> int:
+    """The fewest cards of the right kinds that a hand lacks for a route. A trade counts only if it pays in full."""
+    most = most_of_a_color(game, seat)
+    if rules.trade[route] and can_trade_for(game, rules, seat, route, most):
+        return 0
+    color = rules.color[route]
+    cards = min(most if color == GRAY else game.hand[seat, color], rules.length[route] - rules.ferry[route])
+    return max(0, rules.length[route] - cards - game.hand[seat, LOCOMOTIVE] * rules.wild[route])

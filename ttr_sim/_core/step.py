@@ -19,6 +19,8 @@ from ttr_sim._core.layout import (
     BY_TURN_LIMIT,
     CLAIM,
     DECLINE,
+    DEED_SEATS,
+    DEEDS_KEPT,
     DISCARD,
     DISCARDING,
     DRAW,
@@ -55,6 +57,7 @@ from ttr_sim._core.tickets import (
     swap_tickets,
 )
 from ttr_sim._jit import inline, kernel, shared
+from ttr_sim._jit.bits import count_bits
 
 # Each action below returns the phase that follows it. TURN means that the turn is finished.
 
@@ -199,6 +202,12 @@ def end_turn(game: State, rules: Rules, passed: bool) -> None:
 
 
 @inline
+def note_deed(game: State, action: int) -> None:
+    game.deeds[game.deed_count & (DEEDS_KEPT - 1)] = action * DEED_SEATS + game.seat
+    game.deed_count += 1
+
+
+@inline
 def play_action(game: State, rules: Rules, action: int) -> None:
     """Play an action, which must be legal."""
     kind, subject = rules.action_kind[action], rules.action_subject[action]
@@ -217,6 +226,7 @@ def play_action(game: State, rules: Rules, action: int) -> None:
         return
     elif kind == KEEP:
         keep_tickets(game, game.seat, subject)
+        action = rules.keep_action[(1 << count_bits(subject)) - 1]  # rivals see only how many
         clear_offer(game, rules, game.seat, rules.rejects_return != 0)
     elif kind == STATION:
         game.city = subject
@@ -225,6 +235,7 @@ def play_action(game: State, rules: Rules, action: int) -> None:
         phase = trade_card(game, rules, subject)
     elif kind == DECLINE:
         phase = leave_tunnel(game, rules, False)
+    note_deed(game, action)
     game.phase = phase
     if phase == TURN:
         end_turn(game, rules, kind == PASS)

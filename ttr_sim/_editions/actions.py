@@ -15,7 +15,13 @@ from ttr_sim.boards import Board, Route
 from ttr_sim.boards._internal import fold
 
 LONGEST_TEXT = 10_000  # no action is nearly so long
-_SYNONYMS = {"grey": "gray", "purple": "pink", "locomotives": "locomotive"}
+_SYNONYMS = {
+    "grey": "gray",
+    "purple": "pink",
+    "locomotives": "locomotive",
+    "wild": "locomotive",
+    "wilds": "locomotive",
+}
 
 
 class Action(NamedTuple):
@@ -102,7 +108,7 @@ def illegal(message: str) -> IllegalActionError:
 
 
 def _fold(text: str) -> str:
-    words = re.sub(r"\s*[-–]\s*", "-", " ".join(map(fold, text.split()))).split()
+    words = re.sub(r"\s*[-–]\s*", "-", " ".join(map(fold, text.split()))).rstrip(".").split()
     if words[:1] == ["keep"]:
         words[1:] = sorted(words[1:])
     return " ".join(_SYNONYMS.get(word, word) for word in words)

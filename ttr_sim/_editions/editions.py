@@ -62,7 +62,11 @@ class Edition:
         return self._actions.actions[self._actions.number(action)].text
 
     def parse(self, text: str) -> int:
-        """An action's number. Case, accents, spacing and the order of a route's cities do not matter."""
+        """An action's number.
+
+        Case, accents, spacing, a final full stop and the order of a route's cities do not matter, and "wild" means
+        locomotive.
+        """
         return self._actions.parse(text)
 
     def action_for(self, route: Route) -> int:

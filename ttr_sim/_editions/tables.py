@@ -57,6 +57,8 @@ def _fill_tickets(record: Any, board: Board, long_tickets: bool, cities: Mapping
         ("ticket_points", "ticket_long", "ticket_twinned"),
         ((each.points, each.long and long_tickets, copies[identity(each)] > 1) for each in tickets),
     )
+    kinds = list(map(identity, tickets))
+    record["ticket_kind"][: len(tickets)] = list(map(kinds.index, kinds))
     record["long_ticket_count"] = record["ticket_long"].sum()
     record["long_tickets_dealt"] *= long_tickets
 

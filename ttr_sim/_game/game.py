@@ -1,14 +1,20 @@
 """One game, and one seat's view of it."""
 
+import hashlib
+import json
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, Self
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 
 from ttr_sim._core import calls
-from ttr_sim._core.layout import MAX_ACTIONS, OVER, STATE
-from ttr_sim._editions import Edition, actions_of, checked_players, tables_of
+from ttr_sim._core.kernels import KEY
+from ttr_sim._core.layout import MAX_ACTIONS, NONE, OVER, STATE
+from ttr_sim._editions import Edition, actions_of, checked_players, edition_to_dict, tables_of
 from ttr_sim._editions import edition as find_edition
+from ttr_sim._game.answers import Answers
+from ttr_sim._game.briefing import briefing
 from ttr_sim._game.positions.reading import read_position
 from ttr_sim._game.positions.writing import write_position
 from ttr_sim._game.refusals import refusal_of
@@ -19,7 +25,15 @@ from ttr_sim._jit import blank_records
 from ttr_sim._observations import layout_for, observe_one, scheme_name
 from ttr_sim._support.errors import whole_number
 
+if TYPE_CHECKING:
+    from ttr_sim._game.games import Games
+
 _FIRST = np.zeros(1, np.int64)
+
+
+@lru_cache(maxsize=64)
+def _digest(edition: Edition, board_name: str) -> bytes:
+    return hashlib.sha256(json.dumps(edition_to_dict(edition)).encode()).digest()[:16]
 
 
 class _GameOrView:
@@ -69,6 +83,11 @@ class _GameOrView:
         """An action's number."""
         return self._edition.parse(text)
 
+    def _key(self, viewer: int) -> bytes:
+        keys = np.empty(1, KEY)
+        size = calls.key_first(self._states, tables_of(self._edition), viewer, keys)
+        return _digest(self._edition, self._edition.board.name) + keys["numbers"][0, :size].tobytes()
+
     def _repr_svg_(self: Any) -> str:
         from ttr_sim.render import svg
 
@@ -79,7 +98,7 @@ class Game(_GameOrView):
     """A game of Ticket to Ride, played one decision at a time.
 
     Args:
-        edition: "usa", "europe", "nordic", "first_journey", "small", or an `Edition`.
+        edition: A name such as "usa" or "europe", or an `Edition`.
         players: How many seats. Seat 0 starts.
         seed: Decides every shuffle. None takes a fresh seed.
 
@@ -148,6 +167,10 @@ class Game(_GameOrView):
         """The whole game as a JSON-ready dict, which `from_position` takes back."""
         return write_position(self._states[0], self._edition)
 
+    def key(self) -> bytes:
+        """Bytes that are equal exactly when the positions are, within one release."""
+        return self._key(NONE)
+
     def result(self) -> Result:
         """The score as if the game ended now."""
         return to_result(score(self._states, self._edition)[0], self._edition, self.players)
@@ -179,7 +202,7 @@ class Game(_GameOrView):
         return summarise(self.position(), self.result() if self.over else None)
 
 
-class View(_GameOrView):
+class View(_GameOrView, Answers):
     """What one seat may know, at one moment. It holds nothing else. Get one from `Game.view`.
 
     It has legal actions only if its seat is to move.
@@ -212,8 +235,27 @@ class View(_GameOrView):
     def sample(self, rng: np.random.Generator) -> Game:
         """A whole game that agrees with this view, with hidden cards and tickets dealt at random."""
         states = blank_records(STATE, 1)
-        calls.copy_and_deal_hidden(self._states, tables_of(self._edition), self._seat, seed_from(rng), states)
+        calls.copy_and_deal_hidden(
+            self._states, tables_of(self._edition), self._seat, np.array([seed_from(rng)]), states
+        )
         return Game._around(states, self._edition)
+
+    def sample_many(self, rng: np.random.Generator, count: int) -> "Games":
+        """So many games like those of `sample`, as a batch."""
+        from ttr_sim._game.games import sampled_games
+
+        def deal(seeds: np.ndarray, into: np.ndarray) -> None:
+            calls.copy_and_deal_hidden(self._states, tables_of(self._edition), self._seat, seeds, into)
+
+        return sampled_games(self, rng, count, deal)
+
+    def key(self) -> bytes:
+        """Bytes that are equal exactly when the views' positions are, within one release."""
+        return self._key(self._seat)
+
+    def text(self) -> str:
+        """All that the seat knows and may do, in words: the rules, the table, its tickets and its legal actions."""
+        return briefing(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return view_of, (self.position(),)

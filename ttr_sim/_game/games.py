@@ -1,6 +1,7 @@
 """A batch of games that step together."""
 
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,10 +13,12 @@ from ttr_sim._editions import edition as find_edition
 from ttr_sim._game.game import Game
 from ttr_sim._game.refusals import refusal_of
 from ttr_sim._game.result import Results, score, to_results
-from ttr_sim._game.seeds import checked_seed, deal_seeds
-from ttr_sim._support.errors import IllegalActionError, InputError, whole_number
+from ttr_sim._game.seeds import checked_seed, deal_seeds, seeds_from
+from ttr_sim._observations import layout_for, observe_movers, scheme_name
+from ttr_sim._support.errors import IllegalActionError, InputError, shown, whole_number
 
 MAX_GAMES = 262_144  # about 2 GiB
+WORLDS_A_CALL = 1024
 
 
 class Games:
@@ -39,7 +42,38 @@ class Games:
         self._seed = checked_seed(seed)
         self._states = np.empty(whole_number(count, "count", 1, MAX_GAMES), STATE)
         self._deals = np.arange(count, dtype=np.int64) - count
+        self._stride = len(self._states)
         self.reset()
+
+    @classmethod
+    def _around(cls, states: np.ndarray, edition: Edition, players: int) -> Self:
+        """A batch that plays in these records. If it is reset, it deals as one with the seed 0 does."""
+        games = cls.__new__(cls)
+        vars(games).update(_edition=edition, _players=players, _seed=0, _states=states)
+        games._stride = len(states)
+        games._deals = np.arange(len(states), dtype=np.int64) - len(states)
+        return games
+
+    @classmethod
+    def from_games(cls, games: Iterable[Game]) -> Self:
+        """A batch of copies of some games, which must have one edition and one number of players."""
+        given = list(games) if isinstance(games, Iterable) else []
+        if not given or not all(isinstance(game, Game) for game in given):
+            raise InputError(f"from_games takes a list of at least one Game, not {shown(games)}")
+        edition, players = given[0].edition, given[0].players
+        states = np.empty(whole_number(len(given), "the number of games", 1, MAX_GAMES), STATE)
+        for index, game in enumerate(given):
+            if (game.edition is not edition and game.edition != edition) or game.players != players:
+                raise InputError(
+                    f"a batch has one edition and one number of players, here {edition!r} and {players}, "
+                    f"but game {index} has {game.edition!r} and {game.players}"
+                )
+            calls.copy_game(game._states, 0, states, index)
+        return cls._around(states, edition, players)
+
+    def copy(self) -> Self:
+        """An independent batch with the same future."""
+        return self[:]
 
     @property
     def edition(self) -> Edition:
@@ -67,6 +101,10 @@ class Games:
         calls.mark_legal(self._states, tables_of(self._edition), masks)
         return masks
 
+    def observations(self, *, extended: bool = False) -> np.ndarray:
+        """What the seat to move sees in each game, as `View.observation` gives it; shape (games, size)."""
+        return observe_movers(layout_for(self._edition, self._players, scheme_name(extended)), self._states)
+
     def step(self, actions: ArrayLike) -> None:
         """Play one action number in each game. The entries of finished games are ignored.
 
@@ -88,7 +126,7 @@ class Games:
             slots = np.arange(len(self))
         else:
             slots = np.flatnonzero(self._one_each(which, "b", "reset takes one bool", InputError))
-        self._deals[slots] += len(self)
+        self._deals[slots] += self._stride
         for start in range(0, len(slots), calls.SLICE):
             part = slots[start : start + calls.SLICE]
             seeds = deal_seeds(self._seed, self._deals[part])
@@ -97,6 +135,22 @@ class Games:
     def results(self) -> Results:
         """Every game's score as if it ended now."""
         return to_results(score(self._states, self._edition), self._edition, self._players)
+
+    def play_out(self, agents: Sequence[Any], seed: int | ArrayLike = 0) -> Results:
+        """The results of copies played to the end by one agent or spec for each seat.
+
+        With a seed for each game, row `i` is `self[i].play_out(agents, seed[i])`. One seed gives each its own.
+        """
+        from ttr_sim._runner import play_all
+
+        if np.ndim(seed) == 0:
+            keys = deal_seeds(checked_seed(np.asarray(seed, object).item()), np.arange(len(self)))
+        else:
+            given = self._one_each(
+                np.asarray(seed, object), "O", "play_out takes one seed, or one", InputError
+            )
+            keys = np.array([checked_seed(each) for each in given], np.int64)
+        return to_results(play_all(self, agents, keys), self._edition, self._players)
 
     def _one_each(self, values: ArrayLike, kinds: str, wanted: str, error: type[InputError]) -> np.ndarray:
         try:
@@ -112,9 +166,31 @@ class Games:
     def __len__(self) -> int:
         return len(self._states)
 
-    def __getitem__(self, index: int) -> Game:
-        """A copy of one game."""
-        return Game._copy_of(self._states, range(len(self))[index], self._edition)
+    @overload
+    def __getitem__(self, index: int) -> Game: ...
+
+    @overload
+    def __getitem__(self, index: slice | ArrayLike) -> Self: ...
+
+    def __getitem__(self, index: Any) -> Game | Self:
+        """A copy of one game; or for a slice, a list of numbers or an array of bools, a batch of copies."""
+        if not isinstance(index, slice) and np.ndim(index) == 0:
+            return Game._copy_of(self._states, range(len(self))[index], self._edition)
+        chosen = np.ascontiguousarray(np.arange(len(self))[index])
+        if chosen.ndim != 1 or len(chosen) > MAX_GAMES:
+            raise InputError(
+                f"choose at most {MAX_GAMES:,} games by a flat list, not by one of shape {chosen.shape}"
+            )
+        games = self._around(np.empty(len(chosen), STATE), self._edition, self._players)
+        calls.copy_games(self._states, chosen, games._states)
+        games._seed, games._stride, games._deals = self._seed, self._stride, self._deals[chosen]
+        return games
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {
@@ -129,3 +205,14 @@ class Games:
 
     def __repr__(self) -> str:
         return f"<{len(self)} Games of {self._edition.name}, {self._players} players, {self.over.sum()} over>"
+
+
+def sampled_games(
+    view: Any, rng: np.random.Generator, count: int, deal: Callable[[np.ndarray, np.ndarray], None]
+) -> Games:
+    """A batch of worlds for a view. `deal` fills some records, given a seed for each."""
+    seeds = seeds_from(rng, whole_number(count, "count", 1, MAX_GAMES))
+    states = np.empty(len(seeds), STATE)
+    for start in range(0, len(seeds), WORLDS_A_CALL):
+        deal(seeds[start : start + WORLDS_A_CALL], states[start : start + WORLDS_A_CALL])
+    return Games._around(states, view.edition, view.players)

@@ -104,3 +104,9 @@ def ticket_standings(states: np.ndarray, edition: Edition, seat: int) -> list[tu
     toured = np.empty(len(points), bool)
     calls.list_standings(states, tables_of(edition), seat, points, toured)
     return list(zip(points.tolist(), toured.tolist(), strict=True))
+
+
+def margins_of(scores: np.ndarray) -> np.ndarray:
+    """Each seat's score less its best rival's; shape (games, seats)."""
+    ranked = np.sort(scores, axis=1)
+    return scores - np.where(scores == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])

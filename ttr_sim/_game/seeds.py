@@ -31,3 +31,10 @@ def deal_seeds(seed: int | np.ndarray, numbers: Any) -> np.ndarray:
     seeds = np.full(len(numbers), seed, np.int64)
     calls.fill_deal_seeds(seeds, np.array(numbers, np.int64))
     return seeds
+
+
+def seeds_from(rng: np.random.Generator | int, count: int) -> np.ndarray:
+    """So many words: from a generator, those that `seed_from` would draw one by one."""
+    if isinstance(rng, np.random.Generator):
+        return np.asarray(rng.bit_generator.random_raw(count)).view(np.int64)
+    return deal_seeds(seed_from(rng), np.arange(count))

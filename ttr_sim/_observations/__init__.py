@@ -4,7 +4,7 @@ from ttr_sim._observations.distances import ATLAS, Atlas, cost_between, fill_atl
 from ttr_sim._observations.features import FAR
 from ttr_sim._observations.layout import ObservationLayout, layout_for, observation_layout
 from ttr_sim._observations.observe import BY_KIND
-from ttr_sim._observations.observer import Observer, highest_values, observe_one
+from ttr_sim._observations.observer import Observer, highest_values, observe_movers, observe_one
 from ttr_sim._observations.plan import GUIDE, Guide, adopt_path, trace_path
 from ttr_sim._observations.schemes import SCHEMES, scheme_name
 from ttr_sim._observations.sheet import Memos, forget

@@ -72,7 +72,10 @@ class ObservationLayout:
         self._locate_mechanisms()
         self.size = len(entries)
         self._scales = np.array([1 / feature.unit for feature in entries], np.float32)
-        self._highest = np.array([feature.most for feature in entries], np.float32) * self._scales
+        self._limits = np.array(
+            [feature.most for feature in entries], np.int16
+        )  # only a sketch can reach past them
+        self._highest = self._limits.astype(np.float32) * self._scales
 
     def _locate_mechanisms(self) -> None:
         offsets = self._offsets[0]

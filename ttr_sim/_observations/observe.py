@@ -1,5 +1,8 @@
 """Writes one seat's observation. It reads nothing that `hide` would blank."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from ttr_sim._core.kernels import is_race, most_of_a_color, tickets_left
@@ -24,7 +27,7 @@ from ttr_sim._observations.mechanisms import write_mechanisms
 from ttr_sim._observations.networks import write_networks, write_open_routes
 from ttr_sim._observations.paths import write_paths
 from ttr_sim._observations.pieces import best_paths_stand, write_best_paths, write_pieces, write_rejects
-from ttr_sim._observations.sheet import Memo, Memos, blank, seat_at
+from ttr_sim._observations.sheet import Memo, Memos, blank, forget, look_alike, seat_at
 from ttr_sim._support.constants import MAX_FACE_UP, MAX_LENGTH, MAX_ROUTES, MAX_TRAINS
 
 LAST_TRAINS = 12
@@ -185,7 +188,14 @@ def refresh(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet
 
 @shared
 def finish(
-    game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet, scales: Floats, into: Floats
+    game: State,
+    rules: Rules,
+    seat: int,
+    at: Offsets,
+    sheet: Sheet,
+    scales: Floats,
+    limits: Sheet,
+    into: Floats,
 ) -> None:
     """Write the plain features that any decision may change, and scale the whole sheet."""
     write_game(game, rules, seat, at, sheet)
@@ -193,26 +203,7 @@ def finish(
     write_cards(game, rules, seat, at, sheet)
     write_prices(game, rules, seat, at, sheet)
     for place in range(len(sheet)):
-        into[place] = np.float32(sheet[place]) * scales[place]
-
-
-@entry
-def observe_plain(
-    games: States,
-    rules: RulesArray,
-    seats: Ints,
-    memos: Memos,
-    at: OffsetsArray,
-    sheets: Sheets,
-    scales: Floats,
-    into: FloatRows,
-) -> None:
-    """Observe each game for its seat, unless that is NONE. `memos` and `sheets` are by game and seat."""
-    for index in range(len(games)):
-        seat = seats[index]
-        if seat != NONE:
-            refresh(games[index], rules[0], seat, memos[index, seat], at[0], sheets[index, seat])
-            finish(games[index], rules[0], seat, at[0], sheets[index, seat], scales, into[index])
+        into[place] = np.float32(max(np.int16(0), min(sheet[place], limits[place]))) * scales[place]
 
 
 @inline
@@ -224,19 +215,44 @@ def write_extended(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets
     write_needs(game, rules, seat, memo, at, sheet)
 
 
-@entry
-def observe_extended(
-    games: States,
-    rules: RulesArray,
-    seats: Ints,
-    memos: Memos,
-    at: OffsetsArray,
-    sheets: Sheets,
-    scales: Floats,
-    into: FloatRows,
-) -> None:
-    for index in range(len(games)):
-        seat = seats[index]
-        if seat != NONE:
-            write_extended(games[index], rules[0], seat, memos[index, seat], at[0], sheets[index, seat])
-            finish(games[index], rules[0], seat, at[0], sheets[index, seat], scales, into[index])
+@inline
+def write_plain(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+    refresh(game, rules, seat, memo, at, sheet)
+
+
+def _observing(write_slow: Callable[..., None]) -> Any:
+    """Each scheme has an entry of its own, so that the plain one does not compile the extended one."""
+
+    @entry
+    def observe(
+        games: States,
+        rules: RulesArray,
+        seats: Ints,
+        places: Ints,
+        memos: Memos,
+        at: OffsetsArray,
+        sheets: Sheets,
+        scales: Floats,
+        limits: Sheet,
+        into: FloatRows,
+    ) -> None:
+        """Observe each game for its seat, unless that is NONE. `memos` and `sheets` are by place and seat.
+
+        Games of place NONE share the first, whose memo serves on for as long as they look alike.
+        """
+        for index in range(len(games)):
+            game, seat = games[index], seats[index]
+            if seat == NONE:
+                continue
+            memo, sheet = memos[max(0, places[index]), seat], sheets[max(0, places[index]), seat]
+            if places[index] == NONE and not (
+                index and seats[index - 1] == seat and look_alike(game, games[index - 1], seat)
+            ):
+                forget(memo)
+            write_slow(game, rules[0], seat, memo, at[0], sheet)
+            finish(game, rules[0], seat, at[0], sheet, scales, limits, into[index])
+
+    return observe
+
+
+observe_plain, observe_extended = _observing(write_plain), _observing(write_extended)

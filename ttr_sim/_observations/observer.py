@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ttr_sim._core import calls
+from ttr_sim._core.layout import NONE
 from ttr_sim._editions import tables_of
 from ttr_sim._jit import blank_records
 from ttr_sim._observations.layout import ObservationLayout
@@ -17,21 +19,45 @@ class Observer:
     def __init__(self, layout: ObservationLayout, games: int) -> None:
         self.memos = blank_records(MEMO, games, layout._players)
         self._sheets = np.empty((games, layout._players, layout.size), np.int16)
+        self._places = np.arange(games)
         self._layout = layout
 
-    def observe(self, states: np.ndarray, seats: np.ndarray, into: np.ndarray) -> None:
-        """Write a row for each game whose seat is not NONE."""
+    def observe(
+        self, states: np.ndarray, seats: np.ndarray, into: np.ndarray, places: np.ndarray | None = None
+    ) -> None:
+        """Write a row for each game whose seat is not NONE. `places` says which of the observer's games they are."""
         layout = self._layout
-        tables = tables_of(layout._edition)
+        kept = self._places if places is None else places, self.memos, layout._offsets, self._sheets
         layout._scheme.observe(
-            states, tables, seats, self.memos, layout._offsets, self._sheets, layout._scales, into
+            states, tables_of(layout._edition), seats, *kept, layout._scales, layout._limits, into
         )
+
+    def forget(self, place: int) -> None:
+        """Get ready for another game there."""
+        self.memos["own_key"][place] = 0
 
 
 def observe_one(layout: ObservationLayout, states: np.ndarray, seat: int) -> np.ndarray:
     into = np.empty((1, layout.size), np.float32)
     Observer(layout, 1).observe(states, _EACH_SEAT[seat], into)
     return into[0]
+
+
+def observe_movers(
+    layout: ObservationLayout,
+    states: np.ndarray,
+    observer: Observer | None = None,
+    places: np.ndarray | None = None,
+) -> np.ndarray:
+    """A row for the seat to move in each game. Without an observer that follows them, they may be any games."""
+    into = np.empty((len(states), layout.size), np.float32)
+    seats = states["seat"].astype(np.int64)
+    if observer is None or places is None:
+        observer, places = Observer(layout, 1), np.full(len(states), NONE)
+    for start in range(0, len(states), calls.SLICE):
+        part = slice(start, start + calls.SLICE)
+        observer.observe(states[part], seats[part], into[part], places[part])
+    return into
 
 
 def highest_values(layout: ObservationLayout) -> np.ndarray:

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, TypeAlias
 
-from ttr_sim._core.layout import ROUTE_WORDS, State
-from ttr_sim._jit import array_of, inline, layout, record_of
+from ttr_sim._core.layout import OPENING, ROUTE_WORDS, State
+from ttr_sim._jit import array_of, inline, kernel, layout, record_of
 from ttr_sim._observations.features import Sheet
 from ttr_sim._observations.plan import GUIDE
-from ttr_sim._support.constants import MAX_CITIES, MAX_SEATS
+from ttr_sim._support.constants import MAX_CITIES, MAX_SEATS, MAX_TICKETS
 
 # It is only a cache, which starts as zeros: `forget` changes no observation. Seats are counted from the viewer.
 MEMO = layout(
@@ -41,3 +41,32 @@ def seat_at(game: State, seat: int, after: int) -> int:
 def blank(sheet: Sheet, start: int, end: int) -> None:
     for place in range(start, end):
         sheet[place] = 0
+
+
+@kernel
+def look_alike(game: State, other: State, seat: int) -> bool:
+    """Whether two games have the same pieces on the board, and a seat knows the same of their tickets."""
+    unlike = game.trains[seat] != other.trains[seat] or (game.phase == OPENING) != (other.phase == OPENING)
+    unlike |= game.ticket_top != other.ticket_top or game.done_total != other.done_total
+    unlike |= (
+        game.ticket_count[seat] != other.ticket_count[seat]
+        or game.offer_count[seat] != other.offer_count[seat]
+    )
+    for word in range(ROUTE_WORDS):
+        unlike |= game.open[seat, word] != other.open[seat, word]
+    for player in range(game.players):
+        unlike |= game.route_count[player] != other.route_count[player]
+        unlike |= game.station_count[player] != other.station_count[player]
+        for place in range(game.route_count[player]):
+            unlike |= game.routes[player, place] != other.routes[player, place]
+        for place in range(game.station_count[player]):
+            unlike |= game.stations[player, place] != other.stations[player, place]
+    for place in range(game.ticket_count[seat]):
+        unlike |= game.tickets[seat, place] != other.tickets[seat, place]
+    for place in range(game.offer_count[seat]):
+        unlike |= game.offer[seat, place] != other.offer[seat, place]
+    for place in range(game.done_total):
+        unlike |= game.done[place] != other.done[place] or game.done_by[place] != other.done_by[place]
+    for ticket in range(MAX_TICKETS):
+        unlike |= game.rejected[seat, ticket] != other.rejected[seat, ticket]
+    return not unlike

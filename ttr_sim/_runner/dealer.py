@@ -3,6 +3,7 @@
 import gc
 import mmap
 import traceback
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,27 +11,31 @@ from typing import Any
 
 import numpy as np
 
-from ttr_sim._core.layout import NONE
+from ttr_sim._core import calls
+from ttr_sim._core.layout import NONE, STATE
 from ttr_sim._editions import Edition, actions_of, tables_of
-from ttr_sim._game import Game
+from ttr_sim._game import Game, score
 from ttr_sim._jit import NANOSECONDS, clock_address
 from ttr_sim._runner import stopwatch, table
 from ttr_sim._runner.desk import Desk
 from ttr_sim._runner.entrants import Entrant
+from ttr_sim._runner.lockstep import Lockstep, fit_for_lockstep
 from ttr_sim._runner.playing import GAME_OVER, NEW_GAME, PYTHON_TO_MOVE, play_jobs
-from ttr_sim._runner.stopwatch import OutOfTime, Stopwatch, too_slow
-from ttr_sim._runner.table import Table, state_of
+from ttr_sim._runner.stopwatch import HANG_SECONDS, OutOfTime, Stopwatch, too_slow
+from ttr_sim._runner.table import ALONE, Table, call_agent, state_of
 from ttr_sim._support.constants import MAX_SEATS
-from ttr_sim._support.errors import IllegalActionError
+from ttr_sim._support.errors import AgentError, IllegalActionError
 from ttr_sim.agents._internal import (
     SEAT,
     ProgramError,
     bot_addresses,
     bots_at,
     describe_failure,
+    is_batched,
     seat_records,
 )
 
+MOVES_IN_LOCKSTEP = 2048  # a longer game is played by itself
 OUT_OF_MEMORY = "memory"  # a cause that the sandbox looks into
 _OWN_FILES = (__file__, stopwatch.__file__, table.__file__)
 
@@ -57,7 +62,7 @@ class _TimedTable(Table):
     def call(self, seat: int, name: str, *arguments: Any) -> Any:
         ledger, watch = self._dealer.desk.columns, self._dealer.stopwatch
         trusted = self._is_trusted(seat)
-        ledger["rng"][0] = state_of(arguments[-1]) if name == "act" else 0
+        ledger["rng"][0] = state_of(arguments[-1]) if name in ("act", ALONE) else 0
         size = memory_size() if ledger["weighing"][0] else 0
         try:
             try:
@@ -90,7 +95,7 @@ class _TimedTable(Table):
         seat = game.seat
         desk = self._dealer.desk
         desk.columns["timed_moves"][0, self._lineup[seat]] += 1
-        answer = self.ask(game)
+        answer = self.ask(game, ALONE if is_batched(self.agents[seat]) else "act")
         try:
             if isinstance(answer, IllegalActionError):
                 raise answer
@@ -160,6 +165,64 @@ class Dealer:
                 self._table.finish(self._game)
             else:
                 break
+
+    def play_together(self, edition: Edition) -> list[np.ndarray]:
+        """Play at once the jobs that seat only batched agents and kernels. Returns each job's moves.
+
+        The jobs that end are scored and marked `done`. The others are left as they were, to be played one by one.
+        """
+        desk, ledger = self.desk, self.desk.ledger
+        jobs, players = desk.jobs[: ledger["job_count"]], int(ledger["players"])
+        lineups = jobs["lineup"][:, :players]
+        chosen = np.flatnonzero(fit_for_lockstep(self.agents, lineups))
+        states = np.empty(len(chosen), STATE)
+        if ledger["set_up"]:
+            calls.copy_games(desk.states, chosen, states)
+        else:
+            calls.deal_games(
+                states, tables_of(edition), players, np.arange(len(chosen)), jobs["seed"][chosen]
+            )
+        lockstep = Lockstep(
+            states,
+            edition,
+            self.agents,
+            lineups[chosen],
+            jobs["key"][chosen],
+            self._call_in_time,
+            MOVES_IN_LOCKSTEP,
+        )
+        try:
+            lockstep.play()
+        except Exception as error:
+            warnings.warn(
+                f"a batch failed, so its games are played one by one: {describe_failure(error)}", stacklevel=1
+            )
+        moves = [np.empty(0, np.int16)] * len(jobs)
+        for place in lockstep.finished():
+            moves[chosen[place]] = lockstep.moves_of(place)
+            if ledger["set_up"]:
+                calls.copy_game(states, place, desk.states, int(chosen[place]))
+        desk.scores[chosen] = score(states, edition)
+        jobs["done"][chosen[lockstep.finished()]] = True
+        return moves
+
+    def _call_in_time(self, entrant: int, name: str, *arguments: Any) -> Any:
+        """A batch has the time of all its moves together, up to a minute."""
+        ledger, watch = self.desk.columns, self.stopwatch
+        moves = len(arguments[0]) if name == "act_batch" else 0
+        limit = watch.limit
+        watch.limit = max(limit, min(moves * limit, HANG_SECONDS))
+        try:
+            watch.start(0)
+            return call_agent(self.agents[entrant], name, *arguments)
+        except (OutOfTime, SystemExit, KeyboardInterrupt) as error:
+            raise AgentError(
+                too_slow(watch.limit) if isinstance(error, OutOfTime) else describe_failure(error)
+            ) from None
+        finally:
+            ledger["nanoseconds"][0, entrant] += int(watch.stop() * NANOSECONDS)
+            ledger["timed_moves"][0, entrant] += moves
+            watch.limit = limit
 
     def rebuild(self, entrant: int) -> None:
         """Replace an agent that was cut off in the middle of a call. The old one lets go of its things first."""

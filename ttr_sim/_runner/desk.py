@@ -25,6 +25,7 @@ JOB = layout(
     ("key", "i8"),  # of the agents' random streams
     ("lineup", "i2", MAX_SEATS),  # places among the entrants
     ("timed", "?"),  # whether compiled bots are; reading the clock costs as much as a random move
+    ("done", "?"),  # it has been played in a batch
     ("move_count", "i4"),
 )
 LEDGER = layout(

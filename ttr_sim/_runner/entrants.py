@@ -19,6 +19,7 @@ from ttr_sim.agents import make
 from ttr_sim.agents._internal import (
     BUILT_IN,
     Program,
+    acting_method,
     as_agent,
     describe_failure,
     is_compiled,
@@ -36,6 +37,7 @@ class Entrant:
     Attributes:
         built_in, version: Its name and version, if it is a built-in bot.
         examined: Whether its files are known, and whether it `has_kernel` to stand in for it.
+        batched: Whether it has `act_batch`, once it has been examined.
         wrap: Turns the agent that was built into the one that plays.
         files: The SHA-256 of each file of its source and weights, by path.
         digest: A hash of those and of any pickled code. None for a built-in agent that reads no file.
@@ -48,6 +50,7 @@ class Entrant:
     version: int | None = None
     examined: bool = False
     has_kernel: bool = False
+    batched: bool = False
     wrap: Callable[[Any], Any] | None = None
     files: Mapping[str, str] = field(default_factory=dict)
     digest: str | None = None
@@ -135,7 +138,7 @@ def _pickled_entrant(label: str, agent: Any) -> Entrant:
 
     if not callable(agent):
         as_agent(agent)
-    neighbours = neighbours_of(getattr(agent, "act", agent))
+    neighbours = neighbours_of(acting_method(agent) or agent)
     try:
         with neighbours, ExitStack() as stack:
             home = _unreachable_module(agent)

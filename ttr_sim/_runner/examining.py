@@ -15,7 +15,9 @@ from ttr_sim._runner.entrants import Entrant, with_files
 from ttr_sim._support.errors import AgentError
 from ttr_sim.agents._internal import (
     Program,
+    acting_method,
     installed_folders,
+    is_batched,
     is_compiled,
     loaded_modules,
     neighbours_of,
@@ -96,14 +98,19 @@ class _Examiner:
         sources = _files_of(loaded_modules()) - loaded
         found = (sources | self._read | _named_weights(entrant, agent)) - self._written
         found = {path for path in found if _is_users(path)}
-        with neighbours_of(agent.act):
+        with neighbours_of(acting_method(agent)):
             own = _files_of([sys.modules.get(type(agent).__module__)])
         for file in own:
             if not file.resolve().is_relative_to(_PACKAGE):
                 found |= self._imported.setdefault(
                     file, {file, *(found & sources)}
                 )  # even if it is installed
-        return replace(with_files(entrant, found), examined=True, has_kernel=is_compiled(agent))
+        return replace(
+            with_files(entrant, found),
+            examined=True,
+            has_kernel=is_compiled(agent),
+            batched=is_batched(agent),
+        )
 
 
 def _files_of(modules: Iterable[object]) -> set[Path]:

@@ -86,6 +86,9 @@ def play_jobs(
     ledger = ledgers[0]
     while ledger.job < ledger.job_count:
         job = jobs[ledger.job]
+        if job.done:
+            ledger.job += 1
+            continue
         game = games[ledger.job if ledger.set_up else 0]
         if not ledger.begun and begin_job(ledger, job, game, rules[0], entrants, seats):
             return NEW_GAME

@@ -63,6 +63,7 @@ class Referee:
         else:
             self._dealer = Sandbox(entrants, time_limit, parcel, spare)
         self._desk = self._dealer.desk
+        self._has_batched = any(entrant.batched for entrant in entrants)
         self._entrant_count = len(entrants)
         self._closed = False
         self.states = self._desk.states
@@ -86,6 +87,7 @@ class Referee:
         ledger["job"] = ledger["begun"] = 0
         played = Played(desk.scores[: len(jobs)], desk.jobs["move_count"][: len(jobs)])
         starts = desk.states[: len(jobs)].tobytes() if set_up and isinstance(self._dealer, Sandbox) else b""
+        together = self._dealer.play_together(edition) if self._has_batched and len(jobs) > 1 else []
         moves, retried = bytearray(), NONE
         while ledger["job"] < len(jobs) and not (stop_at_failure and played.failures):
             if self._closed:
@@ -100,6 +102,13 @@ class Referee:
             elif fault is not None:
                 played.failures.append(self._rule_on(self._blamed(fault), edition))
         played.moves = np.frombuffer(moves, played.moves.dtype)
+        if together:
+            alone = np.split(played.moves, np.cumsum(played.move_counts)[:-1])
+            played.move_counts += [len(each) for each in together]
+            if keep_moves:
+                played.moves = np.concatenate(
+                    [each for pair in zip(alone, together, strict=True) for each in pair]
+                )
         return played
 
     def _try(self, edition: Edition) -> Fault | None:

@@ -14,6 +14,7 @@ from ttr_sim._jit import compile_ahead
 from ttr_sim._runner.child import Child
 from ttr_sim._runner.entrants import Entrant
 from ttr_sim._runner.examining import examine
+from ttr_sim._runner.lockstep import advance_all, seat_all
 from ttr_sim._runner.pacing import CLUSTER_SECONDS, LOCAL_SECONDS, Pacer
 from ttr_sim._runner.playing import play_jobs
 from ttr_sim._runner.referee import Referee
@@ -133,6 +134,8 @@ class Runner:
         ]
         if not all(entrant.compiled for entrant in self.entrants):
             kernels += [calls.copy_as_seen, calls.legal_actions, calls.step_first]
+        if any(entrant.batched for entrant in self.entrants):
+            kernels += [seat_all, advance_all, calls.copy_as_movers_see, calls.mark_legal]
         return [*kernels, play_jobs, calls.fill_deal_seeds, *self._programme.kernels]
 
     def __enter__(self) -> Self:

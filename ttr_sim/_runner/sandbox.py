@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ttr_sim._core.layout import NONE
 from ttr_sim._editions import Edition
 from ttr_sim._runner.child import Child, ChildDied
@@ -37,14 +39,14 @@ class _DealerApart:
         self._time_limit = time_limit
         self._dealer: Dealer | None = None
 
-    def __call__(self, edition: Edition, spoilt: int | None) -> None:
+    def __call__(self, edition: Edition, spoilt: int | None, together: bool = False) -> Any:
         if self._dealer is None:
             faulthandler.enable((self._folder / _CRASH).open("w"), all_threads=False)
             self._dealer = Dealer(self._entrants, Desk(self._folder / _DESK), self._time_limit)
             self._dealer.stopwatch.enforce()
         elif spoilt is not None:
             self._dealer.rebuild(spoilt)
-        self._dealer.play(edition)
+        return self._dealer.play_together(edition) if together else self._dealer.play(edition)
 
     def close(self) -> None:
         """Tidy up after a parent that was killed."""
@@ -79,11 +81,8 @@ class Sandbox:
             Collapse: If the process dies or runs out of memory, which may be the fault of an earlier call.
         """
         ledger = self.desk.ledger
-        with self._lock:
-            if self._closed:
-                return
-            ledger["thinker"] = NONE
-            child = self._child = self._child or Child(self._dealer, **self._place)
+        if (child := self._ready_child()) is None:
+            return
         spoilt, self._spoilt = self._spoilt, None
         try:
             child.call(edition, spoilt, watch=self._watch)
@@ -102,6 +101,26 @@ class Sandbox:
             if spoilt is None:
                 raise
             self._dismiss()  # it could not be built beside what is left of the old one
+
+    def play_together(self, edition: Edition) -> list[np.ndarray]:
+        """As `Dealer.play_together`. If the process hangs or dies, all the jobs are left to be played one by one."""
+        if (child := self._ready_child()) is None:
+            return []
+        spoilt, self._spoilt = self._spoilt, None
+        try:
+            return child.call(edition, spoilt, True, watch=self._watch)
+        except (Fault, ChildDied, MemoryError, AgentError):
+            self._dismiss()
+            self.desk.jobs["done"] = False
+            return []
+
+    def _ready_child(self) -> Child | None:
+        with self._lock:
+            if self._closed:
+                return None
+            self.desk.ledger["thinker"] = NONE
+            self._child = self._child or Child(self._dealer, **self._place)
+            return self._child
 
     def _watch(self) -> None:
         now = time.monotonic()

@@ -10,14 +10,13 @@ import pickle
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
 from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
 
 from ttr_sim._editions import Edition
-from ttr_sim._game import Game, Result, View, deal_seeds, to_word
+from ttr_sim._game import Game, Games, Result, View, Views, deal_seeds, states_of, to_word
 from ttr_sim._runner.desk import JOB
 from ttr_sim._runner.entrants import enter
 from ttr_sim._runner.examining import examine
@@ -25,9 +24,10 @@ from ttr_sim._runner.referee import Referee
 from ttr_sim._runner.stopwatch import HANG_SECONDS
 from ttr_sim._runner.table import call_agent
 from ttr_sim._support.errors import AgentError
-from ttr_sim.agents._internal import describe_failure, neighbours_of
+from ttr_sim.agents._internal import acting_method, checked_actions, describe_failure, neighbours_of
 
 RIVALS = ("planner", "random", "hoarder")  # they take turns, so the agent meets good play and odd play
+OTHER_VIEWS = 3
 FIRST, LAST, ALL = slice(0, 1), slice(-1, None), slice(None)  # of the games
 
 
@@ -65,12 +65,25 @@ class _Misled(_Asked):
 class _Pickled(_Asked):
     def reset(self) -> None:
         try:
-            with neighbours_of(self.agent.act):
+            with neighbours_of(acting_method(self.agent)):
                 self.agent = pickle.loads(cloudpickle.dumps(self.agent))
         except Exception as error:
             advice = "it can enter a league as a spec, class or factory, but not as an object"
             raise AgentError(f"{describe_failure(error)}; {advice}") from None
         super().reset()
+
+
+class _InCompany(_Asked):
+    """It is asked by `act_batch` even if it has `act`, and each view comes after those of some other games."""
+
+    def act(self, view: View, rng: np.random.Generator) -> Any:
+        states = states_of(view.sample_many(np.random.default_rng(0), OTHER_VIEWS + 1))
+        states[:OTHER_VIEWS] = states_of(Games(view.edition, count=OTHER_VIEWS, players=view.players, seed=0))
+        rngs = [*map(np.random.default_rng, range(OTHER_VIEWS)), rng]
+        answer = call_agent(
+            self.agent, "act_batch", Views(states, np.arange(len(states)), view.edition), rngs
+        )
+        return checked_actions(answer, len(states), view.edition)[-1]
 
 
 # The agent enters once for each of these, so each is built apart from the others.
@@ -81,6 +94,7 @@ _COPIES: dict[str, Callable[[Any], Any] | None] = {
     "misled": _Misled,
     "pickled": _Pickled,
     "compiled": None,
+    "batched": _InCompany,
 }
 _FORGET = "clear its memory in `reset`, or a league's results will depend on the workers"
 # For each check, the copies that play, in which games, and what to say if they play otherwise.
@@ -94,6 +108,7 @@ _CHECKS = {
     ),
     "can be pickled": ({"pickled": FIRST}, "this time it had been pickled"),
     "the same game compiled and in Python": ({"compiled": ALL}, "this time a kernel stood in for it"),
+    "the same moves in a batch": ({"batched": ALL}, "this time `act_batch` was asked, about other games too"),
 }
 
 
@@ -106,7 +121,9 @@ def _job(number: int, seed: int, players: int, copy: str) -> np.ndarray:
     return job
 
 
-def _findings(referee: Referee, edition: Edition, players: int, seeds: list[int]) -> Iterator[Finding]:
+def _findings(
+    referee: Referee, edition: Edition, players: int, seeds: list[int], absent: set[str]
+) -> Iterator[Finding]:
     first_moves: dict[int, list[int]] = {}
 
     def fault_in(check: str, copy: str, number: int) -> Finding | None:
@@ -124,6 +141,8 @@ def _findings(referee: Referee, edition: Edition, players: int, seeds: list[int]
         return None
 
     for check, (copies, _) in _CHECKS.items():
+        if absent & copies.keys():
+            continue
         games = [(copy, number) for copy, which in copies.items() for number in range(len(seeds))[which]]
         yield next(filter(None, (fault_in(check, *game) for game in games)), Finding(check))
 
@@ -143,11 +162,12 @@ def run_suite(
     *rivals, entrant = examine(enter([*RIVALS, given]), edition)
     copies = [replace(entrant, wrap=wrap) for wrap in _COPIES.values()]
     seeds = deal_seeds(to_word(seed), range(games)).tolist()
+    absent = {
+        copy for copy, has in (("compiled", entrant.has_kernel), ("batched", entrant.batched)) if not has
+    }
     findings = []
     with closing(Referee([*rivals, *copies], time_limit)) as referee:
-        for finding in islice(
-            _findings(referee, edition, players, seeds), len(_CHECKS) - (not entrant.has_kernel)
-        ):
+        for finding in _findings(referee, edition, players, seeds, absent):
             findings.append(finding)
             if finding.problem:
                 break

@@ -7,10 +7,20 @@ from typing import Any, Self
 import numpy as np
 
 from ttr_sim._editions import tables_of
-from ttr_sim._game import Game, Result, View, states_of
+from ttr_sim._game import Game, Games, Result, View, states_of
 from ttr_sim._runner.playing import play_first, seat_first
 from ttr_sim._support.errors import AgentError
-from ttr_sim.agents._internal import as_agent, bot_addresses, bots_at, neighbours_of, seat_records, takes_two
+from ttr_sim.agents._internal import (
+    act_alone,
+    as_agent,
+    bot_addresses,
+    bots_at,
+    neighbours_of,
+    seat_records,
+    takes_two,
+)
+
+ALONE = "act_batch, with one view"
 
 
 def generator_at(state: Sequence[int], seed: int = 0) -> np.random.Generator:
@@ -28,9 +38,12 @@ def state_of(rng: np.random.Generator) -> list[int]:
 
 
 def call_agent(agent: Any, name: str, *arguments: Any) -> Any:
-    """Only `act` must be there. A `finish` that takes other arguments is the agent's own affair."""
-    method: Any = agent.act if name == "act" else getattr(agent, name, None)
-    if name != "act" and (method is None or (name == "finish" and not takes_two(method))):
+    """Only `act` or `act_batch` must be there. A `finish` that takes other arguments is the agent's own affair."""
+    method: Any = getattr(agent, name, None)
+    if name == ALONE or (name == "act" and method is None):
+        with neighbours_of(agent.act_batch):
+            return act_alone(agent, *arguments)
+    if method is None or (name == "finish" and not takes_two(method)):
         return None
     with neighbours_of(method):
         return method(*arguments)
@@ -70,17 +83,20 @@ class Table:
             if inspect.getattr_static(agent, "finish", None) is not None:
                 self.call(seat, "finish", game.view(seat), game.result())
 
-    def ask(self, game: Game) -> Any:
-        """The answer of the agent that is to move. Its generator gives the words that a kernel would get."""
-        seat = game.seat
+    def rng(self, seat: int) -> np.random.Generator:
+        """It gives the words that a kernel would get."""
         if seat not in self._rngs:
             words = self.seats["stream"][seat].tolist()
             self._rngs[seat] = generator_at([*words, 0, 0], words[0])
-        view = View(states_of(game), 0, game.edition, seat)
-        return self.call(seat, "act", view, self._rngs[seat])
+        return self._rngs[seat]
+
+    def ask(self, game: Game, method: str = "act") -> Any:
+        """The answer of the agent that is to move."""
+        seat = game.seat
+        return self.call(seat, method, View(states_of(game), 0, game.edition, seat), self.rng(seat))
 
 
-def agents_for(game: Game, given: Sequence[Any]) -> list[Any]:
+def agents_for(game: Game | Games, given: Sequence[Any]) -> list[Any]:
     if isinstance(given, str) or not isinstance(given, Sequence) or len(given) != game.players:
         raise AgentError(f"give a list of {game.players} agents or specs, one for each seat, not {given!r}")
     return [as_agent(agent) for agent in given]

@@ -1,7 +1,8 @@
 """The kernels that play a training game, note its decisions, and work out what each was worth.
 
-The network estimates each seat's final score from that seat's own view, in whoever's turn. A seat's lead is its latest
-estimate less its rivals' latest. So a claim that spoils a rival's ticket is rewarded as soon as the rival has looked.
+The network estimates a seat's final margin and its final score, both from that seat's view. Its score less its rivals'
+latest is a second estimate of the margin, with insight into their hands: it rewards a claim that spoils a ticket as
+soon as the rival has looked. It also rewards merely showing one's strength, so the two are blended.
 """
 
 import math
@@ -52,7 +53,7 @@ NOTE = layout(
 )
 CURSOR = layout(
     *[(name, "i8") for name in ("first_note", "notes", "options")],
-    *[(name, "f8") for name in ("gae_lambda", "win_weight")],
+    *[(name, "f8") for name in ("gae_lambda", "win_weight", "insight")],
 )
 BY_SEAT = layout(*[(name, "f8", MAX_SEATS) for name in ("latest", "worth", "score", "margin")])
 
@@ -111,21 +112,25 @@ def note_decision(
 
 
 @inline
-def worth_of(lead: float, win_weight: float) -> float:
+def worth_of(seats: BySeat, players: int, seat: int, cursor: Cursor) -> float:
     """A blend of winning and the lead, which is far less noisy."""
-    return (1 - win_weight) * lead + win_weight * math.tanh(WIN_SHARPNESS * lead)
+    own_view = seats.margin[seat]
+    lead = own_view + cursor.insight * (lead_of(seats.latest, players, seat) - own_view)
+    return (1 - cursor.win_weight) * lead + cursor.win_weight * math.tanh(WIN_SHARPNESS * lead)
 
 
 @kernel
 def find_worths(players: int, cursor: Cursor, notes: NoteArray, seats: BySeat) -> None:
-    """What the game was worth to the mover at each note. It leaves each seat's last estimate in `seats`."""
+    """What the game was worth to the mover at each note. It leaves each seat's last estimates in `seats`."""
     for seat in range(players):
         seats.latest[seat] = notes[cursor.first_note].score
+        seats.margin[seat] = 0.0
     for place in range(cursor.first_note, cursor.notes):
         note = notes[place]
         if not note.paying:
             seats.latest[note.seat] = note.score
-        note.worth = worth_of(lead_of(seats.latest, players, note.seat), cursor.win_weight)
+            seats.margin[note.seat] = note.margin
+        note.worth = worth_of(seats, players, note.seat, cursor)
 
 
 @kernel
@@ -136,11 +141,10 @@ def find_targets(game: State, rules: Rules, unit: float, cursor: Cursor, notes: 
     score_game(game, rules, score)
     for seat in range(game.players * (game.phase == OVER)):
         seats.latest[seat] = score.scores[seat] / unit
+        seats.margin[seat] = margin_of(score, game.players, seat) / unit
     for seat in range(game.players):
-        lead = lead_of(seats.latest, game.players, seat)
-        seats.worth[seat] = worth_of(lead, cursor.win_weight)
+        seats.worth[seat] = worth_of(seats, game.players, seat, cursor)
         seats.score[seat] = seats.latest[seat]
-        seats.margin[seat] = margin_of(score, game.players, seat) / unit if game.phase == OVER else lead
     for place in range(cursor.notes - 1, cursor.first_note - 1, -1):
         note = notes[place]
         seat = note.seat

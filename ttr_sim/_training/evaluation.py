@@ -3,7 +3,7 @@
 import numpy as np
 
 from ttr_sim._editions import Edition
-from ttr_sim._game import Game, deal_seeds
+from ttr_sim._game import Game, deal_seeds, margins_of
 from ttr_sim._runner import play_out
 from ttr_sim.agents import make
 from ttr_sim.agents._internal import Weights, policy_of
@@ -33,9 +33,3 @@ def evaluate(weights: Weights, edition: Edition, players: int, opponent: str, ga
     return dict(
         zip(("win_rate", "score", "margin", "tickets_done"), np.mean(rows, axis=0).tolist(), strict=True)
     )
-
-
-def margins_of(scores: np.ndarray) -> np.ndarray:
-    """Each seat's score less its best rival's; shape (games, seats)."""
-    ranked = np.sort(scores, axis=1)
-    return scores - np.where(scores == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])

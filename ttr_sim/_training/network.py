@@ -17,7 +17,7 @@ class StoredModule(nn.Module):
     """A module whose weights go to and from plain arrays."""
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {name: tensor.cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+        return {name: tensor.cpu().float().numpy().copy() for name, tensor in self.state_dict().items()}
 
     def load(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})

@@ -18,16 +18,14 @@ from ttr_sim._editions import Edition, checked_players
 from ttr_sim._training.evaluation import evaluate
 from ttr_sim._training.experience import DrawTable, Experience, Minibatch
 from ttr_sim._training.network import PolicyNetwork
-from ttr_sim._training.settings import PAST, SELF, TrainingSettings
-from ttr_sim.agents import make
+from ttr_sim._training.settings import TrainingSettings
 from ttr_sim.agents._internal import (
     ESTIMATES,
     Checkpoint,
     Weights,
-    edition_fingerprint,
+    described_place,
     layer_shapes,
     option_column,
-    require_fit,
 )
 
 VALUE_WEIGHT = 0.5
@@ -55,8 +53,6 @@ class Trainer:
         self.settings = settings
         self.steps = 0
         checked_players(edition, settings.players)
-        for spec in sorted(set(settings.opponents) - {SELF, PAST}):
-            require_fit(make(spec), edition)
         self._device = torch.device(device)
         self.network = PolicyNetwork(
             settings.width, settings.rank, torch.Generator().manual_seed(settings.seed)
@@ -65,17 +61,12 @@ class Trainer:
         self.past: list[dict[str, np.ndarray]] = []
         threads = max(1, cpu_count() - torch.get_num_threads())
         self._experience = Experience(
-            draw_table or (lambda _: (edition, settings.players)), settings, threads
+            draw_table or (lambda _: (edition, settings.players)), settings, threads, edition
         )
         self._next: Future[list[Minibatch]] | None = None
 
     def header(self) -> dict[str, Any]:
-        """What a checkpoint says of where it was trained. It plays anywhere."""
-        return {
-            "edition": self.edition.name,
-            "board": self.edition.board.name,
-            "fingerprint": edition_fingerprint(self.edition),
-        }
+        return described_place(self.edition)
 
     def weights_in(self, checkpoint: Checkpoint, prefix: str = "") -> dict[str, np.ndarray]:
         return checkpoint.layers(layer_shapes, prefix)

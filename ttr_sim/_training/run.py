@@ -1,7 +1,7 @@
 """A training run in its folder: checkpoints, the learning curve, and picking up where it stopped."""
 
 import time
-from dataclasses import asdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,11 @@ from ttr_sim._support.files import csv_text, write_whole
 from ttr_sim._training.curve import plot_curve
 from ttr_sim._training.evaluation import BASELINES
 from ttr_sim._training.experience import DrawTable
-from ttr_sim._training.first.ppo import FirstTrainer
 from ttr_sim._training.ppo import Trainer
 from ttr_sim._training.settings import NUMBERS, TrainingSettings, flag_of
-from ttr_sim.agents._internal import ONE_BOARD, Checkpoint, damaged, read_checkpoint, write_checkpoint
+from ttr_sim._training.stepwise.first import FirstTrainer
+from ttr_sim._training.stepwise.module import Builder, ModuleTrainer
+from ttr_sim.agents._internal import ONE_BOARD, Checkpoint, Policy, damaged, read_checkpoint, write_checkpoint
 
 MAY_CHANGE = ("steps", "evaluations")  # when a run resumes
 MOMENTS = ("step", "exp_avg", "exp_avg_sq")
@@ -32,7 +33,9 @@ class Run:
         curve: A row for each evaluation. The best row so far belongs to best.npz.
     """
 
-    def __init__(self, folder: Path, trainer: Trainer | FirstTrainer, init: Checkpoint | None = None) -> None:
+    def __init__(
+        self, folder: Path, trainer: Trainer | FirstTrainer | ModuleTrainer, init: Checkpoint | None = None
+    ) -> None:
         self.folder, self.edition, self.settings = folder, trainer.edition, trainer.settings
         self.trainer = trainer
         self.curve: list[dict[str, float]] = []
@@ -47,8 +50,8 @@ class Run:
                 self._load_weights(init)
             self.trainer.remember()
 
-    def train(self) -> None:
-        """Train until `settings.steps`. Ctrl-C saves the run first."""
+    def train(self, callback: Callable[[dict[str, float]], object] = lambda _: None) -> None:
+        """Train until `settings.steps`. Ctrl-C saves the run first. `callback` gets each new row of the curve."""
         trainer, total = self.trainer, self.settings.steps
         if trainer.steps >= total and self._unevaluated is None:
             return
@@ -70,7 +73,9 @@ class Run:
                         self._unevaluated = measures if self._stage() > stage else None
                         progress.update(task, completed=min(total, trainer.steps))
                     else:
-                        console.print(describe_row(self._checkpoint(self._unevaluated)), soft_wrap=True)
+                        row = self._checkpoint(self._unevaluated)
+                        console.print(describe_row(row), soft_wrap=True)
+                        callback(dict(row))
             except KeyboardInterrupt:
                 if self._save_last() and not (self.folder / "best.npz").exists():
                     self._save_weights("best.npz")
@@ -114,9 +119,14 @@ class Run:
     def _header(self) -> dict[str, Any]:
         return self.trainer.header() | {"steps": self.trainer.steps}
 
-    @property
-    def best(self) -> dict[str, float]:
-        return _best_of(self.curve)
+    def agent(self) -> Any:
+        """What plays the best weights."""
+        if isinstance(self.trainer, ModuleTrainer):
+            return self.trainer.agent_of(read_checkpoint(self.folder / "best.npz"))
+        return Policy(self.folder / "best.npz")
+
+    def describe_best(self) -> str:
+        return describe_row(_best_of(self.curve)).strip()
 
     def _save_last(self) -> bool:
         """Save the run, unless it has diverged."""
@@ -140,13 +150,19 @@ class Run:
 
     def _described(self) -> dict[str, Any]:
         rules = edition_to_dict(self.edition).get("rules", {})
-        return asdict(self.settings) | {"opponents": list(self.settings.opponents), "rule": rules}
+        numbers = {each.name: getattr(self.settings, each.name) for each in NUMBERS}
+        opponents = [each if isinstance(each, str) else _class_name(each) for each in self.settings.opponents]
+        return {"opponents": opponents, **numbers, "rule": rules}
 
     def _load_weights(self, checkpoint: Checkpoint) -> None:
         weights = self.trainer.weights_in(checkpoint)
-        width, rank = len(weights["first.bias"]), len(weights["query.bias"])
-        if (width, rank) != (self.settings.width, self.settings.rank):
-            raise InputError(f"the checkpoint {checkpoint.path} needs --width {width} --rank {rank}")
+        if (shape := _shape_of(checkpoint)) not in (
+            {},
+            {"width": self.settings.width, "rank": self.settings.rank},
+        ):
+            raise InputError(
+                f"the checkpoint {checkpoint.path} needs --width {shape['width']} --rank {shape['rank']}"
+            )
         self.trainer.network.load(weights)
 
     def _resume(self, checkpoint: Checkpoint) -> None:
@@ -191,11 +207,14 @@ def open_run(
     init: Path | None = None,
     device: str | None = None,
     draw_table: DrawTable | None = None,
+    network: Builder | None = None,
 ) -> Run:
     """A setting that is not `given` is the resumed run's, or suits the `init` weights, or has its default."""
     last = folder / "last.npz"
     start = read_checkpoint(last) if last.exists() else None if init is None else read_checkpoint(init)
     settings = TrainingSettings(**_settings_in(start, last.exists()) | given)
+    if network is not None:
+        return Run(folder, ModuleTrainer(edition, settings, network, checked_device(device)), start)
     if start is not None and start.header["version"] == ONE_BOARD:
         return Run(folder, FirstTrainer(edition, settings), start)
     return Run(folder, Trainer(edition, settings, checked_device(device), draw_table), start)
@@ -212,15 +231,18 @@ def checked_device(name: str | None) -> str:
     return name
 
 
+def _shape_of(checkpoint: Checkpoint) -> dict[str, int]:
+    if "module" in checkpoint.header:
+        return {}
+    return {"width": len(checkpoint.arrays["first.bias"]), "rank": len(checkpoint.arrays["query.bias"])}
+
+
 def _settings_in(checkpoint: Checkpoint | None, resuming: bool) -> dict[str, Any]:
     if checkpoint is None:
         return {}
     try:
         if not resuming:
-            return {
-                "width": len(checkpoint.arrays["first.bias"]),
-                "rank": len(checkpoint.arrays["query.bias"]),
-            }
+            return _shape_of(checkpoint)
         stored = checkpoint.header["run"]["settings"]
         numbers = {
             each.name: (int if each.type is int else float)(stored[each.name])
@@ -232,6 +254,10 @@ def _settings_in(checkpoint: Checkpoint | None, resuming: bool) -> dict[str, Any
         raise damaged(
             checkpoint.path, f"it cannot {'resume' if resuming else 'start'} a run ({error!r})"
         ) from None
+
+
+def _class_name(agent: Any) -> str:
+    return f"<{getattr(agent, '__name__', type(agent).__name__)}>"
 
 
 def _best_of(curve: list[dict[str, float]]) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """What a training run can be told. Each setting is a flag of `python -m ttr_sim.train`."""
 
 from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
 from typing import Any
 
 from ttr_sim._support.constants import MAX_SEATS
@@ -15,7 +16,7 @@ def _setting(default: float, low: float, high: float, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    opponents: tuple[str, ...] = ("hoarder", "planner", "planner", SELF, PAST)
+    opponents: tuple[Any, ...] = ("hoarder", "planner", "planner", SELF, PAST)
     players: int = _setting(2, 2, MAX_SEATS, "seats at the table")
     steps: int = _setting(6_000_000, 1, 10**12, "decisions to play in all; raise it to train a run further")
     seed: int = _setting(0, 0, 2**63 - 1, "decides the first weights, the deals and every choice")
@@ -30,6 +31,7 @@ class TrainingSettings:
         0.0, 0, 10, "the first weight of a bonus that keeps rare actions from dying out"
     )
     curiosity: float = _setting(0.0, 0, 10, "the same for drawing tickets, which pays only once it is learnt")
+    insight: float = _setting(0.2, 0, 1, "how far a position's worth rests on the rivals' own estimates")
     win_weight: float = _setting(0.3, 0, 1, "the share of the reward that is for winning, not for the margin")
     width: int = _setting(128, 1, 1024, "units in each layer that reads the situation")
     rank: int = _setting(64, 1, 512, "units that describe each action")
@@ -40,6 +42,10 @@ class TrainingSettings:
         for setting in NUMBERS:
             value = getattr(self, setting.name)
             low, high = setting.metadata["low"], setting.metadata["high"]
+            if isinstance(value, bool) or not isinstance(value, Integral if setting.type is int else Real):
+                raise InputError(
+                    f"{flag_of(setting.name)} must be a {'whole ' * (setting.type is int)}number, not {value!r}"
+                )
             if not low <= value <= high:
                 raise InputError(f"{flag_of(setting.name)} must be from {low:,} to {high:,}, not {value}")
         if self.envs * self.horizon > MAX_ROLLOUT:

@@ -34,6 +34,11 @@ class Checkpoint(NamedTuple):
 
     def layers(self, shapes_for: Callable[[int, int], Shapes], prefix: str = "") -> dict[str, np.ndarray]:
         """The weights under a prefix, checked against the shapes for their width and rank."""
+        if "module" in self.header:
+            raise AgentError(
+                f"{self.path} has the weights of a user's own module, {self.header['module']}; "
+                "ttr_sim.train.run with that network and folder returns its agent"
+            )
         width, rank = (
             self.arrays.get(prefix + name, np.empty(0)).size for name in ("first.bias", "query.bias")
         )
@@ -113,3 +118,8 @@ def edition_fingerprint(edition: Edition) -> str:
     tickets = [(t.a, t.b, t.points, t.long) for t in edition.board.tickets]
     parts = [routes, tickets, [action.text for action in actions_of(edition).actions]]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def described_place(edition: Edition) -> dict[str, Any]:
+    """What a header says of where a network was trained."""
+    return {"edition": edition.name, "board": edition.board.name, "fingerprint": edition_fingerprint(edition)}

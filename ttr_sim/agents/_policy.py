@@ -11,7 +11,7 @@ import numpy as np
 from ttr_sim._core.kernels import list_legal, margin_of, nth_action, score_game
 from ttr_sim._core.layout import ACTIONS, OVER, SCORE, Rules, RulesArray, State, States
 from ttr_sim._editions import Edition, tables_of
-from ttr_sim._game import Game, Games, View, states_of
+from ttr_sim._game import Game, Games, View, Views, states_of
 from ttr_sim._jit import FloatRows, Floats, callback, entry, local
 from ttr_sim._support.errors import AgentError, InputError, shown
 from ttr_sim.agents._checkpoints import ONE_BOARD, read_checkpoint
@@ -110,15 +110,15 @@ class Policy(CompiledAgent):
     def _seat(self, edition: Edition) -> np.ndarray:
         return network_seat(self._network(), edition, self._temperature)
 
-    def evaluate(self, games: Games | Game | View) -> tuple[np.ndarray, np.ndarray]:
+    def evaluate(self, games: Games | Views | Game | View) -> tuple[np.ndarray, np.ndarray]:
         """For each game, the probability of each action and the expected final margin over the best rival.
 
         Both are for the seat to move, from its view alone, and are shaped (games, actions) and (games,). An
         action that it does not weigh has 0. A finished game has no probabilities, and its true margin.
         """
         weights = self._network()
-        if not isinstance(games, Games | Game | View):
-            raise InputError(f"evaluate takes a Games, a Game or a View, not {shown(games)}")
+        if not isinstance(games, Games | Views | Game | View):
+            raise InputError(f"evaluate takes a Games, Views, a Game or a View, not {shown(games)}")
         if isinstance(games, View):
             require_move(games)
         states, edition = states_of(games), games.edition

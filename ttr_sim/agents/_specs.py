@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from ttr_sim._support.errors import AgentError, InputError, suggestion
 from ttr_sim.agents._neighbours import neighbours_in
 from ttr_sim.agents._program import EXEC, Program
+from ttr_sim.agents._protocol import acting_method
 from ttr_sim.agents._registry import BUILT_IN, place_of
 
 _FORMS = (
@@ -125,7 +126,7 @@ def find_factory(spec: Spec) -> Callable[..., Any]:
     for part in spec.name.split("."):
         found = getattr(found, part, None)
     if not callable(found):
-        agents = [name for name, value in vars(module).items() if hasattr(value, "act") and name != "Agent"]
+        agents = [name for name, value in vars(module).items() if acting_method(value) and name != "Agent"]
         raise AgentError(
             f"{spec.source} has no class {spec.name!r}; its agents are: {', '.join(agents) or 'none'}"
         )
@@ -193,8 +194,10 @@ def _build(factory: Callable[..., Any], arguments: dict[str, Any], label: str) -
         raise AgentError(f"{label!r}: {error}") from None
     except (Exception, SystemExit) as error:
         raise AgentError(f"cannot build {label!r}: {describe_failure(error)}") from error
-    if not takes_two(getattr(agent, "act", None)):
-        raise AgentError(f"{label!r} is no agent: it needs a method act(self, view, rng)")
+    if not takes_two(acting_method(agent)):
+        raise AgentError(
+            f"{label!r} is no agent: it needs a method act(self, view, rng) or act_batch(self, views, rngs)"
+        )
     return agent
 
 
@@ -226,7 +229,7 @@ def as_agent(given: Any) -> Any:
     """An agent, given one, a spec, a class or a factory."""
     if isinstance(given, str):
         return make(given)
-    if hasattr(given, "act") and not isinstance(given, type):
+    if acting_method(given) and not isinstance(given, type):
         return given
     if not callable(given):
         raise AgentError(

@@ -15,6 +15,7 @@ __all__ = [
     "TicketToRideEnv",
     "TicketToRideVectorEnv",
     "observation_layout",
+    "openspiel_game",
     "pettingzoo_env",
     "sb3_vec_env",
 ]
@@ -29,6 +30,14 @@ def pettingzoo_env(edition: str | Edition = "usa", players: int | None = None, *
     from ttr_sim.env._pettingzoo import TicketToRideAEC
 
     return wrappers.OrderEnforcingWrapper(TicketToRideAEC(edition, players=players, **arguments))
+
+
+def openspiel_game(edition: str | Edition = "usa", players: int = 2) -> Any:
+    """A `pyspiel.Game`, for OpenSpiel's algorithms. It also registers the name `python_ticket_to_ride`."""
+    require("pyspiel", "openspiel", "openspiel_game")
+    from ttr_sim.env._openspiel import load_game
+
+    return load_game(edition, players)
 
 
 def sb3_vec_env(num_envs: int, edition: str | Edition = "usa", **arguments: Any) -> Any:

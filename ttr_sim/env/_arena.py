@@ -1,8 +1,10 @@
 """Games in slots, with their opponents. Every environment, and the trainer, is a thin layer over this."""
 
-import copy
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -11,35 +13,22 @@ from gymnasium.error import ResetNeeded
 from ttr_sim._core import calls
 from ttr_sim._core.layout import NONE, OVER, STATE
 from ttr_sim._editions import Edition, checked_players, edition_to_dict, tables_of
-from ttr_sim._game import Game, copy_of, deal_seeds, game_in, states_of
+from ttr_sim._game import Game, copy_of, deal_seeds, states_of
 from ttr_sim._observations import Observer, layout_for, scheme_name
-from ttr_sim._runner import Table
 from ttr_sim._support.errors import (
-    AgentError,
-    IllegalActionError,
     InputError,
     PositionError,
     suggestion,
     whole_number,
 )
-from ttr_sim.agents import Agent
 from ttr_sim.agents._internal import (
-    SEAT,
-    as_agent,
     bot_addresses,
-    bots_at,
-    is_compiled,
-    require_fit,
-    seat_records,
 )
 from ttr_sim.env import _kernels as kernels
+from ttr_sim.env._opponents import Opponents
 
 MAX_SLOTS = 65_536  # about 1.5 GiB with two players
-MAX_ENTRANTS = 4096
-
-
-def _keeps_state(agent: Any) -> bool:
-    return getattr(type(agent), "reset", Agent.reset) is not Agent.reset
+MAX_THREADS = 256
 
 
 class _OneAtATime:
@@ -59,6 +48,30 @@ class _OneAtATime:
         return _OneAtATime, ()
 
 
+class _Slices:
+    """An arena's slots, shared among threads. No slot depends on another, so the results are the same."""
+
+    def __init__(self, count: int, threads: int) -> None:
+        self._arguments = count, threads
+        bounds = np.linspace(0, count, min(threads, count) + 1).astype(int).tolist()
+        self._first, *self._others = starmap(slice, pairwise(bounds))
+        self._pool = ThreadPoolExecutor(
+            max(1, len(self._others))
+        )  # which starts no thread until it is needed
+
+    def map(self, work: Callable[[slice], int]) -> list[int]:
+        if not self._others:
+            return [work(self._first)]
+        started = [self._pool.submit(work, part) for part in self._others]
+        try:
+            return [work(self._first), *(each.result() for each in started)]
+        finally:
+            wait(started)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Slices, self._arguments
+
+
 class Arena:
     """Slots that each play one game after another.
 
@@ -67,7 +80,6 @@ class Arena:
         seat: The learner's seat, or None to draw it for each game.
 
     Attributes:
-        entrants: The learner, as None, and then all the rivals. `slots["entrants"]` indexes it.
         slots: A `SLOT` record for each slot, which the next call overwrites.
         observations, masks: New arrays after each `step`, unless it is told not to `renew` them.
     """
@@ -87,49 +99,56 @@ class Arena:
         self.count = whole_number(count, "the number of environments", 1, MAX_SLOTS)
         self.seat = None if seat is None else whole_number(seat, "seat", 0, self.players - 1)
         self.layout = layout_for(edition, self.players, scheme_name(extended))
-        self.entrants = [None, *(entrant for place in rivals for entrant in place)]
-        whole_number(len(self.entrants) - 1, "the number of opponents", 1, MAX_ENTRANTS)
-        self._setup = self._make_setup([1, *map(len, rivals)], reward, skip_forced)
-        self._models = [None if entrant is None else as_agent(entrant) for entrant in self.entrants]
-        for model in self._models:
-            require_fit(model, edition)
-        self._entrant_seats = seat_records(self._models, edition)
-        self._bots = bots_at(self._entrant_seats)
-        self._in_python = [model is not None and not is_compiled(model) for model in self._models]
-        self._agents: dict[tuple[int, int, int], Any] = {}  # by slot, seat and entrant
-        self._lent: set[int] = set()  # the ids of the models that have a place
-        self._tables: dict[int, Table] = {}  # by slot
-
+        self._setup = np.zeros(1, kernels.SETUP)
+        self._setup["players"] = self.players
+        self._setup["skip_forced"] = bool(skip_forced)
+        self.reward = reward
         self.states, self.slots = np.zeros(count, STATE), np.zeros(count, kernels.SLOT)
         self.slots["next_learner"] = NONE if self.seat is None else self.seat
-        self._seats = np.zeros((count, self.players), SEAT)
+        self.opponents = Opponents(edition, self.slots, self.players)
+        self._in_use = _OneAtATime()
+        self.set_rivals(rivals)
+        self._slices = _Slices(count, 1)
         self._observer = Observer(self.layout, count)
         self._to_show = np.zeros(count, np.int64)
+        self._places = np.arange(count)
         self._no_actions = np.zeros(count, np.int64)
         self.observations = np.zeros((count, self.layout.size), np.float32)
         self.masks = np.zeros((count, edition.action_count), bool)
         self.started = False
-        self._in_use = _OneAtATime()
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        """A copy's networks are at other addresses."""
         vars(self).update(stored)
-        renewed = seat_records(self._models, self.edition)
-        places = self.slots["entrants"][:, : self.players]
-        self._seats["mind"]["address"] = renewed["mind"]["address"][places]
-        self._entrant_seats = renewed
+        self.opponents.renew_addresses(self.slots)
 
-    def _make_setup(self, pick_counts: list[int], reward: str, skip_forced: bool) -> np.ndarray:
-        if reward not in kernels.REWARDS:
+    @property
+    def reward(self) -> str:
+        """A new one holds from each slot's next game."""
+        return kernels.REWARDS[self._setup["reward"][0]]
+
+    @reward.setter
+    def reward(self, reward: str) -> None:
+        if not isinstance(reward, str) or reward not in kernels.REWARDS:
             known = f"{suggestion(reward, kernels.REWARDS)}; use one of {', '.join(kernels.REWARDS)}"
             raise InputError(f"unknown reward {reward!r}{known}")
-        setup = np.zeros(1, kernels.SETUP)
-        setup["players"] = self.players
-        setup["reward"] = kernels.REWARDS.index(reward)
-        setup["skip_forced"] = bool(skip_forced)
-        setup["pick_count"][0, : self.players] = pick_counts
-        setup["first_pick"][0, : self.players] = np.cumsum([0, *pick_counts[:-1]])
-        return setup
+        self._setup["reward"] = kernels.REWARDS.index(reward)
+
+    def set_rivals(self, rivals: Sequence[Sequence[Any]]) -> None:
+        """They are drawn from each slot's next game on."""
+        counts = [1, *map(len, rivals)]
+        with self._in_use:
+            self.opponents.replace([entrant for place in rivals for entrant in place], self.slots)
+            self._setup["pick_count"][0, : self.players] = counts
+            self._setup["first_pick"][0, : self.players] = np.cumsum([0, *counts[:-1]])
+
+    def limit_steps(self, steps: int) -> None:
+        self._setup["most_steps"] = whole_number(steps, "max_episode_steps", 1, 2**31 - 1)
+
+    def use_threads(self, threads: int) -> None:
+        self._slices = _Slices(self.count, whole_number(threads, "threads", 1, MAX_THREADS))
+
+    def close(self) -> None:
+        self.opponents.release()
 
     @property
     def finished(self) -> np.ndarray:
@@ -155,15 +174,25 @@ class Arena:
             self.slots["next_learner"][which] = NONE if seat is None else seat
         else:
             indices = np.arange(self.count)[which].tolist()
-            for index, game in [(index, self._read(position, index)) for index in indices]:
+            positions = self._one_each(position)
+            for index, game in [(index, self._read(positions[index], index)) for index in indices]:
                 with self._in_use:
                     calls.copy_game(states_of(game), 0, self.states, index)
                 self.slots["next_learner"][index] = (
-                    position.get("viewer", game.seat) if seat is None else seat
+                    positions[index].get("viewer", game.seat) if seat is None else seat
                 )
             self.slots["order"][which] = kernels.START
         self._run(self._no_actions)
         self.slots["next_learner"] = NONE if self.seat is None else self.seat
+
+    def _one_each(self, position: Any) -> Sequence[Any]:
+        if not isinstance(position, list | tuple):
+            return [position] * self.count
+        if len(position) != self.count:
+            raise PositionError(
+                f"give one position, or a list of one for each of the {self.count} games, not {len(position)}"
+            )
+        return position
 
     def _read(self, position: Any, index: int) -> Game:
         """A position's game, on this arena's board and under its rules."""
@@ -216,55 +245,23 @@ class Arena:
         return theirs
 
     def _run(self, actions: np.ndarray) -> None:
-        games = self.states, tables_of(self.edition), self._setup, self.slots
-        agents = self._entrant_seats, self._seats, bot_addresses(self._bots)
         with self._in_use:
             self.started = False  # and so it stays, if an opponent raises
             self._to_show.fill(NONE)
-            while kernels.run_slots(
-                *games, *agents, self._observer.memos, actions, self.masks, self._to_show
-            ):
-                for index in np.flatnonzero(self.slots["order"] == kernels.RESUME).tolist():
-                    self._ask_opponent(index)
-            self._observer.observe(self.states, self._to_show, self.observations)
-            if self._tables:
-                self._finish_tables()
+            while sum(self._slices.map(partial(self._run_part, actions))):
+                self.opponents.reply(self.states, self.slots)
+            self.opponents.finish_tables(self.states, self.slots)
             self.started = True
 
-    def _finish_tables(self) -> None:
-        for index in np.flatnonzero(self.states["phase"] == OVER).tolist():
-            table = self._tables.pop(index, None)
-            if table is not None and not self.slots["fresh"][index]:
-                table.finish(game_in(self.states[index : index + 1], self.edition))
-
-    def _ask_opponent(self, index: int) -> None:
-        """Play one decision of a bot that is written in Python."""
-        slot = self.slots[index]
-        game = game_in(self.states[index : index + 1], self.edition)
-        entrants = slot["entrants"][: self.players].tolist()
-        if slot["fresh"]:
-            slot["fresh"] = False
-            agents = [self._agent(index, seat, entrant) for seat, entrant in enumerate(entrants)]
-            self._tables[index] = Table(agents, self._seats[index])
-            self._tables[index].reset()
-        action = self._tables[index].ask(game)
-        try:
-            game.step(action)
-        except IllegalActionError as error:
-            raise AgentError(
-                f"the opponent {self.entrants[entrants[game.seat]]!r} broke a rule: {error}"
-            ) from None
-
-    def _agent(self, index: int, seat: int, entrant: int) -> Any:
-        """The Python agent at one seat of one slot, if any. Only an object without `reset` serves several at once."""
-        if not self._in_python[entrant]:
-            return None
-        place = (index, (seat - int(self.slots["learner"][index])) % self.players, entrant)
-        if place not in self._agents:
-            given, model = self.entrants[entrant], self._models[entrant]
-            if id(model) not in self._lent or (given is model and not _keeps_state(model)):
-                self._lent.add(id(model))
-                self._agents[place] = model
-            else:
-                self._agents[place] = copy.deepcopy(model) if given is model else as_agent(given)
-        return self._agents[place]
+    def _run_part(self, actions: np.ndarray, part: slice) -> int:
+        """Play on in some slots, and return how many wait for an agent in Python. If none does, observe them."""
+        states, to_show, opponents = self.states[part], self._to_show[part], self.opponents
+        games = states, tables_of(self.edition), self._setup, self.slots[part]
+        agents = opponents.records, opponents.seats[part], bot_addresses(opponents.bots)
+        waiting = kernels.run_slots(
+            *games, *agents, self._observer.memos[part], actions[part], self.masks[part], to_show
+        )
+        if not waiting:
+            self._observer.observe(states, to_show, self.observations[part], self._places[part])
+            to_show.fill(NONE)
+        return waiting

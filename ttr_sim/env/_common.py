@@ -17,6 +17,22 @@ from ttr_sim.env._arena import Arena
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 RENDER_FPS = 2
+FIXED = frozenset(
+    [
+        "edition",
+        "board",
+        "rules",
+        "players",
+        "self_play",
+        "seat",
+        "skip_forced",
+        "extended",
+        "strict",
+        "threads",
+        "copy",
+        "max_episode_steps",
+    ]
+)
 OPTIONS = ("position", "seat")
 
 
@@ -54,19 +70,74 @@ def make_arena(
         raise InputError("give just one of opponents, pool and self_play")
     if self_play and seat is not None:
         raise InputError("with self_play every seat is the caller's, so leave out seat")
-    if self_play or pool is not None:
-        places = [[None] if self_play else _listed(pool, "pool")]
-    else:
-        places = [[each] for each in _listed("random" if opponents is None else opponents, "opponents")]
+    places = [[None]] if self_play else _places(opponents, pool)
     if players is None:
         players = len(places) + 1 if len(places) > 1 else edition.rules["min_players"]
-    rivals = checked_players(edition, players) - 1
-    if len(places) not in (1, rivals):
+    rivals = _for_each_rival(places, checked_players(edition, players))
+    return Arena(edition, count, rivals, seat, reward, skip_forced, extended)
+
+
+def _places(opponents: Any, pool: Any) -> list[list[Any]]:
+    if pool is not None:
+        return [_listed(pool, "pool")]
+    return [[each] for each in _listed("random" if opponents is None else opponents, "opponents")]
+
+
+def _for_each_rival(places: list[list[Any]], players: int) -> list[list[Any]]:
+    if len(places) not in (1, players - 1):
         raise InputError(
             f"{players} players take one opponent for every other seat, or just one, not {len(places)}; "
             "to draw among several for each game, give them as pool"
         )
-    return Arena(edition, count, places * (rivals // len(places)), seat, reward, skip_forced, extended)
+    return places * ((players - 1) // len(places))
+
+
+class Adjustable:
+    """Lets `opponents`, `pool` and `reward` be set, from each game's successor on, and refuses the other arguments."""
+
+    _arena: Arena
+    _self_play: bool
+    _given: dict[str, Any]  # which is set last
+
+    @property
+    def reward(self) -> str:
+        """Which reward new games pay."""
+        return self._arena.reward
+
+    @reward.setter
+    def reward(self, reward: str) -> None:
+        self._arena.reward = reward
+
+    @property
+    def opponents(self) -> Any:
+        """Those of new games, as they were given."""
+        return self._given.get("opponents")
+
+    @opponents.setter
+    def opponents(self, opponents: Any) -> None:
+        self._set_rivals("opponents", _places(_listed(opponents, "opponents"), None), opponents)
+
+    @property
+    def pool(self) -> Any:
+        """What the opponents of new games are drawn from, as it was given."""
+        return self._given.get("pool")
+
+    @pool.setter
+    def pool(self, pool: Any) -> None:
+        self._set_rivals("pool", [_listed(pool, "pool")], pool)
+
+    def _set_rivals(self, name: str, places: list[list[Any]], given: Any) -> None:
+        if self._self_play:
+            raise InputError(f"with self_play every seat is the caller's, so there is no {name} to set")
+        self._arena.set_rivals(_for_each_rival(places, self._arena.players))
+        self._given = {name: given}
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in FIXED and "_given" in vars(self):
+            raise InputError(
+                f"an environment's {name} cannot change, so make another; opponents, pool and reward can"
+            )
+        super().__setattr__(name, value)
 
 
 def _listed(given: Any, name: str) -> list[Any]:

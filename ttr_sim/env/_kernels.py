@@ -42,9 +42,9 @@ from ttr_sim._jit import (
 )
 from ttr_sim._jit.bits import holds, members
 from ttr_sim._observations import Memos, forget
-from ttr_sim._runner import play_on, take_seats
+from ttr_sim._runner import SeatRows, play_on, take_seats
 from ttr_sim._support.constants import MAX_SEATS
-from ttr_sim.agents._internal import BY_CALLER, SEAT, Seats
+from ttr_sim.agents._internal import BY_CALLER, Seats
 
 REWARDS = ("win", "score", "margin", "step_score")
 WIN, FINAL_SCORE, MARGIN, STEP_SCORE = range(len(REWARDS))
@@ -57,16 +57,17 @@ READY, WAITING, FINISHED = range(3)
 LEARNER_STREAM, FIRST_PICK_STREAM = 4, 8  # children of a deal's seed that neither the deal nor a bot uses
 
 SETUP = layout(
-    *[(name, "i8") for name in ("players", "reward", "skip_forced")],
+    *[(name, "i8") for name in ("players", "reward", "skip_forced", "most_steps")],
     ("first_pick", "i8", MAX_SEATS),  # by places after the learner: the entrants that may sit there
     ("pick_count", "i8", MAX_SEATS),
 )
 SLOT = layout(
     *[(name, "i8") for name in ("key", "deals", "seat")],  # `seat` is the one that the observation is for
     ("reward", "f8"),  # of the seat that acted
-    *[(name, "i1") for name in ("order", "status", "learner")],
+    *[(name, "i1") for name in ("order", "status", "learner", "reward_kind")],
     ("next_learner", "i1"),  # NONE draws it at random
-    *[(name, "?") for name in ("illegal", "begun")],  # `begun`: the caller has acted in this game
+    ("steps", "i4"),  # that the caller has taken in this game
+    ("illegal", "?"),
     ("fresh", "?"),  # the bots written in Python are yet to be reset for this game
     *[(name, "?") for name in ("terminated", "truncated")],
     ("rewards", "f8", MAX_SEATS),
@@ -78,7 +79,6 @@ Setup: TypeAlias = Annotated[Any, record_of(SETUP)]
 SetupArray: TypeAlias = Annotated[Any, array_of(SETUP)]
 Slot: TypeAlias = Annotated[Any, record_of(SLOT)]
 Slots: TypeAlias = Annotated[Any, array_of(SLOT)]
-SeatRows: TypeAlias = Annotated[Any, array_of(SEAT, 2)]
 
 
 @kernel
@@ -90,8 +90,9 @@ def start_game(game: State, rules: Rules, setup: Setup, slot: Slot, entrants: Se
         deal(game, rules, setup.players, seed)
     drawn = scale(derive(seed, LEARNER_STREAM), game.players)
     slot.learner = drawn if slot.next_learner == NONE else slot.next_learner
+    slot.reward_kind = setup.reward
     slot.fresh = True
-    slot.begun = False
+    slot.steps = 0
     for after in range(game.players):
         seat = (slot.learner + after) % game.players
         pick = setup.first_pick[after] + scale(
@@ -106,7 +107,7 @@ def start_game(game: State, rules: Rules, setup: Setup, slot: Slot, entrants: Se
 @inline
 def move(game: State, rules: Rules, slot: Slot, action: int, legal: Actions) -> None:
     """Play the caller's action, or the lowest legal one in place of an illegal one."""
-    slot.begun = True
+    slot.steps += 1
     if game.phase != OVER:  # the bots may have ended it before the caller's first decision
         list_legal(game, rules, legal)
         slot.illegal = not (0 <= action < MAX_ACTIONS and holds(legal.words, action))
@@ -136,14 +137,14 @@ def final_reward(score: Score, players: int, seat: int, kind: int) -> float:
 
 
 @kernel
-def pay_rewards(game: State, rules: Rules, setup: Setup, slot: Slot) -> None:
+def pay_rewards(game: State, rules: Rules, slot: Slot) -> None:
     score_game(game, rules, slot.score)
     for seat in range(game.players):
-        if setup.reward == STEP_SCORE:
+        if slot.reward_kind == STEP_SCORE:
             slot.rewards[seat] = slot.score.scores[seat] - slot.paid[seat]
             slot.paid[seat] = slot.score.scores[seat]
         else:
-            slot.rewards[seat] = final_reward(slot.score, game.players, seat, setup.reward)
+            slot.rewards[seat] = final_reward(slot.score, game.players, seat, slot.reward_kind)
 
 
 @inline
@@ -161,13 +162,21 @@ def settle(game: State, rules: Rules, setup: Setup, slot: Slot, seats: Seats, st
     slot.order = RESUME if status == WAITING else REST
     if status == WAITING:
         return
-    if not slot.begun:
+    if slot.steps == 0:
         slot.status = READY  # an episode takes at least one step
-    elif status == FINISHED or setup.reward == STEP_SCORE:
-        pay_rewards(game, rules, setup, slot)
-        slot.reward = slot.rewards[slot.seat]
-        slot.truncated = game.ended_by == BY_TURN_LIMIT
-        slot.terminated = status == FINISHED and not slot.truncated
+    else:
+        if status == FINISHED or slot.reward_kind == STEP_SCORE:
+            pay_rewards(game, rules, slot)
+            slot.reward = slot.rewards[slot.seat]
+        slot.terminated = (
+            status == FINISHED
+        )  # even at the turn limit: it has been paid, so nothing is left to estimate
+        slot.truncated = game.ended_by == BY_TURN_LIMIT or (
+            slot.steps == setup.most_steps and not slot.terminated
+        )
+        if slot.truncated:
+            score_game(game, rules, slot.score)
+            slot.status = FINISHED
     slot.seat = game.seat if seats[game.seat].bot == BY_CALLER else slot.learner
 
 

@@ -36,6 +36,15 @@ class TicketToRideAEC(AECEnv):
             )
             for agent in self.possible_agents
         }
+        highest = observation_space(env._arena).high
+        self.state_space = spaces.Box(0, np.tile(highest, env.players), dtype=np.float32)
+
+    def state(self) -> np.ndarray:
+        """Every seat's observation, end to end, for a central critic."""
+        game = self.game
+        return np.concatenate(
+            [game.view(seat).observation(extended=self._extended) for seat in range(game.players)]
+        )
 
     @property
     def game(self) -> Game:

@@ -22,6 +22,8 @@ class TicketToRideVecEnv(VecEnv):
             raise InputError(
                 f"Stable-Baselines3 plays one seat and resets in the same step, so leave out {name}"
             )
+        if not arguments.get("copy", True):
+            raise InputError("Stable-Baselines3 keeps each observation past the next step, so leave out copy")
         self._envs = envs = TicketToRideVectorEnv(
             num_envs, edition, autoreset_mode=AutoresetMode.SAME_STEP, **arguments
         )
@@ -31,10 +33,16 @@ class TicketToRideVecEnv(VecEnv):
         self._began = time.perf_counter()
 
     def reset(self) -> np.ndarray:
-        if any(options != self._options[0] for options in self._options):
-            raise InputError("set_options takes one dict for all the games")
+        options = self._options[0]
+        if any(each != options for each in self._options):
+            rest = [
+                {key: value for key, value in each.items() if key != "position"} for each in self._options
+            ]
+            if any(each != rest[0] for each in rest):
+                raise InputError("the games' options may differ only in their position")
+            options = rest[0] | {"position": [each.get("position") for each in self._options]}
         # SB3 asks for seed + i in slot i, which would make runs with neighbouring seeds share their games.
-        observations, _ = self._envs.reset(seed=self._seeds[0], options=self._options[0])
+        observations, _ = self._envs.reset(seed=self._seeds[0], options=options)
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = self._lengths[:] = 0
@@ -47,7 +55,9 @@ class TicketToRideVecEnv(VecEnv):
         observations, rewards, terminated, truncated, info = self._envs.step(self._actions)
         infos: list[dict[str, Any]] = [
             {"illegal_action": illegal, "TimeLimit.truncated": cut}
-            for illegal, cut in zip(info["illegal_action"].tolist(), truncated.tolist(), strict=True)
+            for illegal, cut in zip(
+                info["illegal_action"].tolist(), (truncated & ~terminated).tolist(), strict=True
+            )
         ]
         ended = terminated | truncated
         self._returns += rewards
@@ -87,6 +97,12 @@ class TicketToRideVecEnv(VecEnv):
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise InputError("the games share their attributes, so set_attr cannot take indices")
         setattr(self._envs, attr_name, value)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("opponents", "pool", "reward"):
+            self.set_attr(name, value)
+        else:
+            super().__setattr__(name, value)
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]

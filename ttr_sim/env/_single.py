@@ -12,7 +12,7 @@ from ttr_sim.env import _common as common
 from ttr_sim.env._kernels import FINISHED
 
 
-class TicketToRideEnv(gymnasium.Env[np.ndarray, Any]):
+class TicketToRideEnv(common.Adjustable, gymnasium.Env[np.ndarray, Any]):
     """One seat of a game, or with `self_play` all of them. docs/environments.md has the whole contract.
 
     Args:
@@ -48,6 +48,7 @@ class TicketToRideEnv(gymnasium.Env[np.ndarray, Any]):
         self._ended = False
         self._action = np.zeros(1, np.int64)
         self._keyed_by: np.random.Generator | None = None
+        self._given = arguments
 
     @property
     def game(self) -> Game:
@@ -83,7 +84,7 @@ class TicketToRideEnv(gymnasium.Env[np.ndarray, Any]):
             return observation, reward, False, False, info
         truncated = bool(slots["truncated"][0])
         info |= {key: rows[0] for key, rows in common.outcome_of(slots, self.players, [0]).items()}
-        return observation, reward, not truncated, truncated, info
+        return observation, reward, True, truncated, info
 
     def _show(self) -> tuple[np.ndarray, dict[str, Any]]:
         arena, slots = self._arena, self._arena.slots
@@ -104,3 +105,6 @@ class TicketToRideEnv(gymnasium.Env[np.ndarray, Any]):
 
     def render(self) -> Any:
         return common.render(self.game, self.render_mode)
+
+    def close(self) -> None:
+        self._arena.close()

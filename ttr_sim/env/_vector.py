@@ -30,10 +30,15 @@ def _with_flags(values: Info, present: np.ndarray) -> Info:
     return values | {f"_{key}": present.copy() for key in values}
 
 
-class TicketToRideVectorEnv(VectorEnv):
+class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
     """Many games, which one compiled call steps together with their built-in opponents.
 
-    It takes the arguments of `TicketToRideEnv`, and `autoreset_mode`. Every array that it returns is new.
+    It takes the arguments of `TicketToRideEnv`, and these.
+
+    Args:
+        max_episode_steps: Truncate a game after so many steps, with no final reward.
+        threads: How many share the games. The results are the same.
+        copy: If False, the next step overwrites the observations and masks that this one returns, which is quicker.
 
     >>> import gymnasium
     >>> envs = gymnasium.make_vec("ttr_sim:TicketToRide-v0", num_envs=64, opponents=["planner"])
@@ -47,6 +52,9 @@ class TicketToRideVectorEnv(VectorEnv):
         edition: str | Edition = "usa",
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        threads: int = 1,
+        copy: bool = True,
         strict: bool = False,
         render_mode: str | None = None,
         **arguments: Any,
@@ -69,6 +77,24 @@ class TicketToRideVectorEnv(VectorEnv):
         self._guard = common.MaskGuard(arena, strict)
         self._everyone = np.ones(arena.count, bool)
         self._keyed = False
+        self._copy = copy
+        arena.use_threads(threads)
+        if max_episode_steps is not None:
+            arena.limit_steps(max_episode_steps)
+        self._given = arguments
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """An attribute, once for each game, as Gymnasium's other vector environments give it."""
+        return (getattr(self, name),) * self.num_envs
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set `opponents`, `pool` or `reward` for all the games. Each takes it up when it is next dealt."""
+        if name not in ("opponents", "pool", "reward", *common.FIXED):
+            raise InputError(f"set_attr takes opponents, pool or reward, not {name!r}")
+        setattr(self, name, values)
+
+    def close_extras(self, **_: Any) -> None:
+        self._arena.close()
 
     def game(self, index: int) -> Game:
         """A copy of one game in progress, hidden cards included."""
@@ -86,7 +112,8 @@ class TicketToRideVectorEnv(VectorEnv):
         start = common.checked_options(options, "reset_mask")
         which = self._slots_to_reset(options or {})
         self._seed(seed, which)
-        arena.renew_outputs()
+        if self._copy:
+            arena.renew_outputs()
         arena.deal(which, **start)
         if not which.all():
             arena.observe_again()
@@ -119,7 +146,7 @@ class TicketToRideVectorEnv(VectorEnv):
         """Play one action number in each game."""
         arena, slots = self._arena, self._arena.slots
         actions = self._checked_actions(actions)
-        arena.step(actions)
+        arena.step(actions, renew=self._copy)
         rewards = slots["reward"].copy()
         terminated = slots["terminated"].copy()
         truncated = slots["truncated"].copy()

@@ -12,10 +12,12 @@ import numpy as np
 
 from ttr_sim._editions import RULES_VERSION
 from ttr_sim._game import Game, deal_seeds, to_word
+from ttr_sim._observations import layout_for, scheme_name
 from ttr_sim._runner import play_out
 from ttr_sim._support.errors import AgentError, InputError, whole_number
 from ttr_sim.agents._internal import is_program
 from ttr_sim.league._batch import Batch, Forfeit, join
+from ttr_sim.league._decisions import decisions_in
 from ttr_sim.league._fixtures import keys_of
 from ttr_sim.league._results import LeagueTables
 from ttr_sim.league._schedule import Schedule
@@ -88,22 +90,49 @@ class League(LeagueTables):
 
     def deal(self, game: int) -> Game:
         """A game as it was before its first move."""
-        if self._rules_version != RULES_VERSION:
-            raise InputError(
-                f"this league was played under rules version {self._rules_version}, and this ttr-sim has "
-                f"{RULES_VERSION}; replay it with the package version in its manifest"
-            )
+        self._require_same_rules()
         number = self._checked(game) // self._terms.schedule.games_per_deal
         return Game(self.edition, self.players, int(deal_seeds(to_word(self.seed), np.array([number]))[0]))
 
     def moves(self, game: int) -> list[str]:
         """A game's actions as text, to be played on `deal(game)`. A forfeit cuts them short."""
         game = self._checked(game)
+        self._require_moves()
+        return [self.edition.describe(action) for action in self._source_of(game).actions(game)]
+
+    def decisions(
+        self, agent: str | None = None, *, extended: bool = False
+    ) -> Iterator[dict[str, np.ndarray]]:
+        """The decisions of one agent, or of all, in chunks of some thousands. The league must have kept its moves.
+
+        Each chunk has arrays with a row for each decision: `observation`, `action_mask`, `action`, the `game` and
+        `seat`, and that seat's final share of the `win` and `margin` over its best rival.
+        """
+        self._require_moves()
+        self._require_same_rules()
+        self._sources()
+        if agent is not None and agent not in self.agents:
+            raise InputError(f"the league has no agent {agent!r}; it has {', '.join(self.agents)}")
+        wanted = np.array([agent in (None, label) for label in self.agents])
+        layout = layout_for(self.edition, self.players, scheme_name(extended))
+        return (
+            chunk
+            for batch in batches_of(self, True)
+            for chunk in decisions_in(batch, self._terms, wanted, layout)
+        )
+
+    def _require_moves(self) -> None:
         if not self._terms.keep_moves:
             raise InputError(
                 "this league kept no moves; run it into a new folder with --keep-moves, or keep_moves=True"
             )
-        return [self.edition.describe(action) for action in self._source_of(game).actions(game)]
+
+    def _require_same_rules(self) -> None:
+        if self._rules_version != RULES_VERSION:
+            raise InputError(
+                f"this league was played under rules version {self._rules_version}, and this ttr-sim has "
+                f"{RULES_VERSION}; replay it with the package version in its manifest"
+            )
 
     def play_again(self, game: int, agents: Mapping[str, Any] | None = None) -> Game:
         """Play a game again in this process, with the same random streams, and return it as it ends.

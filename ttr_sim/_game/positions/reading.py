@@ -62,7 +62,9 @@ def read_position(position: object, seed: int) -> tuple[np.ndarray, Edition, int
     if reader.viewer is not None:
         seen = blank_records(core.STATE, 1)
         calls.copy_as_seen(reader.states, 0, reader.viewer, seen)
-        calls.copy_and_deal_hidden(seen, tables_of(reader.edition), reader.viewer, seed, reader.states)
+        calls.copy_and_deal_hidden(
+            seen, tables_of(reader.edition), reader.viewer, np.array([seed]), reader.states
+        )
     reader.read_streams()
     check_playable(reader.states, reader.edition)
     return reader.states, reader.edition, reader.viewer

@@ -8,7 +8,7 @@ import numpy as np
 
 from ttr_sim._core.layout import STATE
 from ttr_sim._editions import Edition, is_race_edition, tables_of
-from ttr_sim._game import Game, View, game_in, seed_from, states_of
+from ttr_sim._game import Game, Games, View, game_in, sampled_games, seed_from, states_of
 from ttr_sim._jit import blank_records
 from ttr_sim._support.errors import InputError, whole_number
 from ttr_sim.agents._beliefs import sampling
@@ -53,8 +53,15 @@ class Belief:
     def sample(self, rng: np.random.Generator) -> Game:
         """A whole game like those of `View.sample`, in which rivals' tickets tend to explain their play."""
         states = blank_records(STATE, 1)
-        sampling.sample_first(tables_of(self._view.edition), self._record, seed_from(rng), states)
+        self._deal(np.array([seed_from(rng)]), states)
         return game_in(states, self._view.edition)
+
+    def sample_many(self, rng: np.random.Generator, count: int) -> Games:
+        """So many games like those of `sample`, as a batch."""
+        return sampled_games(self._view, rng, count, self._deal)
+
+    def _deal(self, seeds: np.ndarray, into: np.ndarray) -> None:
+        sampling.sample_worlds(tables_of(self._view.edition), self._record, seeds, into)
 
     def tickets(self, seat: int) -> dict[Ticket, float]:
         """The chance that a seat holds each ticket, likeliest first, from 2,000 samples (±2 points at most)."""

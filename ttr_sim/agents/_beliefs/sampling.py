@@ -21,7 +21,7 @@ from ttr_sim._core.kernels import (
     seed_streams,
 )
 from ttr_sim._core.layout import STATE, TICKET_STREAM, Rules, RulesArray, State, States
-from ttr_sim._jit import array_of, copy_record, entry, inline, kernel, layout, local, record_of, shared
+from ttr_sim._jit import Ints, array_of, copy_record, entry, inline, kernel, layout, local, record_of, shared
 from ttr_sim._support.constants import MAX_SEATS, MAX_TICKETS
 from ttr_sim.agents._beliefs.clues import (
     COVER,
@@ -154,8 +154,9 @@ def form_first(seen: States, rules: RulesArray, beliefs: Beliefs) -> None:
 
 
 @entry
-def sample_first(rules: RulesArray, beliefs: Beliefs, seed: int, into: States) -> None:
-    sample_world(rules[0], beliefs[0], seed, into[0], local(DRAWN_STYLES))
+def sample_worlds(rules: RulesArray, beliefs: Beliefs, seeds: Ints, into: States) -> None:
+    for place in range(len(seeds)):
+        sample_world(rules[0], beliefs[0], seeds[place], into[place], local(DRAWN_STYLES))
 
 
 @entry

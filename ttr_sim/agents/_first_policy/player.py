@@ -10,14 +10,14 @@ from ttr_sim._editions import Edition
 from ttr_sim._game import View
 from ttr_sim._observations import SCHEMES
 from ttr_sim._support.errors import AgentError
-from ttr_sim.agents._checkpoints import ONE_BOARD, Checkpoint, edition_fingerprint
+from ttr_sim.agents._checkpoints import ONE_BOARD, Checkpoint, described_place, edition_fingerprint
 from ttr_sim.agents._first_policy.inputs import COLUMNS, SCHEME, Inputs, encoder_for
 
 _ONLY_ROW = np.zeros(1, np.int64)
 
 
 def score_actions(weights: Mapping[str, np.ndarray], traits: np.ndarray, inputs: Inputs) -> np.ndarray:
-    """A logit for each pair. It is the forward pass of `ttr_sim._training.first.network`."""
+    """A logit for each pair. It is the forward pass of `ttr_sim._training.stepwise.first`."""
 
     def layer(name: str, values: np.ndarray) -> np.ndarray:
         return values @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
@@ -44,8 +44,7 @@ def weight_shapes(edition: Edition, width: int, rank: int) -> dict[str, tuple[in
 
 
 def header_for(edition: Edition) -> dict[str, Any]:
-    ties = {"edition": edition.name, "board": edition.board.name, "fingerprint": edition_fingerprint(edition)}
-    return {"version": ONE_BOARD, "observation_version": SCHEMES[SCHEME].version, **ties}
+    return {"version": ONE_BOARD, "observation_version": SCHEMES[SCHEME].version, **described_place(edition)}
 
 
 def weights_for(checkpoint: Checkpoint, edition: Edition, prefix: str = "") -> dict[str, np.ndarray]:

@@ -1,6 +1,7 @@
 """The evaluator of `champion`: the network is the prior, plays every seat for a few turns, and scores what comes of it.
 
-Each seat's final score is estimated from its own view of the sampled world, so a spoilt ticket shows at once.
+Each seat's final score is estimated from its own view of the sampled world, so a spoilt ticket shows at once. That
+is blended with the searcher's own estimate of its margin, as in training.
 """
 
 import math
@@ -85,13 +86,16 @@ def network_move(game: State, rules: Rules, seat: Seat, word: int, estimated: Es
 
 
 @kernel
-def estimated_outcome(game: State, rules: Rules, seat: Seat, estimated: Estimated) -> tuple[float, float]:
+def estimated_outcome(
+    game: State, rules: Rules, seat: Seat, insight: float, estimated: Estimated
+) -> tuple[float, float]:
     """The mover's lead and its chance to win, by a logistic curve that sharpens as the trains run out."""
     nothing, thought = local(ACTIONS), local(THOUGHT)
     clear_record(nothing)
     think(game, rules, seat.planner, seat.mind, nothing, thought)
     estimated.scores[game.seat] = thought.score / seat.mind.unit
-    lead = lead_of(estimated.scores, game.players, game.seat)
+    lead = thought.margin / seat.mind.unit
+    lead += insight * (lead_of(estimated.scores, game.players, game.seat) - lead)
     trains = min(rules.trains, game.trains[game.seat])
     doubt = LAST_DOUBT + FIRST_DOUBT * math.sqrt(trains / rules.trains)
     return lead * seat.mind.unit, 0.5 + 0.5 * math.tanh(lead / doubt)
@@ -122,7 +126,9 @@ def try_candidate(world: World, rules: Rules, search: Search, nodes: Nodes, plac
     if game.phase == OVER:
         margin, win = outcome(game, rules, world.game.seat)
     else:
-        margin, win = estimated_outcome(game, rules, search.seats[game.seat], estimated)
+        margin, win = estimated_outcome(
+            game, rules, search.seats[game.seat], search.settings.insight, estimated
+        )
     return note_outcome_of(search, place, margin, win)
 
 

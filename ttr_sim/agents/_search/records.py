@@ -57,7 +57,7 @@ SETTINGS = layout(
     *[(name, "f8") for name in ("margin_unit", "saturation", "win_bonus", "optimism", "usual_noise")],
     # For the network's evaluator.
     ("horizon", "i8"),
-    *[(name, "f8") for name in ("prior_scale", "prior_spread", "rivals_temperature")],
+    *[(name, "f8") for name in ("prior_scale", "prior_spread", "rivals_temperature", "insight")],
     ("shared_worlds", "?"),
 )
 

@@ -76,6 +76,7 @@ class NetworkSettings(Settings):
     prior_scale: float = 0.3  # points for each unit of a logit
     prior_spread: float = 1.5
     rivals_temperature: float = 1.0
+    insight: float = 0.5
 
     doubt: ClassVar[float] = 0.15  # the least chance that a rival's routes say nothing of its tickets
     usual_noise: ClassVar[float] = 5.0

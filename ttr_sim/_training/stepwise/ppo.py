@@ -14,12 +14,12 @@ import numpy as np
 import torch
 
 from ttr_sim._editions import Edition, is_race_edition
-from ttr_sim._training.evaluation import margins_of
-from ttr_sim._training.first.evaluation import evaluate_first
-from ttr_sim._training.first.network import FirstNetwork, choose
+from ttr_sim._game import margins_of
 from ttr_sim._training.ppo import LAST_FRACTION, MAX_GRADIENT, PAST_VERSIONS
 from ttr_sim._training.settings import PAST, SELF, TrainingSettings
-from ttr_sim.agents._internal import Checkpoint, Inputs, encoder_for, header_for, weights_for
+from ttr_sim._training.stepwise.choosing import choose
+from ttr_sim._training.stepwise.evaluation import evaluate_stepwise
+from ttr_sim.agents._internal import Inputs
 from ttr_sim.env._internal import Arena
 
 MARGIN_UNIT, RACE_MARGIN_UNIT = 50, 3  # margins that count as much as a win: points, and tickets in a race
@@ -41,10 +41,14 @@ class Step:
     rewards: np.ndarray  # (ended games, seats)
 
 
-class FirstTrainer:
-    """A network, its optimiser and its past versions."""
+class StepwiseTrainer:
+    """A network, its optimiser and its past versions.
 
-    def __init__(self, edition: Edition, settings: TrainingSettings) -> None:
+    Args:
+        encoder: Turns some rows of the observations and masks into the network's `Inputs`.
+    """
+
+    def __init__(self, edition: Edition, settings: TrainingSettings, network: Any, encoder: Any) -> None:
         self.edition = edition
         self.settings = settings
         self.steps = 0
@@ -55,23 +59,20 @@ class FirstTrainer:
             edition, settings.envs, [pool] * rivals, reward="win", skip_forced=True, extended=True
         )
         self._is_past = np.array([False, *[opponent == PAST for opponent in settings.opponents] * rivals])
-        self.encoder = encoder_for(edition, settings.players)
-        with torch.random.fork_rng(devices=[]):  # building a layer draws from the global generator
-            self.network = FirstNetwork(self.encoder, settings.width, settings.rank)
-        self.network.initialise(torch.Generator().manual_seed(settings.seed))
+        self.encoder = encoder
+        self.network = network
         self.optimiser = torch.optim.Adam(self.network.parameters(), betas=(0.9, 0.99), eps=1e-6, fused=True)
         self.past: list[dict[str, np.ndarray]] = []
         self._rival = copy.deepcopy(self.network)
 
-    def header(self) -> dict[str, Any]:
-        return header_for(self.edition)
-
-    def weights_in(self, checkpoint: Checkpoint, prefix: str = "") -> dict[str, np.ndarray]:
-        return weights_for(checkpoint, self.edition, prefix)
-
     def evaluate(self, opponent: str) -> dict[str, float]:
-        return evaluate_first(
-            self.network, self.edition, self.settings.players, opponent, self.settings.eval_games
+        return evaluate_stepwise(
+            self.network,
+            self.encoder,
+            self.edition,
+            self.settings.players,
+            opponent,
+            self.settings.eval_games,
         )
 
     @contextmanager
@@ -122,7 +123,7 @@ class FirstTrainer:
         rows = np.flatnonzero(~by_past)
         inputs = self.encoder(arena.observations, arena.masks, rows)
         chosen, log_probabilities, context = choose(self.network, inputs, self._rng)
-        secrets = self.encoder.summarise(arena.next_seats_observations(), rows)
+        secrets = self._secrets(rows)
         values = self.network.values(context, secrets).numpy()
         actions[rows] = inputs.actions[chosen]
         arena.step(actions)
@@ -130,6 +131,10 @@ class FirstTrainer:
         rewards = self._rewards(arena.slots[ended])
         arena.deal(ended)
         return Step(rows, seats[rows], inputs, secrets, chosen, log_probabilities, values, ended, rewards)
+
+    def _secrets(self, rows: np.ndarray) -> np.ndarray:
+        """What the value may read beyond the policy's inputs."""
+        return np.empty((len(rows), 0), np.float32)
 
     def _rewards(self, slots: np.ndarray) -> np.ndarray:
         """A blend of winning and the margin over the best rival, which is far less noisy."""

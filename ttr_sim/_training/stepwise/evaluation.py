@@ -1,20 +1,20 @@
 """How a network does against a fixed opponent, on deals that it does not train on."""
 
+from typing import Any
+
 import numpy as np
 
 from ttr_sim._editions import Edition
-from ttr_sim._training.evaluation import margins_of
-from ttr_sim._training.first.network import FirstNetwork, choose
-from ttr_sim.agents._internal import encoder_for
+from ttr_sim._game import margins_of
+from ttr_sim._training.stepwise.choosing import choose
 from ttr_sim.env._internal import Arena
 
 
-def evaluate_first(
-    network: FirstNetwork, edition: Edition, players: int, opponent: str, games: int
+def evaluate_stepwise(
+    network: Any, encoder: Any, edition: Edition, players: int, opponent: str, games: int
 ) -> dict[str, float]:
     """Means over games in which the network takes its likeliest action. The deals are always the same."""
     arena = Arena(edition, games, [[opponent]] * (players - 1), skip_forced=True, extended=True)
-    encoder = encoder_for(edition, players)
     arena.seed(-1 - np.arange(games))  # a training game's key is never negative
     arena.deal()
     ends = arena.slots.copy()

@@ -1,11 +1,24 @@
-"""The network. It scores only the legal actions, all with the same weights."""
+"""The network of checkpoints of version 1. It scores only the legal actions, all with the same weights."""
+
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ttr_sim._editions import Edition, checked_players
 from ttr_sim._training.network import StoredModule, log_softmax_by
-from ttr_sim.agents._internal import COLUMNS, Encoder, Inputs
+from ttr_sim._training.settings import TrainingSettings
+from ttr_sim._training.stepwise.ppo import StepwiseTrainer
+from ttr_sim.agents._internal import (
+    COLUMNS,
+    Checkpoint,
+    Encoder,
+    Inputs,
+    encoder_for,
+    header_for,
+    weights_for,
+)
 
 
 class FirstNetwork(StoredModule):
@@ -60,20 +73,19 @@ class FirstNetwork(StoredModule):
         return self.value(self.critic(torch.cat([context, torch.from_numpy(secrets)], dim=1)).relu_())[:, 0]
 
 
-@torch.no_grad()
-def choose(
-    network: FirstNetwork, inputs: Inputs, rng: np.random.Generator | None
-) -> tuple[np.ndarray, np.ndarray, Tensor]:
-    """Each decision's chosen pair, its log-probability and the context. Without `rng`, the likeliest."""
-    scored, context = network(inputs)
-    log_probabilities = scored.numpy()
-    firsts = np.searchsorted(inputs.decisions, np.arange(len(context) + 1))
-    if rng is None:
-        is_best = log_probabilities == np.maximum.reduceat(log_probabilities, firsts[:-1])[inputs.decisions]
-        best = np.flatnonzero(is_best)
-        chosen = best[np.searchsorted(best, firsts[:-1])]
-    else:
-        sums = np.concatenate([[0], np.exp(log_probabilities).cumsum(dtype=np.float64)])
-        chosen = np.searchsorted(sums, rng.uniform(sums[firsts[:-1]], sums[firsts[1:]]), side="right") - 1
-        chosen = chosen.clip(firsts[:-1], firsts[1:] - 1)
-    return chosen, log_probabilities[chosen], context
+class FirstTrainer(StepwiseTrainer):
+    def __init__(self, edition: Edition, settings: TrainingSettings) -> None:
+        encoder = encoder_for(edition, checked_players(edition, settings.players))
+        with torch.random.fork_rng(devices=[]):  # building a layer draws from the global generator
+            network = FirstNetwork(encoder, settings.width, settings.rank)
+        network.initialise(torch.Generator().manual_seed(settings.seed))
+        super().__init__(edition, settings, network, encoder)
+
+    def header(self) -> dict[str, Any]:
+        return header_for(self.edition)
+
+    def weights_in(self, checkpoint: Checkpoint, prefix: str = "") -> dict[str, np.ndarray]:
+        return weights_for(checkpoint, self.edition, prefix)
+
+    def _secrets(self, rows: np.ndarray) -> np.ndarray:
+        return self.encoder.summarise(self.arena.next_seats_observations(), rows)
