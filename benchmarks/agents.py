@@ -2,8 +2,8 @@
 
     python benchmarks/agents.py YARDSTICK USA_BOARD_FOLDER
 
-All is on the USA board with two players and one worker. A league's rate counts its whole wall time, start-up included and
-compiling not.
+All is on the USA board with two players and one worker. A league's rate counts its whole wall time, start-up included
+and compiling not.
 """
 
 import argparse
@@ -95,7 +95,7 @@ def main() -> None:
         yardstick = yardstick_rates(program, args.board, 100_000)[0]
     rate = league_rate(Reader, GAMES)
     print(
-        f"league of a batched reader: {rate:,.0f} games a second, {rate / yardstick:.3f} of the yardstick's {yardstick:,.0f}"
+        f"league of a reader: {rate:,.0f} games a second, {rate / yardstick:.3f} of the yardstick's {yardstick:,.0f}"
     )
     rate, loop = league_rate(Net, 2 * GAMES), loop_rate(GAMES // 2)
     print(f"league of a network: {rate:,.0f} games a second, {rate / loop:.2f} of a loop's {loop:,.0f}")

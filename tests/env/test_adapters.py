@@ -67,7 +67,7 @@ def test_the_sb3_adapter_reports_episodes():
         actions = np.stack(envs.env_method("action_masks")).argmax(axis=1)
         (observations, _, dones, infos), (last, reward, *_) = envs.step(actions), single.step(actions[0])
         length += 1
-    assert infos[0]["TimeLimit.truncated"] and np.array_equal(infos[0]["terminal_observation"], last)
+    assert not infos[0]["TimeLimit.truncated"] and np.array_equal(infos[0]["terminal_observation"], last)
     assert (infos[0]["episode"]["r"], infos[0]["episode"]["l"]) == (reward, length)
     assert np.array_equal(observations[0], single.reset()[0])
 

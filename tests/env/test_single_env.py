@@ -85,9 +85,9 @@ def test_rewards_add_up_to_the_result(reward):
     assert sum(step[1] for step in episode(env, 4)) == env.game.result().scores[1]
 
 
-def test_the_turn_limit_truncates():
+def test_the_turn_limit_ends_the_game_so_that_nothing_is_bootstrapped():
     env = env_of(rules={"turn_limit": 6}, reward="score", seat=0)
-    assert episode(env, 1)[-1][1:4] == (env.game.result().scores[0], False, True)
+    assert episode(env, 1)[-1][1:4] == (env.game.result().scores[0], True, True)
 
 
 def test_a_game_that_ends_before_the_learners_first_decision_takes_one_step():

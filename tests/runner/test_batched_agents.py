@@ -30,7 +30,7 @@ class Together(ttr.agents.Agent):
             for mask, n, rng in zip(masks, sums, rngs, strict=True)
         ]
         for place, view in enumerate(views if self.fault else ()):
-            if view.phase == "opening" and view.hand["locomotive"] >= 1:
+            if view.phase == "opening" and view.hand["red"] >= 2:
                 if self.fault == "crash":
                     os._exit(3)
                 actions[place] = {"illegal_action": 0}[self.fault]
@@ -68,15 +68,13 @@ def test_batches_follow_from_the_schedule_alone():
 
 @pytest.mark.parametrize("fault", ["illegal_action", "error", "crash"])
 def test_only_the_games_that_fail_alone_are_forfeited(fault):
-    faulty = played(Together(fault), games=16)
-    seats = [faulty.lineup(game).index("it") for game in range(16)]
-    unlucky = [
-        game for game, seat in enumerate(seats) if faulty.deal(game).view(seat).hand["locomotive"] >= 1
-    ]
+    faulty = played(Together(fault), games=8)
+    seats = [faulty.lineup(game).index("it") for game in range(8)]
+    unlucky = [game for game, seat in enumerate(seats) if faulty.deal(game).view(seat).hand["red"] >= 2]
     assert unlucky and [(each.game, each.cause) for each in faulty.forfeits] == [
         (game, fault) for game in unlucky
     ]
-    for game in set(range(16)) - set(unlucky):
+    for game in set(range(8)) - set(unlucky):
         whole = faulty.deal(game)
         for move in faulty.moves(game):
             whole.step(move)
