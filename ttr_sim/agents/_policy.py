@@ -18,7 +18,7 @@ from ttr_sim.agents._checkpoints import ONE_BOARD, read_checkpoint
 from ttr_sim.agents._compiled import CompiledAgent, new_seat, require_move
 from ttr_sim.agents._first_policy.player import FirstPlayer
 from ttr_sim.agents._network.records import THOUGHT
-from ttr_sim.agents._network.thinking import CHANCES, best_option, drawn_option, find_chances, think
+from ttr_sim.agents._network.thinking import CHANCES, chosen_action, find_chances, think
 from ttr_sim.agents._network.weights import Weights, layer_shapes
 from ttr_sim.agents._seat import POLICY, Seat, Seats, forget_game, random_word
 
@@ -30,16 +30,13 @@ GAMES_A_CALL = 2000
 
 @callback
 def policy_move(game: State, rules: Rules, seat: Seat) -> int:
-    legal, thought, chances = local(ACTIONS), local(THOUGHT), local(CHANCES).of_option
+    legal, thought = local(ACTIONS), local(THOUGHT)
     word = random_word(seat) if seat.mind.temperature else 0
     list_legal(game, rules, legal)
     if legal.count == 1:
         return nth_action(legal, 0)
     think(game, rules, seat.planner, seat.mind, legal, thought)
-    if not seat.mind.temperature:
-        return thought.actions[best_option(thought)]
-    find_chances(thought, seat.mind.temperature, chances)
-    return thought.actions[drawn_option(thought, chances, word)]
+    return chosen_action(thought, seat.mind.temperature, word)
 
 
 @entry

@@ -91,3 +91,13 @@ def lead_of(scores: Estimates, players: int, seat: int) -> float:
     for rival in range(players):
         total += math.exp((scores[rival] - best) / SOFTNESS) if rival != seat else 0.0
     return scores[seat] - best - SOFTNESS * math.log(total)
+
+
+@inline
+def chosen_action(thought: Thought, temperature: float, word: int) -> int:
+    """At a temperature of 0 the best, and otherwise the one that a random word draws."""
+    if not temperature:
+        return thought.actions[best_option(thought)]
+    chances = local(CHANCES).of_option
+    find_chances(thought, temperature, chances)
+    return thought.actions[drawn_option(thought, chances, word)]

@@ -16,7 +16,7 @@ from ttr_sim.agents._beliefs.sampling import DRAWN_STYLES, sample_world
 from ttr_sim.agents._network.records import THOUGHT
 from ttr_sim.agents._network.situation import is_paying
 from ttr_sim.agents._network.survey import update_survey
-from ttr_sim.agents._network.thinking import CHANCES, best_option, drawn_option, find_chances, lead_of, think
+from ttr_sim.agents._network.thinking import best_option, chosen_action, lead_of, think
 from ttr_sim.agents._planner.plan import update_plan
 from ttr_sim.agents._search.estimates import enter_candidate
 from ttr_sim.agents._search.records import Nodes, Search
@@ -72,17 +72,14 @@ def set_world(rules: Rules, belief: BeliefState, search: Search, seed: int, worl
 
 @kernel
 def network_move(game: State, rules: Rules, seat: Seat, word: int, estimated: Estimated) -> int:
-    legal, thought, chances = local(ACTIONS), local(THOUGHT), local(CHANCES).of_option
+    legal, thought = local(ACTIONS), local(THOUGHT)
     list_legal(game, rules, legal)
     if legal.count == 1 and game.phase != TURN:
         return nth_action(legal, 0)
     think(game, rules, seat.planner, seat.mind, legal, thought)
     if not is_paying(game):
         estimated.scores[game.seat] = thought.score / seat.mind.unit
-    if not seat.mind.temperature:
-        return thought.actions[best_option(thought)]
-    find_chances(thought, seat.mind.temperature, chances)
-    return thought.actions[drawn_option(thought, chances, word)]
+    return chosen_action(thought, seat.mind.temperature, word)
 
 
 @kernel
