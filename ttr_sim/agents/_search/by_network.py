@@ -27,6 +27,7 @@ POINTS_IN_A_UNIT = 50.0  # the search's settings are in points of the USA
 FIRST_WORD = 2  # the first child of a world's seed that its shuffles leave
 PHASE_COUNT = len(PHASES)
 WIDEST_GAP_IN_LOGITS = 16.0
+BLOCK_SPREAD = 6.0  # points; the network is least sure of a claim that closes a gap on a rival's likely way
 # The spread, in units, of the final margin about its estimate: at the end, and more for a whole game still to play.
 LAST_DOUBT, FIRST_DOUBT = 0.1, 0.45
 ESTIMATED = layout(("scores", "f8", MAX_SEATS))  # in units
@@ -43,10 +44,10 @@ def begin(rules: Rules, belief: BeliefState, search: Search, nodes: Nodes) -> No
     search.count = 0
     for place in range(thought.count):
         gap = thought.logits[best_option(thought)] - thought.logits[place]
-        if gap < WIDEST_GAP_IN_LOGITS:
-            enter_candidate(
-                search, 0, thought.actions[place], -settings.prior_scale * gap, settings.prior_spread
-            )
+        option = thought.options[place]
+        spread = settings.prior_spread + BLOCK_SPREAD * option.danger * option.gap
+        mean = -settings.prior_scale * min(gap, WIDEST_GAP_IN_LOGITS)
+        enter_candidate(search, 0, thought.actions[place], mean, spread)
 
 
 @kernel
