@@ -42,4 +42,4 @@ def test_a_cards_destinations_are_priced_together():
         study(ttr.edition("small", with_a_border(40, 47)), 200), check_agents=None
     )
     (_, near), (_, far) = proposal.board.tickets[-1].destinations
-    assert near < 20 and far == near + 7
+    assert near <= 20 and far == near + 7

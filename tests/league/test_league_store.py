@@ -335,7 +335,7 @@ def test_a_stray_file_among_the_rows_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"format": None}, "not the manifest"),
         ({"tables": [[0, 9]]}, "damaged"),
         ({"tables": [[0, 1]]}, "does not match"),

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import partial
 from itertools import pairwise, starmap
 from typing import Any
 
@@ -59,12 +58,12 @@ class _Slices:
             max(1, len(self._others))
         )  # which starts no thread until it is needed
 
-    def map(self, work: Callable[[slice], int]) -> list[int]:
+    def total(self, work: Callable[[np.ndarray, slice | None], int], actions: np.ndarray) -> int:
         if not self._others:
-            return [work(self._first)]
-        started = [self._pool.submit(work, part) for part in self._others]
+            return work(actions, None)
+        started = [self._pool.submit(work, actions, part) for part in self._others]
         try:
-            return [work(self._first), *(each.result() for each in started)]
+            return work(actions, self._first) + sum(each.result() for each in started)
         finally:
             wait(started)
 
@@ -248,20 +247,21 @@ class Arena:
         with self._in_use:
             self.started = False  # and so it stays, if an opponent raises
             self._to_show.fill(NONE)
-            while sum(self._slices.map(partial(self._run_part, actions))):
+            while self._slices.total(self._run_part, actions):
                 self.opponents.reply(self.states, self.slots)
             self.opponents.finish_tables(self.states, self.slots)
             self.started = True
 
-    def _run_part(self, actions: np.ndarray, part: slice) -> int:
-        """Play on in some slots, and return how many wait for an agent in Python. If none does, observe them."""
-        states, to_show, opponents = self.states[part], self._to_show[part], self.opponents
-        games = states, tables_of(self.edition), self._setup, self.slots[part]
-        agents = opponents.records, opponents.seats[part], bot_addresses(opponents.bots)
-        waiting = kernels.run_slots(
-            *games, *agents, self._observer.memos[part], actions[part], self.masks[part], to_show
-        )
+    def _run_part(self, actions: np.ndarray, part: slice | None) -> int:
+        """Play on in some slots or all. Returns how many wait for an agent in Python; if none, observes them."""
+        opponents = self.opponents
+        arrays: Any = (self.states, self.slots, opponents.seats, self._observer.memos, actions, self.masks)
+        arrays += (self._to_show, self.observations, self._places)
+        if part is not None:
+            arrays = [array[part] for array in arrays]
+        states, slots, seats, memos, actions, masks, to_show, observations, places = arrays
+        table = states, tables_of(self.edition), self._setup, slots, opponents.records, seats
+        waiting = kernels.run_slots(*table, bot_addresses(opponents.bots), memos, actions, masks, to_show)
         if not waiting:
-            self._observer.observe(states, to_show, self.observations[part], self._places[part])
-            to_show.fill(NONE)
+            self._observer.observe(states, to_show, observations, places)
         return waiting
