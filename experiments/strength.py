@@ -48,6 +48,9 @@ MATCHES = {
         *[Match(name, "mcts", ["planner"], 400) for name in (*OTHER_EDITIONS, UNFITTED)],
         Match("usa", "mcts:rollouts=2400", ["hoarder"], 200),
         *[Match(name, "mcts:rollouts=80", ["planner"], 100) for name in EXPANSIONS],
+        Match("new_york", "mcts", ["planner"], 100),
+        Match("london", "mcts", ["planner"], 100),
+        Match("switzerland", "mcts", ["planner"], 60),
     ],
     "policy": [
         *[Match(name, "policy", ["planner"], 1000) for name in (*EDITIONS, *FAMILIES)],
