@@ -81,7 +81,9 @@ class LastOfMany:
 
 
 @pytest.mark.parametrize(
-    "agents", [["planner", "random"], [Last(), "random"], [LastOfMany(), "random"]], ids=str
+    "agents",
+    [["planner", "random"], [Last(), "random"], [LastOfMany(), "random"]],
+    ids=["compiled", "in Python", "batched"],
 )
 def test_play_out_gives_each_games_own_result(agents):
     games, seeds = (
