@@ -2,6 +2,7 @@
 
 Each route is given, denied and closed, and each ticket is put in the opening offer, on the same deals. This
 writes DIR/report.html, and the board and its rules as DIR/board/, with the proposed values if they are fairer.
+If it is interrupted, the same command resumes.
 """
 
 import argparse
@@ -9,10 +10,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ttr_sim._editions import add_edition_flags, edition_from
+from ttr_sim._editions import Edition, add_edition_flags, edition_from, edition_on
+from ttr_sim._editions import edition as find_edition
 from ttr_sim._support import cli
-from ttr_sim._support.errors import InputError
+from ttr_sim._support.errors import AgentError, InputError
 from ttr_sim._support.files import locked
+from ttr_sim.boards import load_board
 
 __all__ = ["main"]
 
@@ -37,6 +40,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         metavar="SPEC",
         help="also check the proposal under these (default hoarder)",
     )
+    add(
+        "--second-agents",
+        nargs="*",
+        default=["policy"],
+        metavar="SPEC",
+        help="other strong players, to confirm findings and share in the fit (default policy; give no spec for none)",
+    )
+    add(
+        "--compare", metavar="PATH", help="the board before your edit; without --board, the edition before it"
+    )
     add("--games", type=int, metavar="N", help="for each route and ticket (default 4800, for ±1.5 points)")
     add("--seed", type=int, default=0, metavar="N", help="decides every deal (default 0)")
     add("--workers", type=int, metavar="N", help="cores to use (default all)")
@@ -45,24 +58,47 @@ def main(argv: Sequence[str] | None = None) -> int:
     return cli.run(parser, _balance, argv)
 
 
+def _earlier(args: argparse.Namespace) -> Edition | None:
+    """What --compare names takes the place of --board, or else of --edition and its house rules."""
+    if args.compare is None:
+        return None
+    if args.board is None:
+        return find_edition(args.compare)
+    return edition_on(load_board(args.compare), args)
+
+
 def _balance(args: argparse.Namespace) -> None:
-    edition = edition_from(args)
+    edition, earlier = edition_from(args), _earlier(args)
 
     from ttr_sim.analysis import Study, report
-    from ttr_sim.analysis._internal import BOARD, PAGE, prepare_folder, write_results
+    from ttr_sim.analysis._internal import (
+        BOARD,
+        JOURNAL,
+        PAGE,
+        discard_journal,
+        prepare_folder,
+        write_results,
+    )
 
     proposed = Path(args.out, BOARD).expanduser().resolve()
-    for source in filter(None, (args.board, args.tickets, args.edition)):
+    for source in filter(None, (args.board, args.tickets, args.edition, args.compare)):
         if Path(source).expanduser().resolve().is_relative_to(proposed):
             raise InputError(f"the proposed board would overwrite {source}; choose another --out")
     chosen = ("players", "agents", "games", "seed", "workers", "scheduler")
-    study = Study(
-        edition, **{name: getattr(args, name) for name in chosen if getattr(args, name) is not None}
-    )
+    settings = {name: getattr(args, name) for name in chosen if getattr(args, name) is not None}
+    study = Study(edition, journal=Path(args.out, JOURNAL), **settings)
+    second = args.second_agents[0] if len(args.second_agents) == 1 else args.second_agents or None
     folder = prepare_folder(args.out)
     with locked(folder):
-        results = report(study, check_agents=args.check_agents or "hoarder")
+        try:
+            results = report(
+                study, check_agents=args.check_agents or "hoarder", second_agents=second, compare=earlier
+            )
+        except AgentError:  # a mended agent's games would be other games
+            discard_journal(study)
+            raise
         write_results(results, folder)
+        discard_journal(study)
     print(
         f"{results}\n\nThe report is {folder / PAGE}, and the board is ready for --edition {folder / BOARD}"
     )

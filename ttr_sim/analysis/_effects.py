@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ttr_sim._editions import actions_of, is_race_edition
+from ttr_sim._editions import is_race_edition
 from ttr_sim._support.errors import whole_number
 from ttr_sim.analysis._experiment import run_changes
-from ttr_sim.analysis._frames import route_rows, ticket_rows
+from ttr_sim.analysis._frames import Link, route_links, route_rows, ticket_rows
 from ttr_sim.analysis._stats import effect_columns
 from ttr_sim.analysis._study import Study, checked_study
 from ttr_sim.analysis._trials import CLOSE, DENY, GIVE, OFFER, REDEAL
@@ -25,8 +25,10 @@ FOR_A_SEAT = ("win", "lead")
 Differences = dict[str, np.ndarray]  # by outcome, with a row for each deal and a column for each change
 
 
-def _differences(study: Study, kind: int, subjects: Sequence[int], label: str) -> Differences:
-    before, after = run_changes(study, kind, subjects, label)
+def _differences(
+    study: Study, kind: int, subjects: Sequence[int], label: str, series: int = 0
+) -> Differences:
+    before, after = run_changes(study, kind, subjects, label, series)
     return {name: after[name] - before[name] for name in after}
 
 
@@ -58,12 +60,27 @@ def routes_given(study: Study) -> pd.DataFrame:
     )
 
 
+def change_links(study: Study, kind: int, links: Sequence[Link], label: str, series: int = 0) -> Differences:
+    firsts = list(map(route_links(study.edition).index, links))
+    return _differences(study, kind, firsts, label, series)
+
+
+def link_table(
+    study: Study, links: Sequence[Link], differences: Differences, names: Sequence[str]
+) -> pd.DataFrame:
+    """A row for each route of those links."""
+    places = pd.Index(links, object).get_indexer(route_links(study.edition))
+    effects = {name: values[places] for name, values in _effects(differences, names).items()}
+    return route_rows(study.edition).assign(**effects)[places >= 0]
+
+
+def all_links(study: Study) -> list[Link]:
+    return list(dict.fromkeys(route_links(study.edition)))
+
+
 def _by_pair(study: Study, kind: int, names: Sequence[str], label: str) -> pd.DataFrame:
-    rows = route_rows(study.edition)
-    pairs, _ = pd.factorize(pd.Series([frozenset(route[:2]) for route in actions_of(study.edition).routes]))
-    firsts = np.unique(pairs, return_index=True)[1]
-    effects = _effects(_differences(study, kind, firsts.tolist(), label), names)
-    return rows.assign(**{name: values[pairs] for name, values in effects.items()})
+    links = all_links(study)
+    return link_table(study, links, change_links(study, kind, links, label), names)
 
 
 def routes_denied(study: Study) -> pd.DataFrame:

@@ -6,6 +6,7 @@ unchanged deal is played once, and serves every change.
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -14,11 +15,13 @@ from ttr_sim._editions import tables_of
 from ttr_sim._game import deal_seeds, to_word
 from ttr_sim._runner import JOB, MAX_SET_UP, Referee, Runner
 from ttr_sim._support.progress import progress_bar
+from ttr_sim.analysis._journal import keep, kept_arrays
 from ttr_sim.analysis._relabelling import DEALS_PER_ORDER, MOST_ORDERS, Relabelling, orders_of
 from ttr_sim.analysis._study import Study, spoiled_by
 from ttr_sim.analysis._trials import CLOSE, DENY, GIVE, NOTHING, OUTCOMES, TRIAL, note_outcomes, set_up_trials
 
 SERIES_SIZE = 1 << 32  # series n starts at deal n * SERIES_SIZE, so no two series share a deal
+CHECK_SERIES = 4  # advice is checked on it, and worked out on those before it
 
 
 class _Experiment:
@@ -83,16 +86,19 @@ def run_changes(
     games = experiment.games
     done = 0
     outcomes = np.empty((len(OUTCOMES), games), np.float32)
+    piece = study._piece(study._entrants, "changes", kind, list(map(int, subjects)), series, study.deals)
     with (
+        kept_arrays(piece) as (earlier, file),
         Runner(
             experiment, study._entrants, games=games, workers=study._workers, scheduler=study._scheduler
         ) as runner,
         progress_bar(games, f"games ({label})", study._progress) as advance,
     ):
-        for stint in runner.play(0, games):
-            outcomes[:, done : done + len(stint.result)] = stint.result.T
-            done += len(stint.result)
-            advance(len(stint.result))
+        played = (keep(stint.result, file) for stint in runner.play(sum(map(len, earlier)), games))
+        for part in chain(earlier, played):
+            outcomes[:, done : done + len(part)] = part.T
+            done += len(part)
+            advance(len(part))
     by_deal = dict(zip(OUTCOMES, outcomes.reshape(len(OUTCOMES), study.deals, -1), strict=True))
     shape = (study.deals, len(subjects), len(experiment.seats))
     return (

@@ -8,6 +8,8 @@ from ttr_sim._editions import Edition, actions_of, is_race_edition, with_marks
 from ttr_sim._editions import edition as find_edition
 from ttr_sim.boards import Board
 
+Link = frozenset[str]  # two neighbouring cities, and so every track between them
+
 
 def _index(names: Iterable[tuple[str, ...]], noun: str) -> pd.Index:
     texts = [(" ".join([f"{a}-{b}", *rest]), "") for a, b, *rest in names]
@@ -19,6 +21,23 @@ def route_rows(edition: Edition) -> pd.DataFrame:
     """A row for each route that can be claimed, named as its action is. Identical twins are one."""
     rows = [route[:4] for route in actions_of(edition).routes]
     return pd.DataFrame(rows, _index(actions_of(edition).route_names, "route"), ["a", "b", "length", "color"])
+
+
+def route_links(edition: Edition) -> list[Link]:
+    """For each of `route_rows`."""
+    return [frozenset(route[:2]) for route in actions_of(edition).routes]
+
+
+def link_name(link: Link) -> str:
+    return "-".join(sorted(link))
+
+
+def by_link(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of routes in which twins agree, with one row for each link, and the links as its index."""
+    links = pd.Index(
+        [frozenset(ends) for ends in zip(table["a"], table["b"], strict=True)], object, name="link"
+    )
+    return table.set_axis(links)[~links.duplicated()]
 
 
 def ticket_rows(edition: Edition, board: Board | None = None) -> pd.DataFrame:

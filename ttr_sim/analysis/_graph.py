@@ -1,7 +1,7 @@
 """What the map alone says. These figures are exact, so they have no intervals."""
 
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import Any
 
 import networkx as nx
@@ -9,10 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ttr_sim._editions import Edition, actions_of, checked_players
-from ttr_sim.analysis._frames import route_rows, rules_and_board, ticket_rows
+from ttr_sim.analysis._frames import Link, route_rows, rules_and_board, ticket_rows
 from ttr_sim.boards import Board, Ticket
-
-Pair = frozenset[str]
 
 
 class _BoardGraph:
@@ -31,7 +29,7 @@ class _BoardGraph:
             resistance = 1 / sum(1 / length for length in lengths) if doubles else min(lengths)
             self.graph.add_edge(a, b, length=min(lengths), resistance=resistance)
 
-    def distance(self, a: str, b: str, without: Pair | None = None, unit: str | None = "length") -> float:
+    def distance(self, a: str, b: str, without: Link | None = None, unit: str | None = "length") -> float:
         graph = self.graph if without is None else nx.restricted_view(self.graph, [], [tuple(without)])
         try:
             return nx.shortest_path_length(graph, a, b, unit)
@@ -45,7 +43,7 @@ class _BoardGraph:
                 between |= nx.resistance_distance(self.graph.subgraph(part), weight="resistance")
         return [between.get(a, {}).get(b, np.inf) for a, b, *_ in pairs]
 
-    def flow(self, a: str, b: str) -> Counter[Pair]:
+    def flow(self, a: str, b: str) -> Counter[Link]:
         """For each edge, the share of the shortest paths from a to b that use it."""
         before, distances = nx.dijkstra_predecessor_and_distance(self.graph, a, weight="length")
         ways: dict[str, int] = {}
@@ -59,7 +57,7 @@ class _BoardGraph:
                 through[earlier] += share
         return shares
 
-    def least(self, ticket: Ticket, without: Pair | None = None, unit: str | None = "length") -> float:
+    def least(self, ticket: Ticket, without: Link | None = None, unit: str | None = "length") -> float:
         """The distance of a ticket's nearest destination."""
         return min(self.distance(a, b, without, unit) for a, b, _ in self.board.ways(ticket))
 
@@ -68,8 +66,8 @@ class _BoardGraph:
         least = self.least(ticket)
         return [(a, b) for a, b, _ in self.board.ways(ticket) if self.distance(a, b) == least]
 
-    def ticket_load(self) -> dict[Pair, float]:
-        load: dict[Pair, float] = defaultdict(float)
+    def ticket_load(self) -> dict[Link, float]:
+        load: dict[Link, float] = defaultdict(float)
         for pairs in map(self.nearest, self.board.tickets):
             for edge, share in (item for a, b in pairs for item in self.flow(a, b).items()):
                 load[edge] += share / len(pairs)
@@ -84,6 +82,51 @@ def trains_needed(edition: Edition) -> np.ndarray:
     """For each ticket, the trains on the shortest path to its least valuable destination."""
     network = _BoardGraph(edition)
     return np.array([network.least(ticket._replace(others=())) for ticket in edition.board.tickets], float)
+
+
+def ticket_paths(edition: Edition) -> pd.DataFrame:
+    """What lies on each ticket's shortest paths, which share alike.
+
+    The columns are its `trains`, the `route_points` that they score, and the other tickets that have
+    `shared` a train of it, on average.
+    """
+    network = _BoardGraph(edition)
+    load, points = network.ticket_load(), edition.rules["route_points"]
+    rows = []
+    for ticket in edition.board.tickets:
+        flow = network.flow(*network.nearest(ticket)[0])
+        lengths = np.array([network.graph.edges[tuple(link)]["length"] for link in flow])
+        shares = np.array(list(flow.values()))
+        others = np.maximum([load[link] for link in flow] - shares, 0)
+        trains = shares @ lengths
+        rows.append((trains, shares @ np.take(points, lengths - 1), shares * lengths @ others / trains))
+    return pd.DataFrame(rows, ticket_rows(edition).index, ["trains", "route_points", "shared"])
+
+
+def best_bypass(edition: Edition, link: Link) -> tuple[str, str, int] | None:
+    """The new route, from one end of a link to a neighbour of the other, that best serves the tickets without it.
+
+    It is as long as the way that it passes by, or as the board's longest route.
+    """
+    network = _BoardGraph(edition)
+    graph, board = network.graph, edition.board
+    longest = max(route.length for route in board.routes)
+    crossings = {city for cities in board.countries.values() for city in cities}
+    far = sum(route.length for route in board.routes)
+
+    def trains_with(route: tuple[str, str, int]) -> float:
+        graph.add_edge(*route[:2], length=route[2])
+        trains = sum(min(network.least(ticket, link), far) for ticket in board.tickets)
+        graph.remove_edge(*route[:2])
+        return trains
+
+    routes = [
+        (a, c, min(int(network.distance(a, c)), longest))
+        for a, b in permutations(sorted(link))
+        for c in graph[b]
+        if c != a and c not in graph[a] and not {a, c} & crossings
+    ]
+    return min(routes, key=lambda route: (trains_with(route), route[2]), default=None)
 
 
 def route_graph(edition: str | Edition | Board = "usa", players: int = 2) -> pd.DataFrame:

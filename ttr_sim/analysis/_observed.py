@@ -11,9 +11,10 @@ from ttr_sim._core.layout import NONE, STATE
 from ttr_sim._editions import Edition, tables_of
 from ttr_sim._game import deal_seeds, to_word
 from ttr_sim._jit import blank_records
+from ttr_sim._support.constants import ROUTE_COLORS
 from ttr_sim._support.errors import InputError, suggestion
 from ttr_sim._support.intervals import Ratio
-from ttr_sim.analysis._frames import route_rows, ticket_rows
+from ttr_sim.analysis._frames import by_link, route_rows, ticket_rows
 from ttr_sim.analysis._replays import COUNTED, REPLAY, count_replays
 from ttr_sim.analysis._study import Study, require_points, too_few_games
 from ttr_sim.league import League, load
@@ -29,6 +30,8 @@ _RATIOS = {
         "round": ("claim_rounds", "claims", Ratio.mean),
         "win_rate": ("claim_wins", "claims", Ratio.share),
     },
+    "links": {"claimed": ("link_games", "games", Ratio.share)},
+    "colors": {"played": ("color_spaces", "colored_spaces", Ratio.share)},
     "tickets": {
         "kept": ("kept", "offered", Ratio.share),
         "completed": ("done", "kept", Ratio.share),
@@ -76,6 +79,9 @@ class Observed:
 
         lengths = np.unique([route.length for route in edition.board.routes])
         self.routes = table("routes", route_rows(edition))
+        self._links = by_link(table("links", route_rows(edition)))
+        colors = pd.Index(edition.rules["colors"], name="color")
+        self._colors = table("colors", pd.DataFrame(index=colors), pd.Index(ROUTE_COLORS).get_indexer(colors))
         self.tickets = table("tickets", ticket_rows(edition))
         self._lengths = table("lengths", pd.DataFrame(index=pd.Index(lengths, name="length")), lengths)
         self.seats = table("seats", pd.DataFrame(index=pd.RangeIndex(players, name="seat")))
@@ -139,8 +145,8 @@ def _count_deals(league: League, watched: list[int]) -> Iterator[np.ndarray]:
     yield open_counts
 
 
-def study_league(study: Study) -> League:
-    games = -(-STUDY_GAMES * study.games // len(study._schedule.tables))
+def study_league(study: Study, times: int = STUDY_GAMES) -> League:
+    games = -(-times * study.games // len(study._schedule.tables))
     return study._league(study._table, games, keep_moves=True)
 
 

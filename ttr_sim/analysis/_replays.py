@@ -7,6 +7,7 @@ from ttr_sim._core.layout import (
     CLAIM,
     COUNTS,
     DRAW,
+    GRAY,
     KEEP,
     NONE,
     OVER,
@@ -20,6 +21,7 @@ from ttr_sim._core.layout import (
     States,
 )
 from ttr_sim._jit import Ints, array_of, clear_record, entry, inline, kernel, layout, local, record_of
+from ttr_sim._jit.bits import members
 from ttr_sim._support.constants import MAX_ROUTES, MAX_SEATS, MAX_TICKETS
 from ttr_sim.analysis._completion import DONE, FATES, NOT_HELD, find_fates
 
@@ -28,8 +30,12 @@ REPLAY = layout(*[(name, "i8") for name in ("seed", "players", "watched", "row",
 
 # Sums over the games of one deal.
 COUNTED = layout(
-    *[(name, "f8", 1) for name in ("games", "players")],
-    *[(name, "f8", MAX_ROUTES) for name in ("route_games", "claims", "claim_rounds", "claim_wins")],
+    *[(name, "f8", 1) for name in ("games", "players", "colored_spaces")],
+    *[
+        (name, "f8", MAX_ROUTES)
+        for name in ("route_games", "link_games", "claims", "claim_rounds", "claim_wins")
+    ],
+    ("color_spaces", "f8", GRAY),
     *[(name, "f8", MAX_TICKETS) for name in ("offered", "kept", "done", "ticket_wins")],
     *[(name, "f8", COUNTS) for name in ("length_claims", "points", "cards", "turns")],
     *[(name, "f8", MAX_SEATS) for name in ("seat_games", "seat_wins", "seat_scores")],
@@ -38,7 +44,7 @@ _NOTES = layout(
     ("draw_turns", "i4", MAX_SEATS),
     ("cards", "i4", (MAX_SEATS, COUNTS)),  # paid, by length
     ("hand_at_claim", "i4"),
-    ("claimed", "i1", MAX_ROUTES),
+    *[(name, "i1", MAX_ROUTES) for name in ("claimed", "linked")],
 )
 Counted: TypeAlias = Annotated[Any, record_of(COUNTED)]
 Notes: TypeAlias = Annotated[Any, record_of(_NOTES)]
@@ -68,11 +74,28 @@ def step_watched(game: State, rules: Rules, action: int, notes: Notes, counted: 
 
 
 @inline
+def count_link(rules: Rules, route: int, notes: Notes, counted: Counted) -> None:
+    for word in range(rules.words):
+        for twin in members(rules.twins[route, word], word):
+            counted.link_games[twin] += 1 - notes.linked[twin]
+            notes.linked[twin] = 1
+
+
+@inline
+def count_color(rules: Rules, route: int, counted: Counted) -> None:
+    if rules.color[route] != GRAY:
+        counted.color_spaces[rules.color[route]] += rules.length[route] - rules.ferry[route]
+        counted.colored_spaces[0] += rules.length[route] - rules.ferry[route]
+
+
+@inline
 def count_routes(game: State, rules: Rules, seat: int, win: float, notes: Notes, counted: Counted) -> None:
     for place in range(game.route_count[seat]):
         route = game.routes[seat, place]
         counted.route_games[route] += 1 - notes.claimed[route]
         notes.claimed[route] = 1
+        count_link(rules, route, notes, counted)
+        count_color(rules, route, counted)
         counted.claims[route] += 1
         counted.claim_wins[route] += win
         counted.length_claims[rules.length[route]] += 1

@@ -1,6 +1,7 @@
 """Intervals, false-discovery flags and spreads. Deals are independent; the games of one deal are not."""
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from ttr_sim._support.intervals import Estimate, mean_interval, standard_errors
@@ -16,18 +17,37 @@ def mean_of(samples: np.ndarray) -> Estimate:
     return mean_interval(samples.sum(0), (samples**2).sum(0) + UNSEEN_SQUARES, len(samples), np.ones(()))
 
 
-def effect_columns(name: str, differences: np.ndarray) -> dict[str, np.ndarray]:
-    """Mean differences with intervals, and Benjamini-Hochberg flags over all that are not NaN."""
+def error_of(estimate: Estimate, deals: float = np.inf) -> np.ndarray:
+    return (estimate.high - estimate.low) / 2 / standard_errors(deals - 1)
+
+
+def flags_of(estimate: Estimate, deals: int) -> np.ndarray:
+    """Which values differ from zero, by Benjamini and Hochberg's rule over all that are not NaN."""
     from scipy.stats import false_discovery_control  # slow to import, and no worker needs it
 
-    deals = len(differences)
-    estimate = mean_of(differences)
-    error = (estimate.high - estimate.value) / standard_errors(deals - 1)
     tested = ~np.isnan(estimate.value)
     flagged = np.zeros(len(estimate.value), bool)
     if deals >= FEWEST_DEALS_TO_FLAG and tested.any():
-        chances = 2 * special.stdtr(deals - 1, -np.abs(estimate.value / error)[tested])
+        chances = 2 * special.stdtr(deals - 1, -np.abs(estimate.value / error_of(estimate, deals))[tested])
         flagged[tested] = false_discovery_control(chances) <= FALSE_DISCOVERY_RATE
+    return flagged
+
+
+def estimate_in(table: pd.DataFrame, name: str) -> Estimate:
+    return Estimate(*(table[f"{name}{end}"].to_numpy(float) for end in ("", "_low", "_high")))
+
+
+def change_between(before: Estimate, after: Estimate) -> Estimate:
+    """As if the two were independent. On shared deals that errs on the safe side."""
+    change = after.value - before.value
+    reach = standard_errors() * np.hypot(error_of(before), error_of(after))
+    return Estimate(change, change - reach, change + reach)
+
+
+def effect_columns(name: str, differences: np.ndarray) -> dict[str, np.ndarray]:
+    """Mean differences, with intervals and flags."""
+    estimate = mean_of(differences)
+    flagged = flags_of(estimate, len(differences))
     if name in ("win", "premium"):
         estimate = Estimate(*np.clip(estimate, -1, 1))
     return estimate.columns(name) | {f"{name}_flagged": flagged}

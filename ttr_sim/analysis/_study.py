@@ -2,22 +2,27 @@
 
 import copy
 import math
+import os
 import warnings
 from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
+from pathlib import Path
 from typing import Any
 
 from ttr_sim import league
-from ttr_sim._editions import Edition, checked_players, is_race_edition
+from ttr_sim._editions import Edition, checked_players, edition_to_dict, is_race_edition
 from ttr_sim._editions import edition as find_edition
-from ttr_sim._runner import enter, examine, worker_count
+from ttr_sim._runner import Entrant, enter, examine, worker_count
 from ttr_sim._support.errors import AgentError, InputError, whole_number
+from ttr_sim.analysis._journal import Journal
 from ttr_sim.league._internal import make_schedule
 
 DEFAULT_GAMES = 4800  # an even chance is then known to 1.4 points
 FEW_GAMES = 1000
 MAX_GAMES = 200_000  # every deal's outcome is held in memory
 FEWEST_DEALS = 2  # that have a variance
+USUAL_FIRST, USUAL_SECOND = "planner", "policy"
+SECOND_SHARE = 0.25  # of a study's games: one of `policy` costs about seven of `planner`
 
 Agents = Sequence[Any] | Mapping[str, Any]
 
@@ -59,6 +64,8 @@ class Study:
         games: For each route, ticket or setting, rounded up to whole deals. Under 1,000 draws a warning.
         workers: How many of this machine's cores to use. By default, all.
         scheduler: The address of a Dask cluster to play on instead.
+        journal: A folder to keep the games in as they are played. A study with the same conditions and
+            folder takes them from there, so it resumes where an interrupted one stopped.
 
     Raises:
         InputError: For a bad argument or agent.
@@ -75,6 +82,7 @@ class Study:
         workers: int | None = None,
         scheduler: str | None = None,
         progress: bool = True,
+        journal: str | os.PathLike[str] | None = None,
     ) -> None:
         self._edition = find_edition(edition)
         self._players = checked_players(self.edition, players)
@@ -82,6 +90,7 @@ class Study:
         self._seed = whole_number(seed, "seed", 0, 2**64 - 1)
         worker_count(workers)
         self._workers, self._scheduler, self._progress = workers, scheduler, progress
+        self._journal = None if journal is None else Journal(journal)
         self._seat(agents)
         if warning := too_few_games(self.games):
             warnings.warn(warning, stacklevel=2)
@@ -131,7 +140,21 @@ class Study:
             other._seat(agents)
         return other
 
+    def _shortened(self, share: float) -> "Study":
+        other = copy.copy(self)
+        other._deals = max(FEWEST_DEALS, math.ceil(share * self.deals))
+        return other
+
+    def _piece(self, entrants: Sequence[Entrant], *work: Any) -> Path | None:
+        """The place of some games in the journal, if there is one."""
+        if self._journal is None:
+            return None
+        agents = [(each.label, each.spec, each.version, each.digest) for each in entrants]
+        return self._journal.piece(edition_to_dict(self.edition), self.players, self.seed, agents, *work)
+
     def _league(self, table: Mapping[str, Any], games: int, keep_moves: bool = False) -> league.League:
+        is_known = table is self._table or self._journal is None
+        entrants = self._entrants if is_known else examine(enter(table), self.edition)
         return league.run(
             table,
             edition=self.edition,
@@ -140,6 +163,7 @@ class Study:
             seed=self.seed,
             workers=self._workers,
             scheduler=self._scheduler,
+            out=self._piece(entrants, "league", games, keep_moves),
             keep_moves=keep_moves,
             progress=self._progress,
         )
@@ -157,6 +181,11 @@ def checked_study(study: Study) -> Study:
     return study
 
 
+def discard_journal(study: Study) -> None:
+    if study._journal is not None:
+        study._journal.discard()
+
+
 def spoiled_by(agent: str, message: str) -> AgentError:
     """A forfeit would pass for an effect."""
     advice = "`ttr-sim check_agent` helps to find the fault"
@@ -166,6 +195,31 @@ def spoiled_by(agent: str, message: str) -> AgentError:
 def require_whole_games(played: league.League) -> None:
     if played.forfeits:
         raise spoiled_by(played.forfeits[0].agent, played.forfeits[0].message)
+
+
+def rehearse(study: Study, change: str) -> None:
+    """Play one deal, so that an agent that cannot play with some `change` is refused before the long work."""
+    brief = copy.copy(study)
+    brief._journal = None
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of stalls and forfeits
+            require_whole_games(brief._league(brief._table, 1))
+    except AgentError as error:
+        raise AgentError(f"{name_of(study)} cannot play with {change}: {error}") from error
+
+
+def name_of(study: Study) -> str:
+    return ", ".join(study.agents)
+
+
+def second_opinion(study: Study, agents: Agents | str | None, taken: Sequence[Study] = ()) -> Study | None:
+    """The study under other strong players, with fewer games. It is None if they have a part in it already."""
+    if agents is None:
+        return None
+    if agents == USUAL_SECOND and study.agents == (USUAL_SECOND,):
+        agents = USUAL_FIRST
+    other = study._with(agents=agents)._shortened(SECOND_SHARE)
+    return None if any(other.agents == each.agents for each in (study, *taken)) else other
 
 
 def require_points(edition: Edition, question: str) -> None:

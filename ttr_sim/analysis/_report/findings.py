@@ -1,13 +1,17 @@
 """A report's findings in words. Nothing is named unless the evidence singles it out."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ttr_sim.analysis._frames import by_link, link_name
+from ttr_sim.analysis._measured import Measured
+from ttr_sim.analysis._observed import Observed
 from ttr_sim.analysis._pricing import is_clear_fall
-from ttr_sim.analysis._study import too_few_games
+from ttr_sim.analysis._route_edits import OVERUSED, RARE, rare_links, short_colors
+from ttr_sim.analysis._study import name_of, too_few_games
 from ttr_sim.analysis._sweeps import EVEN, STYLES, break_even, dominant_style
 
 if TYPE_CHECKING:
@@ -17,6 +21,14 @@ TITLE = "Ticket to Ride board balance"
 NAMED = 3
 NO_POINTS = "this game is a race for tickets, with no points, so there is no {}."
 UNSURE = "none that these games can tell from chance."
+BOTH = " [both]"
+
+
+class SecondOpinion(NamedTuple):
+    """What the second agents show."""
+
+    measured: Measured
+    routes_given: pd.DataFrame
 
 
 def ranged(row: Mapping[str, Any], name: str, scale: float = 100, style: str = "+z.1f") -> str:
@@ -28,30 +40,63 @@ def ranged(row: Mapping[str, Any], name: str, scale: float = 100, style: str = "
     return f"{value:{style}} ({ends[0]} to {ends[1]})"
 
 
-def _named(report: "Report", table: pd.DataFrame, name: str, sign: int) -> str:
+def sentence(text: str) -> str:
+    """With a capital, unless it starts with a figure or a label."""
+    first, _, _ = text.partition(" ")
+    return text[0].upper() + text[1:] if first.isalpha() else text
+
+
+def _listed(rows: pd.DataFrame, shared: pd.Index, figure: Callable[[Any], str]) -> str:
+    """The first few rows. Those that are `shared` with the second agents come first, and are marked."""
+    is_shared = rows.index.isin(shared)
+    items = [
+        f"{link_name(label) if isinstance(label, frozenset) else label} {figure(row)}{BOTH * (label in shared)}"
+        for label, row in pd.concat([rows[is_shared], rows[~is_shared]])[:NAMED].iterrows()
+    ]
+    return "; ".join(items) + f"; and {len(rows) - NAMED} more" * (len(rows) > NAMED) + "."
+
+
+def _named(report: "Report", table: pd.DataFrame, second: pd.DataFrame | None, name: str, sign: int) -> str:
     """The flagged rows on one side of zero: the farthest, or with too few games, in the board's order."""
     rows = table[table[f"{name}_flagged"] & (sign * table[name] > 0)]
     rough = too_few_games(report.study.games) is not None
     if not rough:
         rows = rows.sort_values(name, ascending=sign < 0, kind="stable")
+    second = table[:0] if second is None else second
+    second = second[(sign * second[f"{name}_low"] > 0) & (sign * second[f"{name}_high"] > 0)]
     if rows.index.name == "route":  # twins tell the same story
-        rows = rows[~rows[["a", "b"]].apply(frozenset, axis=1, result_type="reduce").duplicated()]
-        rows = rows.set_axis(rows["a"] + "-" + rows["b"])
+        rows, second = by_link(rows), by_link(second)
     else:  # and so do copies of a ticket
         rows = rows[~rows.index.str.replace(r" #\d+$", "", regex=True).duplicated()]
     if rows.empty:
         return UNSURE
-    listed = "; ".join(f"{label} {ranged(row, name)}" for label, row in rows[:NAMED].iterrows())
-    more = f"; and {len(rows) - NAMED} more" if len(rows) > NAMED else ""
-    return f"{'too few games to rank them, but these stand out: ' * rough}{listed}{more}."
+    listed = _listed(rows, second.index, lambda row: ranged(row, name))
+    return f"{'too few games to rank them, but these stand out: ' * rough}{listed}"
+
+
+def _seen(report: "Report", find: Callable[[Observed], pd.DataFrame], name: str, meaning: str) -> str:
+    """What `find` picks out of the games that were watched."""
+    rows = find(report.observed)
+    shared = find(report._second.measured.observed) if report._second else rows[:0]
+    if rows.empty:
+        return f"none is shown to be {meaning}."
+    return f"these are {meaning}: {_listed(rows, shared.index, lambda row: ranged(row, name, 1, '.1%'))}"
+
+
+def _lead_of_first(observed: Observed) -> int:
+    """1 for a clear advantage, -1 for a clear handicap, and otherwise 0."""
+    first = observed.seats.iloc[0]
+    return int(first["advantage_low"] > 0) - int(first["advantage_high"] < 0)
 
 
 def _seats(report: "Report") -> str:
-    first = report.observed.seats.iloc[0]
-    even = first["advantage_low"] <= 0 <= first["advantage_high"]
-    verdict = "which cannot be told from an equal share" if even else "against an equal share"
-    rate = ranged(first, "win_rate", 1, ".1%")
-    return f"the first player wins {rate} of games, {verdict} of {100 / report.study.players:.1f}%."
+    lead = _lead_of_first(report.observed)
+    verdict = "against an equal share" if lead else "which cannot be told from an equal share"
+    rate = ranged(report.observed.seats.iloc[0], "win_rate", 1, ".1%")
+    mark = (
+        BOTH if lead and report._second and lead == _lead_of_first(report._second.measured.observed) else ""
+    )
+    return f"the first player wins {rate} of games, {verdict} of {100 / report.study.players:.1f}%{mark}."
 
 
 def _style(report: "Report") -> str:
@@ -77,7 +122,7 @@ def _points(points: pd.DataFrame) -> str:
 def _proposal(report: "Report") -> str:
     if report.proposal is None:
         return "none, as these agents cannot play with other values."
-    tickets, spread = report.proposal.tickets, report.proposal.spread
+    tickets, spread = report.proposal.tickets, report.proposal.checks
     changed = int((tickets["points"] != tickets["proposed"]).sum())
     own = spread.iloc[0]
     if not changed:
@@ -85,18 +130,17 @@ def _proposal(report: "Report") -> str:
             "none, as these games show no spread of ticket advantage that new values would cure. "
             f"It is {ranged(own, 'before', style='.1f')} points."
         )
-    moves = [
+    moves = ", and ".join(
         f"from {ranged(row, 'before', style='.1f')} to {ranged(row, 'after', style='.1f')} under {agents}"
+        + " (no part in the fit)" * (not row["fitted"])
         for agents, row in spread.iterrows()
-    ]
+    )
     verdict = (
         "The fall is clear."
         if is_clear_fall(report.proposal)
         else "No fall is shown: keep the old values, or play more games."
     )
-    others = "".join(f" The spread goes {move}." for move in moves[1:])
-    check = f"On fresh deals the spread of ticket advantage goes {moves[0]}."
-    return f"{changed} of {len(tickets)} change. {check} {verdict}{others}"
+    return f"{changed} of {len(tickets)} change. On fresh deals the spread of ticket advantage goes {moves}. {verdict}"
 
 
 def widest_interval(report: "Report") -> float:
@@ -109,14 +153,31 @@ def findings(report: "Report") -> dict[str, str]:
     """A sentence or two for each topic."""
     race = report.sweep_points is None
     lucky, unlucky = ("Lucky", "Unlucky") if race else ("Overpriced", "Underpriced")
+    given = denied = tickets = None
+    marks = ""
+    if second := report._second:
+        given, denied, tickets = (
+            second.routes_given,
+            second.measured.routes_denied,
+            second.measured.ticket_advantage,
+        )
+        own, other = name_of(report.study), name_of(second.measured.study)
+        marks = f" The figures are of {own};{BOTH} marks what holds for {other} too."
+    overused = (
+        f"on over {OVERUSED / len(report.observed._colors):.0%} of the coloured spaces that get claimed"
+    )
     return {
         "Units": "percentage points of win chance, with 95% intervals. "
-        f"The widest for a route or ticket is ±{100 * widest_interval(report):.1f}.",
-        "Best routes for their length": _named(report, report.routes_given, "premium", 1),
-        "Worst routes for their length": _named(report, report.routes_given, "premium", -1),
-        "Bottlenecks": _named(report, report.routes_denied, "win", -1),
-        f"{lucky} tickets": _named(report, report.ticket_advantage, "win", 1),
-        f"{unlucky} tickets": _named(report, report.ticket_advantage, "win", -1),
+        f"The widest for a route or ticket is ±{100 * widest_interval(report):.1f}.{marks}",
+        "Best routes for their length": _named(report, report.routes_given, given, "premium", 1),
+        "Worst routes for their length": _named(report, report.routes_given, given, "premium", -1),
+        "Bottlenecks": _named(report, report.routes_denied, denied, "win", -1),
+        "Routes hardly claimed": _seen(
+            report, rare_links, "claimed", f"claimed in under {RARE:.0%} of games"
+        ),
+        "Short colours": _seen(report, short_colors, "played", overused),
+        f"{lucky} tickets": _named(report, report.ticket_advantage, tickets, "win", 1),
+        f"{unlucky} tickets": _named(report, report.ticket_advantage, tickets, "win", -1),
         "New ticket values": NO_POINTS.format("value to propose") if race else _proposal(report),
         "Seat advantage": _seats(report),
         "Dominant style": _style(report),

@@ -1,0 +1,38 @@
+"""Why a ticket is luckier or unluckier than the rest, as far as the map can say."""
+
+import pandas as pd
+
+from ttr_sim._editions import Edition
+from ttr_sim.analysis._fitting import points_of
+from ttr_sim.analysis._graph import ticket_paths
+
+TELLING = 0.5  # standard deviations from the deck's median
+MOST_REASONS = 2
+NO_REASON = "the map shows no plain cause, but the games do"
+
+# The more of each a ticket has, the luckier it is. A wording has the ticket's figure, and then the deck's.
+WORDINGS = {
+    "pay": "it pays {:.1f} points a train, where the usual ticket pays {:.1f}",
+    "routes_pay": "the routes on its way score {:.1f} points a train, against {:.1f} for the usual ticket",
+    "trains": "it gives a purpose to {:.0f} trains, against {:.0f} for the usual ticket",
+    "shared": "its way is shared by {:.1f} other tickets, against {:.1f} for the usual one",
+}
+
+
+def reasons_for(edition: Edition, directions: pd.Series) -> list[str]:
+    """For some tickets, by name: what speaks for a rise, where the direction is 1, or for a cut, where it is -1."""
+    paths = ticket_paths(edition)
+    traits = paths.assign(
+        pay=points_of(edition) / paths["trains"], routes_pay=paths["route_points"] / paths["trains"]
+    )[list(WORDINGS)]
+    usual = traits.median()
+    oddness = (traits - usual) / traits.std().clip(lower=0.1 * usual)
+    reasons = []
+    for ticket, direction in directions.items():
+        telling = (-direction * oddness.loc[ticket]).nlargest(MOST_REASONS)
+        words = [
+            WORDINGS[name].format(traits.loc[ticket, name], usual[name])
+            for name in telling.index[telling > TELLING]
+        ]
+        reasons.append("; and ".join(words) or NO_REASON)
+    return reasons
