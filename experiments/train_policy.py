@@ -12,6 +12,7 @@ import math
 import shutil
 from contextlib import suppress
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,14 +31,13 @@ from ttr_sim.agents._policy import SHIPPED_WEIGHTS
 OPPONENTS = ("planner", *["self"] * 7, "past", "planner", "self", "hoarder")
 RECIPE = {
     "width": 192,
-    "envs": 1024,
-    "horizon": 32,
-    "learning_rate": 1e-3,
+    "envs": 2048,
+    "horizon": 16,
+    "learning_rate": 1.5e-3,
     "gae_lambda": 0.85,
     "opponents": OPPONENTS,
 }
 RECIPE |= {"barrier": 0.01, "curiosity": 0.015, "insight": 1.0}
-LARGE_BATCHES = {"envs": 2048, "horizon": 16}
 SETTLING = {
     "entropy": 0.02,
     "barrier": 0.003,
@@ -57,16 +57,8 @@ class Stage(NamedTuple):
 STAGES = {
     "short": Stage({"steps": 2_000_000, "evaluations": 1} | SETTLING),
     "hold_out": Stage({"steps": 10_000_000, "evaluations": 5}),
-    "all": Stage(
-        {"steps": 32_000_000, "learning_rate": 6e-4, "evaluations": 8} | LARGE_BATCHES,
-        "hold_out",
-        stop_at=16e6,
-    ),
-    "settle": Stage(
-        {"steps": 22_000_000, "learning_rate": 5e-4, "evaluations": 4} | LARGE_BATCHES | SETTLING,
-        "all",
-        usa=16,
-    ),
+    "all": Stage({"steps": 32_000_000, "learning_rate": 8e-4, "evaluations": 8}, "hold_out", stop_at=16e6),
+    "settle": Stage({"steps": 34_000_000, "learning_rate": 5e-4, "evaluations": 8} | SETTLING, "all", usa=16),
 }
 HELD_OUT = ("india", "london", "lattice")
 # How often each edition is played as printed, against 1 for the others. A short game gives few decisions.
@@ -138,6 +130,12 @@ def leave_out(network: PolicyNetwork, kind: str) -> None:
             kept[place] = not any(fnmatch(name, pattern) for pattern in KINDS_OF_INPUT[kind])
         layer.weight.data *= kept
         layer.weight.register_hook(kept.mul)
+        # The optimiser mixes a layer's columns, so rounding would bring them back.
+        layer.register_forward_hook(partial(_hold, kept))
+
+
+def _hold(kept: torch.Tensor, layer: torch.nn.Module, *_: Any) -> None:
+    layer.weight.data *= kept
 
 
 def input_names(record: np.dtype, prefix: str = "") -> list[str]:

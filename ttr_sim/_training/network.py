@@ -47,6 +47,14 @@ class PolicyNetwork(StoredModule):
             self.options.weight[0, option_column("planners")] = 1.0
             self.query.bias[0] = PLANNERS_LEAD
 
+    def matrices(self) -> list[Tensor]:
+        """The weights of every layer but the tiny last one."""
+        return [
+            layer.weight
+            for layer in self.children()
+            if isinstance(layer, nn.Linear) and layer is not self.estimates
+        ]
+
     def forward(self, situations: Tensor, options: Tensor, decisions: Tensor) -> tuple[Tensor, Tensor]:
         """The log-probability of each option, and each situation's estimates.
 

@@ -19,6 +19,7 @@ from ttr_sim._training.evaluation import evaluate
 from ttr_sim._training.experience import DrawTable, Experience, Minibatch
 from ttr_sim._training.network import PolicyNetwork
 from ttr_sim._training.settings import TrainingSettings
+from ttr_sim._training.soap import Soap
 from ttr_sim.agents._internal import (
     ESTIMATES,
     Checkpoint,
@@ -36,7 +37,7 @@ MEASURES = ("entropy", "value_loss", "kl")
 
 
 class Trainer:
-    """A network, its optimiser and its past versions.
+    """A network, its optimisers and its past versions.
 
     Args:
         edition: What it is evaluated on, and plays unless `draw_table` is given.
@@ -57,7 +58,12 @@ class Trainer:
         self.network = PolicyNetwork(
             settings.width, settings.rank, torch.Generator().manual_seed(settings.seed)
         ).to(device)
-        self.optimiser = torch.optim.Adam(self.network.parameters(), betas=(0.9, 0.99), eps=1e-6, fused=True)
+        matrices = self.network.matrices()
+        self._soaps = [Soap(matrix) for matrix in matrices]
+        others = [
+            each for each in self.network.parameters() if not any(each is matrix for matrix in matrices)
+        ]
+        self.optimiser = torch.optim.Adam(others, betas=(0.9, 0.99), eps=1e-6, fused=True)
         self.past: list[dict[str, np.ndarray]] = []
         threads = max(1, cpu_count() - torch.get_num_threads())
         self._experience = Experience(
@@ -151,10 +157,12 @@ class Trainer:
         entropy = -(log_probabilities.exp() @ log_probabilities)
         bonus = fraction * (settings.entropy * entropy + log_probabilities @ floors)
 
-        self.optimiser.zero_grad()
+        self.network.zero_grad()
         ((policy_loss + VALUE_WEIGHT * value_loss / spread - bonus) / settings.envs).backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT, foreach=True)
         self.optimiser.step()
+        for soap in self._soaps:
+            soap.step(settings.learning_rate * fraction)
         with torch.no_grad():
             decided = max(1, len(acted))
             return torch.stack(

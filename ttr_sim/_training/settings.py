@@ -23,7 +23,7 @@ class TrainingSettings:
     envs: int = _setting(512, 1, 16_384, "decisions in a minibatch")
     horizon: int = _setting(48, 8, 1024, "minibatches in an update")
     epochs: int = _setting(1, 1, 100, "passes over each update's steps")
-    learning_rate: float = _setting(3e-3, 0, 1, "Adam's first step size; it falls evenly to a twentieth")
+    learning_rate: float = _setting(3e-3, 0, 1, "the first step size; it falls evenly to a twentieth")
     gae_lambda: float = _setting(0.9, 0, 1, "how far an advantage looks ahead")
     clip: float = _setting(0.2, 0, 1, "PPO's bound on the change of an action's probability")
     entropy: float = _setting(0.03, 0, 10, "the first weight of the entropy bonus; it falls likewise")
