@@ -176,3 +176,22 @@ def varied_edition(name: str, seed: int) -> ttr.Edition:
             return _seats_all(ttr.edition(name, **rules))
         except ttr.InputError:
             continue
+
+
+def mispriced_edition(edition: ttr.Edition, seed: int) -> ttr.Edition:
+    """The same with tickets that pay too much or too little, as a designer's draft does. A few are far out."""
+    rng = np.random.default_rng([seed, len(FAMILIES) + 1])
+    board = edition.board
+    spreads = np.where(rng.random(len(board.tickets)) < 0.1, 1.0, rng.uniform(0.15, 0.55))
+
+    def scaled(points: int, factor: float) -> int:
+        return int(np.clip(round(points * factor), 1, 60))
+
+    tickets = [
+        ticket._replace(
+            points=scaled(ticket.points, factor),
+            others=tuple((place, scaled(points, factor)) for place, points in ticket.others),
+        )
+        for ticket, factor in zip(board.tickets, rng.lognormal(0, spreads), strict=True)
+    ]
+    return ttr.edition(edition, ttr.Board(board.routes, tickets, board.places, board.name))

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from generated import FAMILIES, generated_edition, varied_edition
+from generated import FAMILIES, generated_edition, mispriced_edition, varied_edition
 
 import ttr_sim as ttr
 from ttr_sim._editions.rules import EDITIONS
@@ -72,6 +72,10 @@ FAVOURED = {
     "london": 3,
 }
 SHARES = {"printed": 0.68, "varied": 0.1, "generated": 0.22}
+MISPRICED_SHARE, MISPRICED = (
+    0.16,
+    400,
+)  # after `hold_out`, so many of the games are on one of so many such decks
 GENERATED, VARIED = 250, 16  # for each family, and for each edition; their seeds start at 0
 TWO_PLAYERS = 0.72
 KINDS_OF_INPUT = {
@@ -112,9 +116,16 @@ def tables(left_out: tuple[str, ...], usa: int) -> DrawTable:
     }
     kinds, bounds = list(SHARES), np.cumsum(list(SHARES.values()))
 
-    def draw(rng: np.random.Generator) -> tuple[ttr.Edition, int]:
+    def any_edition(rng: np.random.Generator) -> ttr.Edition:
         pool = pools[kinds[bounds[:-1].searchsorted(rng.random())]]
-        edition = pool[rng.integers(len(pool))]
+        return pool[rng.integers(len(pool))]
+
+    seeds = () if left_out else range(MISPRICED)
+    mispriced = [mispriced_edition(any_edition(np.random.default_rng(seed)), seed) for seed in seeds]
+
+    def draw(rng: np.random.Generator) -> tuple[ttr.Edition, int]:
+        is_mispriced = mispriced and rng.random() < MISPRICED_SHARE
+        edition = mispriced[rng.integers(MISPRICED)] if is_mispriced else any_edition(rng)
         return edition, 2 if rng.random() < TWO_PLAYERS else int(
             rng.integers(3, edition.rules["max_players"] + 1)
         )

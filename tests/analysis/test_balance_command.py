@@ -2,6 +2,9 @@ import dataclasses
 import errno
 import os
 import re
+import subprocess
+import sys
+import time
 
 import pytest
 from analysis.study_helpers import HELPERS, ROUGH, study
@@ -65,6 +68,30 @@ def test_the_report_keeps_the_rules_names_its_checkers_and_tells_of_stalls_once(
     assert "would overwrite" in capsys.readouterr().err
 
 
+def test_a_killed_run_resumes_to_the_same_page(tmp_path):
+    arguments = [*QUICK, "--games", "40", "--second-agents"]
+    assert run(*arguments, "--out", tmp_path / "whole") == 0
+    command = [sys.executable, "-m", "ttr_sim.balance", *arguments, "--out", tmp_path / "cut"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while len(list(tmp_path.glob("cut/unfinished/*"))) < 4 and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert not (tmp_path / "cut" / "report.html").exists()
+    assert run(*arguments, "--out", tmp_path / "cut") == 0
+    assert (tmp_path / "cut/report.html").read_bytes() == (tmp_path / "whole/report.html").read_bytes()
+    assert not (tmp_path / "cut" / "unfinished").exists()
+
+
+def test_compare_takes_the_board_before_the_edit(tmp_path, capsys):
+    board = ttr.load_board("small")
+    board.save(tmp_path / "v1")
+    board.change_ticket("Elmstow", "Ivyford", points=20).save(tmp_path / "v2")
+    assert (
+        run(*QUICK, "--board", tmp_path / "v2", "--compare", tmp_path / "v1", "--out", tmp_path / "out") == 0
+    )
+    assert "The ticket Elmstow-Ivyford was " in capsys.readouterr().out
+
+
 def test_a_race_gets_win_chances_and_is_told_that_it_has_no_points(tmp_path, capsys):
     assert run(*QUICK, "--edition", "first_journey", "--out", tmp_path) == 0
     assert "New ticket values: this game is a race for tickets, with no points" in capsys.readouterr().out
@@ -83,6 +110,8 @@ def test_a_race_gets_win_chances_and_is_told_that_it_has_no_points(tmp_path, cap
         (["--agents", f"{HELPERS}:Broken"], "no such plan"),
         (["--rule", "train=3"], "did you mean 'trains'"),
         (["--board", "nowhere"], "nowhere"),
+        (["--compare", "nowhere"], "nowhere"),
+        (["--second-agents", "polcy"], "did you mean 'policy'"),
     ],
 )
 def test_mistakes_exit_2_and_write_nothing(tmp_path, capsys, arguments, words):

@@ -91,7 +91,7 @@ class Fit:
             table = pd.DataFrame(np.column_stack([*columns, each["fate"].mean(axis=0)]))
             advantage, error, slope, fate = table.groupby(self._kinds).transform("mean").to_numpy().T
             readings.append(
-                Reading(self.points, advantage, error, slope, fate, float(spread.value), spread.low > 0)
+                Reading(self.points, advantage, error, slope, fate, float(spread.value), bool(spread.low > 0))
             )
 
     @property
@@ -121,7 +121,7 @@ class Fit:
     def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
         """A safe step from the present values. A ticket that is mostly failed goes no higher than its path's value."""
         rise = np.maximum(1, LONGEST_STEP * np.maximum(self.points, self._printed.mean()))
-        floors = self._floors if len(self._readings[0]) == 1 else 1
+        floors = np.where(self._fates() < SELDOM, self._floors, 1)
         ceilings = np.where(self._fates() <= 0, self._by_path, MAX_TICKET_POINTS)
         ends = np.ceil(self.points * (1 - LONGEST_STEP)), np.floor(self.points + rise)
         lowest, highest = (np.clip(end, floors, ceilings) for end in ends)
@@ -134,7 +134,7 @@ class Fit:
             total = self._printed[deck].sum()
             taxes = [-LARGEST_TAX, LARGEST_TAX]  # on each point
             for _ in range(BISECTIONS):
-                tax = np.mean(taxes)
+                tax = sum(taxes) / 2
                 taxes[int(values[(costs[deck] + tax * values).argmin(axis=1)].sum() <= total)] = tax
             ends = [(costs[deck] + tax * values).argmin(axis=1) for tax in taxes]
             places[deck] = min(ends, key=lambda end: abs(values[end].sum() - total))

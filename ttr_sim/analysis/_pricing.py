@@ -75,15 +75,13 @@ def _priced(edition: Edition, points: np.ndarray) -> Edition:
 
 
 def _fit(studies: Sequence[Study], measured: Sequence[Differences]) -> Fit:
-    """Step and play again, until the rounds are up or no spread can be shown."""
+    """Step and play again, for all the rounds, unless the first shows no spread."""
     edition = studies[0].edition
     fit = Fit(edition, studies[0].players, measured)
-    for number in range(ROUNDS):
+    for number in range(ROUNDS if fit.is_uneven else 0):
         if number:
             priced, label = _priced(edition, fit.points), f"ticket values, round {number + 1}"
             fit.add([offer_each_ticket(study._with(priced), label, number) for study in studies])
-        if not fit.is_uneven:
-            break
         fit.step()
     return fit
 
@@ -159,7 +157,7 @@ def propose_tickets(
 ) -> Proposal:
     """Find whole ticket values under which no opening ticket is much luckier than another, and check them.
 
-    It takes up to four rounds, each on new deals, because bots choose tickets by their values. The total is
+    It takes four rounds, each on new deals, because bots choose tickets by their values. The total is
     kept, but for rounding. With too few games to show any spread, the values are left as they are.
 
     Args:

@@ -41,11 +41,15 @@ def _about_tickets(proposal: Proposal) -> Iterator[str]:
         yield "Leave the ticket values as they are: no others were shown to be fairer."
         return
     for name, row in proposal.edits.iterrows():
-        verb = "Raise" if row["proposed"] > row["points"] else "Lower"
-        luck = f"{'adds' if row['before'] > 0 else 'takes'} {100 * abs(row['before']):.0f} points"
+        is_raised = row["proposed"] > row["points"]
+        verb, effect = ("Raise", "lowers") if is_raised else ("Lower", "raises")
+        is_sized = (
+            row["before_high"] < 0 if is_raised else row["before_low"] > 0
+        )  # by the check's games alone
+        size = f" by {100 * abs(row['before']):.1f} points" * bool(is_sized)
         yield (
-            f"{verb} the ticket {name} from {row['points']} to {row['proposed']}. Being dealt it {luck} "
-            f"{'to' if row['before'] > 0 else 'from'} a player's chance to win. {sentence(row['reason'])}."
+            f"{verb} the ticket {name} from {row['points']} to {row['proposed']}. "
+            f"Being dealt it {effect} a player's chance to win{size}. {sentence(row['reason'])}."
         )
     fitted = proposal.checks[proposal.checks["fitted"]]
     changed = int((proposal.tickets["points"] != proposal.tickets["proposed"]).sum())

@@ -180,7 +180,7 @@ def report(
     obstacle = _obstacle_to_proposal(studies) if has_points else None
     _announce(study, "Giving and closing each route")
     given, closed = routes_given(study), routes_closed(study)
-    opinion = second and _ask_again(second, own)
+    opinion = _ask_again(second, own) if second else None
     measured = [own, opinion.measured] if opinion else [own]
     _announce(study, "Setting styles against each other")
     with without_stall_warnings():

@@ -1,0 +1,86 @@
+"""Advice that a designer can act on: under two players, about routes, and about the designer's own edit."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from analysis.study_helpers import ROUGH, study, two_islands
+
+import ttr_sim as ttr
+from ttr_sim import analysis
+
+pytestmark = pytest.mark.filterwarnings(ROUGH)
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """A designer has just raised a ticket far too high, and added a dead end."""
+    board = ttr.load_board("small").change_ticket("Elmstow", "Ivyford", points=20)
+    board = board.add_city("Nowhere").add_route("Ashport", "Nowhere", 1, "red")
+    return analysis.report(study(ttr.edition("small", board), 800), compare="small")
+
+
+def test_the_values_suit_both_strong_players(planted):
+    checks = planted.proposal.checks
+    assert checks["fitted"].to_dict() == {"planner": True, "policy": True, "hoarder": False}
+    assert (checks["after"] < 0.6 * checks["before"])[checks["fitted"]].all()
+    assert list(planted.proposal.spread.index) == ["planner", "hoarder"]
+
+
+def test_a_finding_is_marked_only_if_both_players_show_it(planted):
+    overpriced = next(line for line in str(planted).splitlines() if line.startswith("Overpriced"))
+    assert "Elmstow-Ivyford" in overpriced.split("[both]")[0] and "[both]" in overpriced
+    alone = analysis.report(study(planted.study.edition, 60), second_agents=None, check_agents=None)
+    assert "Elmstow-Ivyford" in str(alone) and "[both]" not in str(alone)
+
+
+def test_the_best_of_at_most_five_edits_is_the_planted_ticket_with_its_reason(planted):
+    edits, own = planted.proposal.edits, planted.proposal.checks.loc["planner"]
+    assert len(edits) <= 5 and edits.index[0] == "Elmstow-Ivyford"
+    assert "points a train, where the usual ticket pays" in edits["reason"].iloc[0]
+    assert own["edits_high"] < own["before_low"]
+    assert "What to change\n--------------\nLower the ticket Elmstow-Ivyford from 20 to " in str(planted)
+
+
+def test_a_comparison_finds_the_edit_and_little_else(planted):
+    rows = planted.comparison.loc["planner"]
+    tickets = rows.loc["ticket advantage"]
+    assert tickets["change"].idxmax() == "Elmstow-Ivyford" and tickets["change_flagged"]["Elmstow-Ivyford"]
+    assert np.isnan(rows.loc[("claimed", "Ashport-Nowhere"), "before"])
+    assert "The route Ashport-Nowhere was absent, and is now 1 red." in str(planted)
+    assert "points, and is now 20 points." in str(planted)
+
+
+def test_a_board_compared_with_itself_has_not_changed():
+    report = analysis.report(study(games=8), second_agents=None, check_agents=None, compare="small")
+    assert (report.comparison["change"].dropna() == 0).all()
+    assert "The two have the same routes, tickets and rules." in str(report)
+
+
+def test_a_bottleneck_is_given_a_bypass_that_was_tried():
+    report = analysis.report(study(two_islands(), 400), second_agents=None, check_agents=None)
+    edit = report.route_edits.set_index(["trouble", "subject"]).loc[("bottleneck", "E1-W1")]
+    assert edit["edit"].startswith("add a gray route E") and "-W" in edit["edit"]
+    assert edit["helps"] and edit["before_high"] < edit["after_low"]
+
+
+def test_the_page_opens_with_the_advice_and_defines_its_columns(planted, tmp_path):
+    planted.save(tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert page.index("What your edit changed") < page.index("What to change") < page.index("<h2>Findings")
+    assert "<dt>Detour</dt><dd>The extra trains" in page
+
+
+def test_a_study_takes_its_games_from_the_journal_and_plays_what_was_cut_off(tmp_path, monkeypatch):
+    whole = analysis.ticket_advantage(study(games=200, journal=tmp_path))
+    (piece,) = tmp_path.glob("*/outcomes.npy")
+    piece.write_bytes(piece.read_bytes()[:-10])
+    pd.testing.assert_frame_equal(analysis.ticket_advantage(study(games=200, journal=tmp_path)), whole)
+    monkeypatch.setattr("ttr_sim.analysis._experiment._Experiment.play", None)
+    pd.testing.assert_frame_equal(analysis.ticket_advantage(study(games=200, journal=tmp_path)), whole)
+
+
+def test_a_journal_never_lends_games_to_other_conditions(tmp_path):
+    analysis.ticket_advantage(study(games=40, journal=tmp_path))
+    for other in ({"seed": 6}, {"agents": "greedy"}, {"edition": ttr.edition("small", trains=15)}):
+        kept = analysis.ticket_advantage(study(games=40, journal=tmp_path, **other))
+        pd.testing.assert_frame_equal(kept, analysis.ticket_advantage(study(games=40, **other)))
