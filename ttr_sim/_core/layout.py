@@ -65,6 +65,7 @@ def _numbers(names: str) -> list[tuple[str, str]]:
     return [(name, "i4") for name in names.split()]
 
 
+HOT_LINES = 16  # the cache lines at the start of a state, which hold what most decisions read
 STATE = layout(
     ("streams", "i8", 2),
     *_numbers("players seat phase turn passes ended_by"),

@@ -38,6 +38,7 @@ from ttr_sim._jit.records import (
     copy_record,
     layout,
     local,
+    prefetch,
     record_of,
     with_values,
 )

@@ -115,3 +115,23 @@ def call_at(_: Any, address: Any, *records: Any) -> Any:
         return builder.call(builder.inttoptr(arguments[0], function.as_pointer()), values)
 
     return types.int64(types.int64, types.StarArgTuple.from_types(records)), generate
+
+
+@intrinsic(prefer_literal=True)
+def prefetch(_: Any, place: Any, lines: Any) -> Any:
+    """Ask the processor for the first so many cache lines of a record or array, which will be needed soon."""
+    if not isinstance(lines, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start = arguments[0]
+        if isinstance(place, types.Array):
+            start = context.make_array(place)(context, builder, start).data
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [_BYTES, word, word, word])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [_BYTES], kind)
+        for line in range(lines.literal_value):
+            address = builder.gep(builder.bitcast(start, _BYTES), [_INT64(line * CACHE_LINE)])
+            builder.call(fetch, [address, word(0), word(3), word(1)])  # to read, into every cache, as data
+
+    return types.none(place, lines), generate

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ttr_sim._core.kernels import is_race, most_of_a_color, tickets_left
+from ttr_sim._core.kernels import is_race, most_of_a_color, tickets_left, within_reach
 from ttr_sim._core.layout import (
     COLOR_COUNT,
     GRAY,
+    HOT_LINES,
     KINDS,
     LOCOMOTIVE,
     NONE,
@@ -20,7 +21,7 @@ from ttr_sim._core.layout import (
     State,
     States,
 )
-from ttr_sim._jit import FloatRows, Floats, Ints, clear_record, entry, inline, layout, local, shared
+from ttr_sim._jit import FloatRows, Floats, Ints, clear_record, entry, inline, layout, local, prefetch, shared
 from ttr_sim._jit.bits import WORD
 from ttr_sim._observations.features import LARGEST, Offsets, OffsetsArray, Sheet, Sheets
 from ttr_sim._observations.mechanisms import write_mechanisms
@@ -31,6 +32,7 @@ from ttr_sim._observations.sheet import Memo, Memos, blank, forget, look_alike, 
 from ttr_sim._support.constants import MAX_FACE_UP, MAX_LENGTH, MAX_ROUTES, MAX_TRAINS
 
 LAST_TRAINS = 12
+SHEET_LINES = 24  # cache lines; all of a plain sheet on the USA
 PHASE_COUNT = len(PHASES)
 BYTES = layout(("counts", "i1", MAX_ROUTES))
 BY_KIND = layout(("counts", "i4", KINDS))
@@ -138,17 +140,18 @@ def write_prices(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet
     for color in range(COLOR_COUNT):
         held[color] = min(game.hand[seat, color], MAX_LENGTH)
     most = np.int8(min(most_of_a_color(game, seat), MAX_LENGTH))
-    is_open = at.route_open
     missing = at.route_cards_missing
     for word in range(rules.words):
+        reach = within_reach(game, rules, seat, word)
         for bit in range(WORD):
             route = word * WORD + bit
             cards = most
             for color in range(COLOR_COUNT):
                 cards = held[color] if rules.color[route] == color else cards
             lacking[route] = max(rules.ferry[route], np.int8(rules.length[route] - cards))
+            lacking[route] &= -np.int8(reach >> bit & 1)
     for route in range(rules.route_count):
-        sheet[missing + route] = lacking[route] * sheet[is_open + route]
+        sheet[missing + route] = lacking[route]
 
 
 @inline
@@ -220,6 +223,17 @@ def write_plain(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, s
     refresh(game, rules, seat, memo, at, sheet)
 
 
+@inline
+def fetch_ahead(game: State, seat: int, memo: Memo, sheet: Sheet) -> None:
+    """A batch is larger than the processor's nearest caches, so the next game is fetched while one is observed."""
+    prefetch(game, HOT_LINES)
+    prefetch(game.tickets[seat], 1)
+    for player in range(game.players):
+        prefetch(game.routes[player], 1)
+    prefetch(memo, 2)
+    prefetch(sheet, SHEET_LINES)
+
+
 def _observing(write_slow: Callable[..., None]) -> Any:
     """Each scheme has an entry of its own, so that the plain one does not compile the extended one."""
 
@@ -244,6 +258,9 @@ def _observing(write_slow: Callable[..., None]) -> Any:
             game, seat = games[index], seats[index]
             if seat == NONE:
                 continue
+            following = min(index + 1, len(games) - 1)
+            whose = max(0, places[following]), max(0, seats[following])
+            fetch_ahead(games[following], whose[1], memos[whose], sheets[whose])
             memo, sheet = memos[max(0, places[index]), seat], sheets[max(0, places[index]), seat]
             if places[index] == NONE and not (
                 index and seats[index - 1] == seat and look_alike(game, games[index - 1], seat)

@@ -37,7 +37,7 @@ class Child:
     def __init__(
         self, function: Callable[..., Any] | None, cwd: str | None = None, path: Sequence[str] = ()
     ) -> None:
-        self._unsent = None if function is None else cloudpickle.dumps(function)
+        self._unsent = b"" if function is None else cloudpickle.dumps(function)
         self._process = Tethered(
             [sys.executable, "-c", _START, *path, *map(str, sys.path)],
             cwd=cwd,
@@ -47,17 +47,15 @@ class Child:
         threading.Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
 
     def assign(self, function: Callable[..., Any]) -> None:
-        """Give a function to a child that was started early, without one."""
+        """Give it another function, or its first if it was started early."""
         self._unsent = cloudpickle.dumps(function)
 
     def call(self, *args: Any, watch: Callable[[], None] = lambda: None) -> Any:
         """Return `function(*args)`, or raise what it raised. `watch` is called meanwhile, and may raise."""
         assert self._process.stdin is not None
         with suppress(OSError, ValueError):  # a dead child is noticed below
-            if self._unsent is not None:
-                _send(self._process.stdin, self._unsent)
-                self._unsent = None
-            _send(self._process.stdin, cloudpickle.dumps(args))
+            unsent, self._unsent = self._unsent, b""
+            _send(self._process.stdin, pickle.dumps((unsent, cloudpickle.dumps(args))))
         while True:
             try:
                 succeeded, value = pickle.loads(self._replies.get(timeout=WATCH_SECONDS))
@@ -119,9 +117,10 @@ def serve() -> None:
             os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    pickled = requests.get()
     while True:
-        request = requests.get()
+        assigned, request = pickle.loads(requests.get())
+        if assigned:
+            function, pickled = None, assigned
         try:
             function = pickle.loads(pickled) if function is None else function
             reply = cloudpickle.dumps((True, function(*pickle.loads(request))))

@@ -19,6 +19,7 @@ from ttr_sim._jit import NANOSECONDS, clock_address
 from ttr_sim._runner import stopwatch, table
 from ttr_sim._runner.desk import Desk
 from ttr_sim._runner.entrants import Entrant
+from ttr_sim._runner.examining import first_agent
 from ttr_sim._runner.lockstep import Lockstep, fit_for_lockstep
 from ttr_sim._runner.playing import GAME_OVER, NEW_GAME, PYTHON_TO_MOVE, play_jobs
 from ttr_sim._runner.stopwatch import HANG_SECONDS, OutOfTime, Stopwatch, too_slow
@@ -137,7 +138,7 @@ class Dealer:
     def __init__(self, entrants: Sequence[Entrant], desk: Desk, time_limit: float) -> None:
         self.entrants = entrants
         self.desk = desk
-        self.agents = [entrant.build() for entrant in entrants]
+        self.agents = list(map(first_agent, entrants))
         self.seats = np.zeros(MAX_SEATS, SEAT)
         self.stopwatch = Stopwatch(desk, time_limit)
         self._closed = False

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -47,13 +48,17 @@ SCRIPT_SUFFIXES = {
 }
 _CACHE_SUFFIXES = {".pyc", ".nbi", ".nbc"}
 _PACKAGE = Path(__file__).resolve().parent.parent
+_EXAMINED: dict[str, Any] = {}  # in a child process: the agents, by label
 
 
-def examine(entrants: Sequence[Entrant], edition: Edition) -> tuple[Entrant, ...]:
-    """The entrants with their files. Users' code runs in a child process."""
+def examine(entrants: Sequence[Entrant], edition: Edition, child: Child | None = None) -> tuple[Entrant, ...]:
+    """The entrants with their files. Users' code runs in a child process, which keeps the agents if it is given."""
     if all(entrant.examined for entrant in entrants):
         return tuple(entrants)
-    child = Child(_Examiner(edition))
+    if child is None:
+        with closing(Child(None)) as own:
+            return examine(entrants, edition, own)
+    child.assign(_Examiner(edition))
     examined = []
     try:
         for entrant in entrants:
@@ -61,9 +66,12 @@ def examine(entrants: Sequence[Entrant], edition: Edition) -> tuple[Entrant, ...
             examined.append(entrant if entrant.examined else child.call(entrant, watch=watch))
     except ChildDied as death:
         raise AgentError(f"cannot build {entrant.label!r}: {death}") from None
-    finally:
-        child.close()
     return tuple(examined)
+
+
+def first_agent(entrant: Entrant) -> Any:
+    """The one that this process has examined, or else a new one. Either way it is the first built here."""
+    return _EXAMINED.pop(entrant.label) if entrant.label in _EXAMINED else entrant.build()
 
 
 def _check_time(entrant: Entrant, deadline: float) -> None:
@@ -78,23 +86,24 @@ class _Examiner:
 
     def __init__(self, edition: Edition) -> None:
         self._edition = edition
-        self._listening = False
+        self._hooked = self._listening = False
         self._read: set[Path] = set()
         self._written: set[Path] = set()
         self._imported: dict[Path, set[Path]] = {}  # by an agent's own module, which is imported only once
 
     def _hear(self, name: str, details: tuple[Any, ...]) -> None:
-        if name == "open" and isinstance(details[0], str | bytes | os.PathLike):
+        if self._listening and name == "open" and isinstance(details[0], str | bytes | os.PathLike):
             opened = self._written if details[2] & (os.O_WRONLY | os.O_RDWR) else self._read
             opened.add(Path(os.fsdecode(details[0])).absolute())
 
     def __call__(self, entrant: Entrant) -> Entrant:
-        if not self._listening:
-            sys.addaudithook(self._hear)
-            self._listening = True
+        if not self._hooked:
+            sys.addaudithook(self._hear)  # which cannot be taken off
+        self._hooked = self._listening = True
         self._read, loaded = set(), _files_of(loaded_modules())
-        agent = entrant.build()
+        agent = _EXAMINED[entrant.label] = entrant.build()
         seat_records([agent], self._edition)
+        self._listening = False
         sources = _files_of(loaded_modules()) - loaded
         found = (sources | self._read | _named_weights(entrant, agent)) - self._written
         found = {path for path in found if _is_users(path)}

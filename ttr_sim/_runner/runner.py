@@ -110,7 +110,7 @@ class Runner:
         with ExitStack() as stack:
             count = min(worker_count(workers), games) if needs_processes else 0
             spares = [stack.enter_context(closing(Child(None))) for _ in range(count)]  # they load meanwhile
-            self.entrants = examine(entrants, programme.edition)
+            self.entrants = examine(entrants, programme.edition, *spares[:1])
             parcel = None if self._is_local else pack(self.entrants)
             bytecode = any(entrant.pickled and not entrant.built_in for entrant in entrants)
             referees = _Referees(programme, (self.entrants, time_limit, parcel), spares)

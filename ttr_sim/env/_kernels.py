@@ -16,6 +16,7 @@ from ttr_sim._core.kernels import (
 from ttr_sim._core.layout import (
     ACTIONS,
     BY_TURN_LIMIT,
+    HOT_LINES,
     MAX_ACTIONS,
     NONE,
     OVER,
@@ -38,6 +39,7 @@ from ttr_sim._jit import (
     kernel,
     layout,
     local,
+    prefetch,
     record_of,
 )
 from ttr_sim._jit.bits import holds, members
@@ -205,6 +207,14 @@ def play(
         mark_mask(rules, legal, mask)
 
 
+@inline
+def fetch_ahead(game: State, slot: Slot, seats: Seats) -> None:
+    prefetch(game, HOT_LINES)
+    prefetch(slot, 2)
+    for seat in range(len(seats)):
+        prefetch(seats[seat], 1)
+
+
 @entry
 def run_slots(
     games: States,
@@ -230,6 +240,8 @@ def run_slots(
         slot = slots[index]
         if slot.order == REST:
             continue
+        following = min(index + 1, len(games) - 1)
+        fetch_ahead(games[following], slots[following], seats[following])
         if slot.order == MOVE and slot.status == FINISHED:
             slot.order = DEAL
         if slot.order in (DEAL, START):
