@@ -1,4 +1,4 @@
-"""Do ticket values that were fitted under the planner help another bot too?
+"""Do ticket values that were fitted under `planner` and `policy` help a third bot too?
 
     python experiments/balance_second_bot.py DIR/board [--agent SPEC] [--games 2400] [--seed 1] [--workers N]
 

@@ -44,7 +44,7 @@ def show(report: analysis.Report) -> None:
         "Routes flagged": given.filter(like="flagged").sum(),
         "Closed to all": report.routes_closed.nsmallest(3, "score").filter(like="score"),
         "Tickets": report.proposal.tickets.drop(columns=["a", "b", "long"]),
-        "Spread": report.proposal.spread,
+        "Spread": report.proposal.checks,
         "Styles": report.styles.filter(like="win_rate"),
         "Points tables": report.sweep_points.filter(regex="win_rate|route_points"),
     }

@@ -20,6 +20,7 @@ from ttr_sim import analysis
 
 HUNGRY = f"{Path(__file__).with_name('hungry_planner.py')}:Hungry"
 FIELDS = {
+    "policy": {"policy": "policy"},
     "planner": {"planner": "planner"},
     "hungry": {"hungry": HUNGRY},
     "mixed": {"planner": "planner", "hungry": HUNGRY, "hoarder": "hoarder", "greedy": "greedy"},
@@ -68,7 +69,7 @@ def study_tickets(study: analysis.Study, with_experiment: bool) -> None:
 
 def study_points(study: analysis.Study) -> None:
     tables = [(), *([int(rate * length + 0.5) for length in range(1, 7)] for rate in POINTS_PER_TRAIN)]
-    for rival in ("planner", "hungry"):
+    for rival in ("policy", "planner", "hungry"):
         results = analysis.sweep(study, "route_points", tables, agents={"hoarder": "hoarder"} | FIELDS[rival])
         print(f"\nThe hoarder against {rival}, {study.players} players")
         print(results.set_axis(["printed", *POINTS_PER_TRAIN]).filter(like="win_rate").round(3), flush=True)

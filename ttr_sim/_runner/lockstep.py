@@ -180,7 +180,10 @@ class Lockstep:
         return self._tables[index]
 
     def _tell_of_the_end(self, entrants: list[int]) -> None:
-        for index in np.flatnonzero(self.movers == ENDED).tolist() if entrants else ():
+        room = self._moves.shape[1] or np.inf  # a game that outgrew it is played again, and told of then
+        for index in (
+            np.flatnonzero((self.movers == ENDED) & (self._counts <= room)).tolist() if entrants else ()
+        ):
             game = game_in(self._states[index : index + 1], self._edition)
             for seat, entrant in enumerate(self._lineups[index].tolist()):
                 if entrant in entrants:
