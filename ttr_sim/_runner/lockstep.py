@@ -120,7 +120,7 @@ class Lockstep:
 
     Args:
         call: The way into an agent's code, given its place among the `agents`.
-        room: How many of each game's moves to keep. A longer game does not count as finished.
+        room: How many of each game's moves to keep, if any. A longer game does not count as finished.
     """
 
     def __init__(
@@ -165,7 +165,7 @@ class Lockstep:
 
     def finished(self) -> np.ndarray:
         """The games that have ended and whose moves fit. There are none unless `play` has returned."""
-        return np.flatnonzero(self._played & (self.movers == ENDED) & (self._counts <= self._moves.shape[1]))
+        return self._ended() if self._played else np.empty(0, np.int64)
 
     def moves_of(self, index: int) -> np.ndarray:
         return self._moves[index, : self._counts[index]].copy()
@@ -179,11 +179,12 @@ class Lockstep:
             self._tables[index] = Table((), self._seats[index])
         return self._tables[index]
 
+    def _ended(self) -> np.ndarray:
+        fits = self._counts <= (self._moves.shape[1] or np.inf)
+        return np.flatnonzero((self.movers == ENDED) & fits)
+
     def _tell_of_the_end(self, entrants: list[int]) -> None:
-        room = self._moves.shape[1] or np.inf  # a game that outgrew it is played again, and told of then
-        for index in (
-            np.flatnonzero((self.movers == ENDED) & (self._counts <= room)).tolist() if entrants else ()
-        ):
+        for index in self._ended().tolist() if entrants else ():
             game = game_in(self._states[index : index + 1], self._edition)
             for seat, entrant in enumerate(self._lineups[index].tolist()):
                 if entrant in entrants:
