@@ -1,0 +1,45 @@
+"""Does searching still pay against bots that neither the beliefs nor the network have met?
+
+python experiments/strangers.py [--games 200] [--rollouts 100]
+
+`policy` and `champion` play the same deals against each stranger. The gain is the search's, deal by deal.
+"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+from scipy import stats
+
+from ttr_sim import league
+
+SEED = 2026
+HERE = Path(__file__).parent
+STRANGERS = {
+    "a ticket follower": f"{HERE.parent / 'docs/examples/ticket_follower.py'}:Follower",
+    "a hungry planner": f"{HERE / 'hungry_planner.py'}:Hungry",
+}
+
+
+def margins(bot: str, stranger: str, games: int, workers: int | None) -> pd.Series:
+    """The bot's mean margin on each deal."""
+    agents = {"bot": bot, "stranger": stranger}
+    rows = league.run(agents, games=games, seed=SEED, workers=workers, progress=False).rows
+    scores = rows.pivot_table(index="deal", columns="agent", values="score", observed=True)
+    return scores["bot"] - scores["stranger"]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--games", type=int, default=200)
+    parser.add_argument("--rollouts", type=int, default=100)
+    parser.add_argument("--workers", type=int)
+    args = parser.parse_args()
+    for name, spec in STRANGERS.items():
+        plain, searching = (
+            margins(bot, spec, args.games, args.workers)
+            for bot in ("policy", f"champion:rollouts={args.rollouts}")
+        )
+        gain = searching - plain
+        error = stats.t.ppf(0.975, len(gain) - 1) * gain.sem()
+        print(f"{name}: policy {plain.mean():+.1f}, a gain of {gain.mean():+.1f} ± {error:.1f}", flush=True)
