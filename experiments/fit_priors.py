@@ -1,8 +1,6 @@
 """Fit the search's prior for what a move is worth, and write it into the package.
 
-    python experiments/fit_priors.py bonuses --games 120    # about a quarter of an hour of one core
-
-The priors `points` and `race` belong to the frozen `mcts`, so a new fit of them must not be committed.
+    python experiments/fit_priors.py    # about twenty minutes of one core
 
 Positions come from games of a small search, with the weights as they stand. In each, up to 14 moves are played
 out in the same worlds. A move's mean value is taken for its position's luck, plus a worth that is normal with the
@@ -50,7 +48,6 @@ TABLES = {
         *[("europe", ["planner"]), ("europe", ["planner"]), ("nordic", ["planner"]), ("nordic", ["planner"])],
     ],
     "race": [*[("first_journey", ["planner"])] * 3, ("first_journey", ["planner", "hoarder"])],
-    "bonuses": [*[("india", ["planner"])] * 3, ("new_york", ["planner"]), ("london", ["planner"])],
 }
 
 TraitRows: TypeAlias = Annotated[Any, array_of(TRAIT_VALUES)]
@@ -146,7 +143,7 @@ def fit(cases: list[Case]) -> np.ndarray:
 
 def write(fitted: dict[str, np.ndarray]) -> None:
     """A line for each trait, with its weight in each circumstance."""
-    stored = json.loads(WEIGHTS_FILE.read_text())
+    stored: dict[str, object] = {"circumstances": CIRCUMSTANCES}
     for kind, weights in fitted.items():
         parts = zip(("mean", "spread"), weights.swapaxes(1, 2).round(3) + 0.0, strict=True)
         stored[kind] = {part: dict(zip(TRAITS, rows.tolist(), strict=True)) for part, rows in parts}
@@ -158,14 +155,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("kinds", nargs="+", choices=TABLES)
     parser.add_argument("--games", type=int, default=180, help="for each line of TABLES")
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     fitted = {}
     with ProcessPoolExecutor(args.workers) as pool:
-        for kind in args.kinds:
-            tables = TABLES[kind]
+        for kind, tables in TABLES.items():
             seeds = range(FIRST_SEED, FIRST_SEED + args.games * len(tables))
             games = track(pool.map(cases_of_game, tables * args.games, seeds), kind, len(seeds))
             fitted[kind] = fit([case for cases in games for case in cases])

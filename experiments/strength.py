@@ -30,6 +30,7 @@ class Match(NamedTuple):
 
 OTHER_EDITIONS = ("europe", "nordic", "first_journey")
 EXPANSIONS = EDITIONS[len(FIRST_EDITIONS) :]
+DECKS = 6  # the first of them, which are other ticket decks for the USA and Europe
 UNFITTED = "small"  # the prior of mcts has seen no position from this board, nor from any expansion
 MATCHES = {
     "planner": [
@@ -47,9 +48,8 @@ MATCHES = {
         Match("usa", "mcts", ["hoarder"] * 3, 400),
         *[Match(name, "mcts", ["planner"], 400) for name in (*OTHER_EDITIONS, UNFITTED)],
         Match("usa", "mcts:rollouts=2400", ["hoarder"], 200),
-        *[Match(name, "mcts:rollouts=80", ["planner"], 100) for name in EXPANSIONS],
-        Match("new_york", "mcts", ["planner"], 100),
-        Match("london", "mcts", ["planner"], 100),
+        *[Match(name, "mcts:rollouts=80", ["planner"], 100) for name in EXPANSIONS[:DECKS]],
+        *[Match(name, "mcts", ["planner"], 100) for name in ("india", "new_york", "london")],
         Match("switzerland", "mcts", ["planner"], 60),
     ],
     "policy": [

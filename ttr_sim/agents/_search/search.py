@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ttr_sim._editions import Edition, bonuses_of, is_race_edition, tables_of
+from ttr_sim._editions import Edition, is_race_edition, tables_of
 from ttr_sim._game import View
 from ttr_sim.agents._beliefs.belief import blank_belief, form
 from ttr_sim.agents._beliefs.records import HOARDS, PLANS, STYLES
@@ -58,7 +58,7 @@ class Settings:
     def prepare(self, record: Any, edition: Edition) -> ModuleType:
         """Fill in what is the evaluator's own in a `SEARCH` record, and return the evaluator."""
         record["settings"]["margin_unit"] = RACE_MARGIN_UNIT if is_race_edition(edition) else 1.0
-        record["weights"] = _prior_weights(_kind_of(edition)) * self.priors
+        record["weights"] = _prior_weights(is_race_edition(edition)) * self.priors
         record["seats"] = new_seat(PLANNING, edition)
         return by_planners
 
@@ -87,17 +87,10 @@ class NetworkSettings(Settings):
         return by_network
 
 
-def _kind_of(edition: Edition) -> str:
-    """Which prior suits it. Under a bonus such as the Grand Tour, a claim beside the plan is worth something else."""
-    if is_race_edition(edition):
-        return "race"
-    return "bonuses" if any(bonus.own for bonus in bonuses_of(edition)) else "points"
-
-
 @cache
-def _prior_weights(kind: str) -> np.ndarray:
+def _prior_weights(race: bool) -> np.ndarray:
     """By part of the prior, circumstance and trait."""
-    stored = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))[kind]
+    stored = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))["race" if race else "points"]
     return np.array([[stored[part][trait] for trait in TRAITS] for part in ("mean", "spread")]).swapaxes(1, 2)
 
 
