@@ -1,6 +1,6 @@
 """Train the network of `policy`, on the printed editions and on generated boards and rules.
 
-    python experiments/train_policy.py --out runs --ship                          # 35 minutes of two cores
+    python experiments/train_policy.py --out runs --ship                          # 50 minutes of two cores
     python experiments/train_policy.py --out runs --stages short --without rivals # what some inputs are worth
 
 The same command again resumes. The stage `hold_out` never sees india, london or a lattice board, so its weights measure
