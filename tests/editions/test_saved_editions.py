@@ -71,8 +71,10 @@ def test_a_file_may_name_a_shipped_board(tmp_path):
         ("[rules]\nlong_tickets_dealt = 2", "means nothing without long tickets"),
         ("trains = 30", r"unknown key 'trains'.*\[rules\]"),
         ('base = "indai"', "unknown edition 'indai'.*india"),
-        ("base = 3", "base must be text"),
+        ("base = 3", "base must be a name in quotes"),
         ("version = 2", "has version 2"),
+        ('version = "1"', "version must be a number without quotes"),
+        ('base = ""', "base must be a name in quotes"),
         ("base = ", "is not TOML.*"),
     ],
 )

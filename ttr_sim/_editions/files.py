@@ -16,6 +16,7 @@ EDITION_FILE = "edition.toml"
 EDITION_VERSION = 1
 MAX_EDITION_BYTES = 100_000
 _KEYS = {"version": int, "base": str, "board": str, "rules": dict}
+_FORMS = {int: "a number without quotes", str: "a name in quotes", dict: "a table, below a line [rules]"}
 
 
 class EditionFile(NamedTuple):
@@ -54,17 +55,15 @@ def _parse(text: str, where: str) -> EditionFile:
         stored = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise RuleError(f"{where} is not TOML: {error}") from None
-    if stored.get("version", EDITION_VERSION) != EDITION_VERSION:
-        raise RuleError(
-            f"{where} has version {stored['version']!r}, but this ttr-sim reads version {EDITION_VERSION}"
-        )
+    version = stored.get("version", EDITION_VERSION)
+    if isinstance(version, int) and version != EDITION_VERSION:
+        raise RuleError(f"{where} has version {version!r}, but this ttr-sim reads version {EDITION_VERSION}")
     for key, value in stored.items():
         if key not in _KEYS:
             raise RuleError(
                 f"{where} has the unknown key {key!r}{suggestion(key, _KEYS)}; it may have version, base and "
                 "board, and house rules below a line [rules]"
             )
-        if not isinstance(value, _KEYS[key]):
-            form = "a table, below a line [rules]" if key == "rules" else "text in quotes"
-            raise RuleError(f"{where}: {key} must be {form}, not {value!r}")
+        if not isinstance(value, _KEYS[key]) or value == "":
+            raise RuleError(f"{where}: {key} must be {_FORMS[_KEYS[key]]}, not {value!r}")
     return EditionFile(stored.get("base"), stored.get("board"), stored.get("rules", {}))
