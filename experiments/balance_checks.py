@@ -15,6 +15,7 @@ from ttr_sim import analysis
 
 WHEEL = Path(__file__).parent.parent / "tests" / "fixtures" / "boards" / "wheel"
 BRIDGE, PLANTED, PLANTED_POINTS = ("Denver", "Kansas City"), ("Houston", "Kansas City"), 30
+UNDERPAID = ("Miami", "Toronto")
 WEST = {
     *("Vancouver", "Seattle", "Portland", "San Francisco", "Los Angeles", "Las Vegas", "Phoenix"),
     *("Calgary", "Helena", "Salt Lake City", "Denver", "Santa Fe", "El Paso"),
@@ -67,6 +68,11 @@ def main() -> None:
     board = ttr.load_board("usa").change_ticket(*PLANTED, points=PLANTED_POINTS)
     best = analysis.ticket_advantage(study(ttr.edition("usa", board), games=1000)).nlargest(3, "win")
     print(f"\nThe USA with {'-'.join(PLANTED)} worth {PLANTED_POINTS}:\n{best.filter(like='win').round(3)}")
+
+    board = ttr.load_board("usa").change_ticket(*UNDERPAID, points=1)
+    proposal = analysis.propose_tickets(study(ttr.edition("usa", board), games=1600), check_agents=None)
+    name = "-".join(UNDERPAID)
+    print(f"\nThe USA with {name} worth 1: it is raised to {proposal.tickets.loc[name, 'proposed']}")
 
     seed = study.keywords["seed"]
     runs = [analysis.routes_denied(study("usa", games=1000, seed=seed + more)) for more in (1, 2)]

@@ -26,17 +26,17 @@ class Column(NamedTuple):
     cells: list[str]
 
 
-class Table(NamedTuple):
+class PageTable(NamedTuple):
     grid: Grid
     columns: list[Column]
 
 
-def _table(index: pd.Index, *columns: Column | None) -> Table:
+def _table(index: pd.Index, *columns: Column | None) -> PageTable:
     kept = [column for column in columns if column]
     labels = [": ".join(label) if index.nlevels > 1 else str(label) for label in index]
     rows = zip(labels, *(column.cells for column in kept), strict=True)
     corner = str(index.names[-1]).capitalize()
-    return Table(Grid([corner, *(column.heading for column in kept)], list(rows)), kept)
+    return PageTable(Grid([corner, *(column.heading for column in kept)], list(rows)), kept)
 
 
 def _cells(table: pd.DataFrame, name: str, scale: float = 100, style: str = "+z.1f") -> list[str]:
@@ -77,7 +77,7 @@ def _again(report: "Report", cells: list[str], remark: str = "") -> Column:
     )
 
 
-def _given(report: "Report") -> Table:
+def _given(report: "Report") -> PageTable:
     given, second = report.routes_given, report._second
     return _table(
         given.index,
@@ -93,7 +93,7 @@ def _given(report: "Report") -> Table:
     )
 
 
-def _denied(report: "Report") -> Table:
+def _denied(report: "Report") -> PageTable:
     denied, closed, second = report.routes_denied, report.routes_closed, report._second
     name, style = ("score", "+z.1f") if "score" in closed else ("tickets_done", "+z.2f")
     return _table(
@@ -118,7 +118,7 @@ def _denied(report: "Report") -> Table:
     )
 
 
-def _route_play(report: "Report") -> Table:
+def _route_play(report: "Report") -> PageTable:
     seen, second = report.observed.routes, report._second
     graph = route_graph(report.study.edition, report.study.players)
     return _table(
@@ -146,7 +146,7 @@ def _points(report: "Report") -> Column | None:
     return None if is_race_edition(edition) else Column("Points", meaning, _values(edition.board))
 
 
-def _tickets(report: "Report") -> Table:
+def _tickets(report: "Report") -> PageTable:
     tickets, second = report.ticket_advantage, report._second
     return _table(
         tickets.index,
@@ -161,7 +161,7 @@ def _tickets(report: "Report") -> Table:
     )
 
 
-def _ticket_play(report: "Report") -> Table:
+def _ticket_play(report: "Report") -> PageTable:
     seen = report.observed.tickets
     graph = ticket_graph(report.study.edition, report.study.players)
     return _table(
@@ -179,7 +179,7 @@ def _ticket_play(report: "Report") -> Table:
     )
 
 
-def _proposal(report: "Report") -> dict[str, Table]:
+def _proposal(report: "Report") -> dict[str, PageTable]:
     if report.proposal is None:
         return {}
     checks, tickets = report.proposal.checks, report.proposal.tickets
@@ -214,7 +214,7 @@ def _proposal(report: "Report") -> dict[str, Table]:
     return {"spreads": spreads, "values": values}
 
 
-def _route_edits(report: "Report") -> dict[str, Table]:
+def _route_edits(report: "Report") -> dict[str, PageTable]:
     if (edits := report.route_edits).empty:
         return {}
     meaning = (
@@ -232,7 +232,7 @@ def _route_edits(report: "Report") -> dict[str, Table]:
     return {"route_edits": table}
 
 
-def _comparison(report: "Report") -> dict[str, Table]:
+def _comparison(report: "Report") -> dict[str, PageTable]:
     if (rows := report.comparison) is None:
         return {}
     meaning = (
@@ -251,7 +251,7 @@ def _comparison(report: "Report") -> dict[str, Table]:
     return {"comparison": table}
 
 
-def tables(report: "Report") -> dict[str, Table]:
+def tables(report: "Report") -> dict[str, PageTable]:
     always = {
         "given": _given,
         "denied": _denied,
