@@ -1,6 +1,8 @@
 import hashlib
 import json
 import pickle
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gymnasium
@@ -9,7 +11,7 @@ import pytest
 
 import ttr_sim as ttr
 from ttr_sim._editions.rules import EDITIONS
-from ttr_sim.agents import make
+from ttr_sim.agents import _policy, make
 from ttr_sim.agents._checkpoints import edition_fingerprint
 from ttr_sim.agents._policy import SHIPPED_WEIGHTS
 
@@ -106,6 +108,20 @@ def test_a_copied_environment_has_a_network_of_its_own():
     expected = envs.step(actions)[0]
     envs._arena.opponents._models[1]._weights._packed[:] = np.nan
     assert np.array_equal(copied.step(actions)[0], expected)
+
+
+def test_threads_that_load_the_shipped_weights_together_get_the_copy_that_is_kept(monkeypatch):
+    both_loading, read = threading.Barrier(2, timeout=60), _policy.read_checkpoint
+
+    def read_together(path):
+        both_loading.wait()
+        return read(path)
+
+    monkeypatch.setattr(_policy, "_loaded", [])
+    monkeypatch.setattr(_policy, "read_checkpoint", read_together)
+    with ThreadPoolExecutor(2) as threads:
+        first, second = threads.map(lambda _: _policy.shipped_network(), range(2))
+    assert first is second is _policy.shipped_network()
 
 
 def test_the_shipped_weights_are_small():

@@ -2,7 +2,6 @@
 
 import math
 import os
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +25,7 @@ SHIPPED_WEIGHTS = (
     Path(__file__).with_name("_network") / "weights.npz"
 )  # written by experiments/train_policy.py
 GAMES_A_CALL = 2000
+_loaded: list[Weights] = []
 
 
 @callback
@@ -60,9 +60,11 @@ def evaluate_games(
             probabilities[index, thought.actions[place]] = chances[place]
 
 
-@cache
 def shipped_network() -> Weights:
-    return Weights(read_checkpoint(SHIPPED_WEIGHTS).layers(layer_shapes))
+    """Seats hold only its address, so threads that load it together must all get the copy that is kept."""
+    if not _loaded:
+        _loaded.append(Weights(read_checkpoint(SHIPPED_WEIGHTS).layers(layer_shapes)))
+    return _loaded[0]
 
 
 def network_seat(weights: Weights, edition: Edition, temperature: float = 0.0) -> np.ndarray:
