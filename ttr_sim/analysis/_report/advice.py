@@ -46,7 +46,7 @@ def _about_tickets(proposal: Proposal) -> Iterator[str]:
         is_sized = (
             row["before_high"] < 0 if is_raised else row["before_low"] > 0
         )  # by the check's games alone
-        size = f" by {100 * abs(row['before']):.1f} points" * bool(is_sized)
+        size = f" by {100 * abs(row['before']):.1f} percentage points" * bool(is_sized)
         yield (
             f"{verb} the ticket {name} from {row['points']} to {row['proposed']}. "
             f"Being dealt it {effect} a player's chance to win{size}. {sentence(row['reason'])}."
@@ -66,7 +66,7 @@ def _about_routes(edits: pd.DataFrame) -> Iterator[str]:
         moves = _moves(rows.set_index("agents"), "after", style, -1 if trouble == BOTTLENECK else 1)
         if rows["helps"].iloc[0]:
             mark = BOTH * (len(rows) > 1 and bool(rows["helps"].all()))
-            yield f"{sentence(edit)}{mark}, as {fault.format(subject)}. That took {measure} {moves}."
+            yield f"{sentence(fault.format(subject))}. {sentence(edit)}{mark}: that took {measure} {moves}."
         else:
             yield (
                 f"{sentence(fault.format(subject))}, and no cure was found. "
