@@ -98,7 +98,11 @@ def main() -> None:
         f"league of a reader: {rate:,.0f} games a second, {rate / yardstick:.3f} of the yardstick's {yardstick:,.0f}"
     )
     rate, loop = league_rate(Net, 2 * GAMES), loop_rate(GAMES // 2)
+    started = 2 * GAMES / (2 * GAMES / rate - 2 / league_rate(Net, 2))
     print(f"league of a network: {rate:,.0f} games a second, {rate / loop:.2f} of a loop's {loop:,.0f}")
+    print(
+        f"the same less its start-up, as the loop is timed: {started:,.0f}, {started / loop:.2f} of the loop's"
+    )
     print(
         f"{WORLDS} worlds sampled and observed as a batch: {worlds_ratio():.1f} times as fast as one by one"
     )
