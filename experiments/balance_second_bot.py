@@ -1,6 +1,6 @@
 """Do ticket values that were fitted under `planner` and `policy` help a third bot too?
 
-    python experiments/balance_second_bot.py DIR/board [--agent SPEC] [--games 2400] [--seed 1] [--workers N]
+    python experiments/balance_second_bot.py DIR/board [--agent SPEC] [--games 2400] [--seed 2] [--workers N]
 
 DIR is where experiments/balance_usa.py wrote. The default agent is experiments/hungry_planner.py.
 """
@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("board")
     parser.add_argument("--agent", default=HUNGRY)
     parser.add_argument("--games", type=int, default=2400)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     for name, edition in (("printed", ttr.edition("usa")), ("proposed", ttr.edition("usa", args.board))):

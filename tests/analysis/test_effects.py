@@ -47,7 +47,7 @@ def test_a_planted_bottleneck_is_found():
 
 def test_a_planted_overpriced_ticket_is_found_and_cut():
     board = ttr.load_board("small").change_ticket("Elmstow", "Ivyford", points=20)
-    proposal = analysis.propose_tickets(study(ttr.edition("small", board)), second_agents=None)
+    proposal = analysis.propose_tickets(study(ttr.edition("small", board), 3000), second_agents=None)
     planted, others = proposal.tickets.loc["Elmstow-Ivyford"], proposal.tickets.drop("Elmstow-Ivyford")
     assert planted["before_flagged"] and planted["before_low"] > others["before_high"].max()
     assert planted["proposed"] < 10

@@ -24,6 +24,7 @@ SELDOM = 0.15  # a mean fate below this is of a ticket that players do not set o
 LONGEST_STEP = 0.5  # of a ticket's points, in one round
 SLOPE_DOUBT = 0.4  # the error of a foreseen change, as a share of it
 DECK_DOUBT = 0.2  # and the error that comes from the other tickets' changes, as a share of the usual one
+HEDGE = 0.2  # the weight, beside the agents', of a player to whom a ticket is worth just its points
 THRIFTS = (*np.geomspace(8, 0.01, 30), 0.0)  # costs of moving a ticket by a point, to be tried in this order
 BISECTIONS, LARGEST_TAX = 50, 1e4
 
@@ -61,6 +62,10 @@ def _slopes(measured: Differences, players: int, sign: int) -> np.ndarray:
     density = (players - 1) * scipy.stats.norm.pdf(lead) ** 2 * scipy.stats.norm.cdf(lead) ** (players - 2)
     fates = measured["fate"].mean(axis=0)
     return np.trapezoid(density, lead) / score_deviation * sign * np.maximum(sign * fates, LEAST_RESPONSE)
+
+
+def _goal(first: Reading) -> float:
+    return max(GOAL * first.spread, first.error.mean())
 
 
 class Fit:
@@ -114,9 +119,13 @@ class Fit:
                 doubt = (SLOPE_DOUBT * change) ** 2 + DECK_DOUBT**2 * deck_change
                 foreseen.append(reading.advantage[:, None] + change)
                 weights.append(1 / (reading.error[:, None] ** 2 + doubt))
-            goal = max(GOAL * readings[0].spread, readings[0].error.mean())
-            squares.append((np.average(foreseen, axis=0, weights=weights) / goal) ** 2)
+            squares.append((np.average(foreseen, axis=0, weights=weights) / _goal(readings[0])) ** 2)
         return np.array(squares)
+
+    def _hedge(self, values: np.ndarray) -> np.ndarray:
+        """A cost of values far from the usual one, which would be unfair among players unlike these agents."""
+        steepness = np.mean([(each[0].slope / _goal(each[0])) ** 2 for each in self._readings])
+        return HEDGE * steepness * (values - self._printed.mean()) ** 2
 
     def _bounds(self) -> tuple[np.ndarray, np.ndarray]:
         """A safe step from the present values. A ticket that is mostly failed goes no higher than its path's value."""
@@ -146,7 +155,7 @@ class Fit:
         values = np.arange(1, int(highest.max()) + 1)
         unevenness = self._unevenness(values)
         is_allowed = (lowest[:, None] <= values) & (values <= highest[:, None])
-        costs = np.where(is_allowed, unevenness.mean(axis=0), np.inf)
+        costs = np.where(is_allowed, unevenness.mean(axis=0) + self._hedge(values), np.inf)
         moves = np.abs(values - self._anchors[:, None])
         choices = [self._cheapest(costs + thrift * moves, values) for thrift in THRIFTS]
         tickets = np.arange(len(self.points))
