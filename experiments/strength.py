@@ -58,8 +58,9 @@ MATCHES = {
         Match("usa", "policy", ["mcts"], 200),
     ],
     "champion": [
-        *[Match(name, "champion", ["mcts"], 200) for name in ("usa", "europe", "nordic", "lattice")],
-        Match("usa_mega", "champion", ["mcts"] * 3, 100),
+        Match("usa", "champion", ["mcts"], 200),
+        *[Match(name, "champion", ["mcts"], 120) for name in ("europe", "nordic", "lattice")],
+        Match("usa_mega", "champion", ["mcts"] * 3, 80),
         *[Match("usa", f"champion:rollouts={rollouts}", ["policy"], 400) for rollouts in (40, 400, 4000)],
     ],
 }
