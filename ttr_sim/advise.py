@@ -16,9 +16,10 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from ttr_sim._editions import edition
 from ttr_sim._game import view_of
 from ttr_sim._support import cli
-from ttr_sim._support.errors import InputError, PositionError
+from ttr_sim._support.errors import BoardError, InputError, PositionError, RuleError
 from ttr_sim._support.text import read_json
 from ttr_sim.agents import Advice, advise
 from ttr_sim.agents._internal import ADVISERS
@@ -32,6 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     parser = cli.Parser("advise", __doc__)
     parser.add_argument("position", metavar="POSITION", type=Path)
+    parser.add_argument("--edition", metavar="FOLDER", help="a saved edition, in place of the position's own")
     parser.add_argument("--agent", default="champion", choices=list(ADVISERS), help="who advises (champion)")
     parser.add_argument("--rollouts", type=int, metavar="N", help="games to play out")
     parser.add_argument("--seed", type=int, default=0, metavar="N")
@@ -41,8 +43,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _advise(args: argparse.Namespace) -> None:
     position = read_json(args.position, PositionError)
+    if args.edition is not None and isinstance(position, dict):
+        position = {key: value for key, value in position.items() if key not in ("rules", "board")}
+        position["edition"] = edition(args.edition)
     try:
         view = view_of(position)
+    except (RuleError, BoardError) as error:
+        raise PositionError(
+            f"{args.position}: {error}; for a board of your own, give --edition FOLDER"
+        ) from None
     except InputError as error:
         raise PositionError(f"{args.position}: {error}") from None
     advice = advise(view, rollouts=args.rollouts, seed=args.seed, agent=args.agent)

@@ -250,3 +250,15 @@ def test_the_advise_command(tmp_path, capsys):
     done = subprocess.run([sys.executable, "-m", "ttr_sim", "advise", path], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "position.json: a position needs `players`" in done.stderr
+
+
+def test_the_advise_command_takes_a_sketch_on_a_saved_edition(tmp_path, capsys):
+    board = ttr.load_board("small").add_city("Nowhere").add_route("Ashport", "Nowhere", 4, "red")
+    ttr.edition("small", board).save(tmp_path / "mine")
+    players = [{"cards": {"red": 4}, "tickets": [], "routes": []}, {"card_count": 0, "ticket_count": 0}]
+    path = tmp_path / "position.json"
+    path.write_text(json.dumps({"edition": "mine", "players": players, "turns_left": 1}))
+    flags = [str(path), "--rollouts", "200"]
+    assert advise_command.main(flags) == 2 and "give --edition FOLDER" in capsys.readouterr().err
+    assert advise_command.main([*flags, "--edition", str(tmp_path / "mine")]) == 0
+    assert "claim Ashport-Nowhere red" in capsys.readouterr().out

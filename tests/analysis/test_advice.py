@@ -1,5 +1,7 @@
 """Advice that a designer can act on: under two players, about routes, and about the designer's own edit."""
 
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,3 +86,13 @@ def test_a_journal_never_lends_games_to_other_conditions(tmp_path):
     for other in ({"seed": 6}, {"agents": "greedy"}, {"edition": ttr.edition("small", trains=15)}):
         kept = analysis.ticket_advantage(study(games=40, journal=tmp_path, **other))
         pd.testing.assert_frame_equal(kept, analysis.ticket_advantage(study(games=40, **other)))
+
+
+@pytest.mark.parametrize(("share", "is_advised"), [(0.4, True), (0.6, False)])
+def test_values_that_one_strong_player_finds_much_less_fair_are_not_advised(planted, share, is_advised):
+    checks = planted.proposal.checks.copy()
+    began = checks.loc["planner", "before"]
+    checks.loc["policy", ["before", "before_high", "after"]] = [0.3 * began, began, share * began]
+    text = str(dataclasses.replace(planted, proposal=dataclasses.replace(planted.proposal, checks=checks)))
+    assert ("Lower the ticket Elmstow-Ivyford" in text) == is_advised
+    assert ("these values suit planner, but not policy" in text) != is_advised

@@ -43,7 +43,14 @@ def test_new_opponents_and_rewards_hold_from_the_next_game():
         if terminated[0]:
             assert bool(new.moves) == bool(paid)
             paid.append((rewards[0], info["scores"][0, info["seat"][0]]))
-    assert abs(paid[0][0]) == 1 and paid[1][0] == paid[1][1] and old.games == 1 and envs.opponents == [new]
+    assert abs(paid[0][0]) == 1 and paid[1][0] == paid[1][1] and old.games == 1 and envs.opponents == (new,)
+
+
+def test_the_pool_that_is_shown_is_the_one_that_plays():
+    given = ["random"]
+    envs = vector(pool=given)
+    given.append("planner")
+    assert envs.pool == ("random",)
 
 
 def test_old_opponents_are_let_go():

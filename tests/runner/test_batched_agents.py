@@ -158,3 +158,14 @@ def test_decisions_are_the_stored_games_as_arrays(tmp_path):
         stored.decisions("mcts")
     with pytest.raises(ttr.InputError, match="kept no moves"):
         league.run(["random"] * 2, games=2).decisions()
+
+
+def test_a_wrong_shape_is_an_illegal_action_and_shows_no_traceback(capfd):
+    class Column:
+        def act_batch(self, views, rngs):
+            return views.action_mask().argmax(axis=1)[:, None]
+
+    with pytest.warns(UserWarning, match="forfeit"):
+        played = league.run([Column(), "random"], edition="small", games=4, workers=1, progress=False)
+    assert {(each.cause, each.traceback) for each in played.forfeits} == {("illegal_action", "")}
+    assert capfd.readouterr().err.count("warning: a batch failed") == 1

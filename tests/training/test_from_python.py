@@ -90,3 +90,33 @@ def test_a_mistake_is_named_and_writes_nothing(tmp_path, changes, cause):
 def test_each_flag_is_a_keyword():
     flags = set(vars(train._parser().parse_args([]))) - {each.name for each in train.NUMBERS}
     assert flags <= set(inspect.signature(train.run).parameters)
+
+
+class Normalised(Mine):
+    def __init__(self, layout, actions):
+        super().__init__(layout, actions)
+        self.body.insert(1, torch.nn.BatchNorm1d(32))
+
+
+def test_a_module_with_batch_normalisation_trains_and_keeps_its_statistics(tmp_path):
+    settings = TINY | {"envs": 3, "steps": 96, "opponents": ["greedy", "self", "past"]}
+    learnt = train.run(tmp_path, network=Normalised, **settings).module.body[1].running_mean
+    again = train.run(tmp_path, network=Normalised, edition="small").module.body[1].running_mean
+    assert learnt.any() and torch.equal(learnt, again)
+
+
+def test_logits_that_are_no_numbers_are_named(tmp_path):
+    class Broken(Mine):
+        def forward(self, observations, masks):
+            logits, values = super().forward(observations, masks)
+            return logits * torch.nan, values
+
+    with pytest.raises(ttr.InputError, match="a logit that is not a number"):
+        train.run(tmp_path, network=Broken, **TINY)
+
+
+def test_a_damaged_run_says_how_to_go_on_from_its_best_weights(tmp_path):
+    train.run(tmp_path, **TINY)
+    (tmp_path / "last.npz").write_bytes((tmp_path / "last.npz").read_bytes()[:1000])
+    with pytest.raises(ttr.AgentError, match=r"last\.npz is damaged.*--init .*best\.npz"):
+        train.run(tmp_path, **TINY)

@@ -305,6 +305,8 @@ def _from_file(path: Path) -> Edition:
             f"there is no {path}; Edition.save writes such a file, and for a board without rules of its own, "
             "use board= or --board"
         )
+    if path.suffix.casefold() in (".csv", ".xlsx"):
+        raise RuleError(f"{path} is a table, not an {EDITION_FILE}; for a board, use board= or --board")
     file = read_edition_file(path)
     board = (
         None

@@ -1,8 +1,13 @@
 """The flags that choose an edition, shared by every command that plays."""
 
 import argparse
+import os
+import warnings
+from contextlib import suppress
+from pathlib import Path
 
 from ttr_sim._editions.editions import Edition, edition, house_rules
+from ttr_sim._editions.files import EDITION_FILE, read_edition_file
 from ttr_sim._editions.rules import EDITIONS, apply_house_rules
 from ttr_sim._support.errors import BoardError, RuleError
 from ttr_sim.boards import Board, load_board
@@ -73,6 +78,22 @@ def edition_from(args: argparse.Namespace) -> Edition:
     """The edition that the flags of `add_edition_flags` ask for."""
     if args.board is None and args.tickets is None and not args.columns:
         return edition_on(None, args)
-    return edition_on(
-        board_from(edition(args.edition).board if args.board is None else args.board, args), args
-    )
+    board = board_from(edition(args.edition).board if args.board is None else args.board, args)
+    chosen = edition_on(board, args)
+    if isinstance(args.board, str | os.PathLike) and args.edition == "usa":
+        _warn_of_unused_rules(Path(args.board).expanduser(), chosen)
+    return chosen
+
+
+def _warn_of_unused_rules(folder: Path, chosen: Edition) -> None:
+    """A saved edition's folder also serves as a bare board, but whoever names it may expect its rules."""
+    with suppress(RuleError):  # there is no such file, or it is of no use
+        saved = read_edition_file(folder / EDITION_FILE)
+        unused = [f"the {saved.base} rules"] * (saved.base not in (None, chosen.name))
+        unused += [f"{key}={value}" for key, value in saved.rules.items() if key not in house_rules(chosen)]
+        if unused:
+            warnings.warn(
+                f"--board takes the board alone, and not {', '.join(unused)} from {folder / EDITION_FILE}; "
+                f"to play by those, give --edition {folder}",
+                stacklevel=3,
+            )

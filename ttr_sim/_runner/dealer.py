@@ -3,9 +3,9 @@
 import gc
 import mmap
 import traceback
-import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +24,13 @@ from ttr_sim._runner.lockstep import Lockstep, fit_for_lockstep
 from ttr_sim._runner.playing import GAME_OVER, NEW_GAME, PYTHON_TO_MOVE, play_jobs
 from ttr_sim._runner.stopwatch import HANG_SECONDS, OutOfTime, Stopwatch, too_slow
 from ttr_sim._runner.table import ALONE, Table, call_agent, state_of
+from ttr_sim._support.cli import show_warning
 from ttr_sim._support.constants import MAX_SEATS
 from ttr_sim._support.errors import AgentError, IllegalActionError
 from ttr_sim.agents._internal import (
     SEAT,
     ProgramError,
+    WrongAnswersError,
     bot_addresses,
     bots_at,
     describe_failure,
@@ -115,8 +117,16 @@ def _fault_for(seat: int, error: BaseException, time_limit: float) -> Fault:
         return Fault(seat, "time", too_slow(time_limit), _traceback(error))
     if isinstance(error, ProgramError):
         return Fault(seat, error.cause, str(error))
+    if isinstance(error, WrongAnswersError):
+        return Fault(seat, "illegal_action", str(error))
     cause = OUT_OF_MEMORY if isinstance(error, MemoryError) else "error"
     return Fault(seat, cause, describe_failure(error), _traceback(error))
+
+
+@lru_cache
+def _say_once(message: str) -> None:
+    """A worker's warnings reach no filter of the caller's, so this is just a line."""
+    show_warning(message)
 
 
 def memory_size() -> int:
@@ -195,9 +205,7 @@ class Dealer:
         try:
             lockstep.play()
         except Exception as error:
-            warnings.warn(
-                f"a batch failed, so its games are played one by one: {describe_failure(error)}", stacklevel=1
-            )
+            _say_once(f"a batch failed, so its games are played one by one: {describe_failure(error)}")
         moves = [np.empty(0, np.int16)] * len(jobs)
         for place in lockstep.finished():
             moves[chosen[place]] = lockstep.moves_of(place)

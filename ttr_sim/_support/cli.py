@@ -3,13 +3,14 @@
 import argparse
 import io
 import os
+import re
 import signal
 import sys
 import warnings
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from ttr_sim._support.errors import InputError
+from ttr_sim._support.errors import InputError, suggestion
 from ttr_sim._support.signals import SIGNALLED, stoppable
 
 BAD_INPUT = 2
@@ -27,7 +28,13 @@ class Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message} (see --help)")
+        unknown = re.match(r"unrecognized arguments: (--[\w-]+)", message)
+        near = suggestion(unknown[1], self._option_string_actions) if unknown else ""
+        raise InputError(f"{message}{near or ' (see --help)'}")
+
+
+def show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"warning: {message}", file=sys.stderr)
 
 
 def run(
@@ -39,7 +46,7 @@ def run(
     received: list[int] = []
     try:
         with stoppable() as received, warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+            warnings.showwarning = show_warning
             status = command(parser.parse_args(argv)) or 0
         sys.stdout.flush()
     except BaseException as error:

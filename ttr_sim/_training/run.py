@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from ttr_sim._editions import Edition, edition_to_dict
-from ttr_sim._support.errors import InputError
+from ttr_sim._support.errors import AgentError, InputError
 from ttr_sim._support.files import csv_text, write_whole
 from ttr_sim._training.curve import plot_curve
 from ttr_sim._training.evaluation import BASELINES
@@ -211,13 +211,21 @@ def open_run(
 ) -> Run:
     """A setting that is not `given` is the resumed run's, or suits the `init` weights, or has its default."""
     last = folder / "last.npz"
-    start = read_checkpoint(last) if last.exists() else None if init is None else read_checkpoint(init)
+    start = _last_of(folder) if last.exists() else None if init is None else read_checkpoint(init)
     settings = TrainingSettings(**_settings_in(start, last.exists()) | given)
     if network is not None:
         return Run(folder, ModuleTrainer(edition, settings, network, checked_device(device)), start)
     if start is not None and start.header["version"] == ONE_BOARD:
         return Run(folder, FirstTrainer(edition, settings), start)
     return Run(folder, Trainer(edition, settings, checked_device(device), draw_table), start)
+
+
+def _last_of(folder: Path) -> Checkpoint:
+    try:
+        return read_checkpoint(folder / "last.npz")
+    except AgentError as error:
+        way_on = f"; a new run in another --out can start from --init {folder / 'best.npz'}"
+        raise AgentError(f"{error}{way_on * (folder / 'best.npz').exists()}") from None
 
 
 def checked_device(name: str | None) -> str:

@@ -21,6 +21,10 @@ def is_batched(agent: Any) -> bool:
     return callable(getattr(agent, "act_batch", None))
 
 
+class WrongAnswersError(IllegalActionError):
+    """`act_batch` has returned, so no line of the agent's is to blame."""
+
+
 def checked_actions(answer: Any, count: int, edition: Edition) -> np.ndarray:
     """What `act_batch` returned, as numbers. They may yet be illegal."""
     answer = answer.tolist() if hasattr(answer, "detach") else answer  # a tensor, on any device
@@ -32,7 +36,7 @@ def checked_actions(answer: Any, count: int, edition: Edition) -> np.ndarray:
         actions = np.asarray(None)
     if actions.shape != (count,) or actions.dtype.kind not in "iu":
         found = f"{actions.dtype} of shape {actions.shape}" if actions.dtype != object else shown(answer)
-        raise IllegalActionError(
+        raise WrongAnswersError(
             f"act_batch must return a whole number or a text for each view, so shape ({count},), not {found}"
         )
     return actions.astype(np.int64)

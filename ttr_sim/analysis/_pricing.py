@@ -86,11 +86,21 @@ def _fit(studies: Sequence[Study], measured: Sequence[Differences]) -> Fit:
     return fit
 
 
-def is_clear_fall(proposal: Proposal, values: str = "after") -> bool:
-    """Whether the check shows a fall under the study's agents, and no rise under the others in the fit."""
+def dissenters(proposal: Proposal) -> list[str]:
+    """The agents in the fit whose spread rises in the check, to over half of what the study's agents began with."""
     fitted = proposal.checks[proposal.checks["fitted"]]
-    own = fitted.iloc[0]
-    return bool(own[f"{values}_high"] < own["before_low"] and (fitted[values] <= fitted["before_high"]).all())
+    bearable = fitted["before"].clip(lower=fitted["before"].iloc[0] / 2)
+    return list(fitted.index[fitted["after"] > bearable])
+
+
+def falls_for_first(proposal: Proposal) -> bool:
+    own = proposal.checks.iloc[0]
+    return bool(own["after_high"] < own["before_low"])
+
+
+def is_clear_fall(proposal: Proposal) -> bool:
+    """Whether the check shows a fall under the study's agents, and no rise that matters under the others in the fit."""
+    return falls_for_first(proposal) and not dissenters(proposal)
 
 
 def _check(study: Study, editions: dict[str, Edition]) -> dict[str, np.ndarray]:

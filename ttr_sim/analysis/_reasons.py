@@ -14,7 +14,7 @@ NO_REASON = "the map shows no plain cause, but the games do"
 WORDINGS = {
     "pay": "it pays {:.1f} points a train, where the usual ticket pays {:.1f}",
     "routes_pay": "the routes on its way score {:.1f} points a train, against {:.1f} for the usual ticket",
-    "trains": "it gives a purpose to {:.0f} trains, against {:.0f} for the usual ticket",
+    "trains": "its way takes {:.0f} trains, against {:.0f} for the usual ticket",
     "shared": "its way is shared by {:.1f} other tickets, against {:.1f} for the usual one",
 }
 

@@ -120,7 +120,8 @@ def _troubles(measured: Sequence[Measured]) -> Iterator[Trouble]:
         yield Trouble(
             HARDLY_CLAIMED, link_name(link), [*_attractions(edition.board, link)], partial(_claimed, link), 1
         )
-    for link in _worst(BOTTLENECK, [bottlenecks(each.routes_denied) for each in measured]):
+    confirmed = [by_link(each.routes_denied).query("win_high < 0") for each in measured[1:]]
+    for link in _worst(BOTTLENECK, [bottlenecks(measured[0].routes_denied), *confirmed]):
         yield Trouble(BOTTLENECK, link_name(link), [*_bypasses(edition, link)], partial(_denied, link), 1)
     for color in _worst(SHORT_COLOR, [short_colors(each.observed) for each in measured]):
         yield Trouble(SHORT_COLOR, color, [*_repaintings(measured[0], color)], partial(_played, color), -1)

@@ -50,7 +50,9 @@ def load_board(
         return _assemble(source, sorted_out(tables, "routes"), sorted_out(deck, "tickets"))
     except BoardError as error:
         blamed = [table for table in tables + deck if table.rows and str(error).startswith(f"{table.where},")]
-        hint = "".join(f". To name the columns, correct this guess: {flag_for(table)}" for table in blamed)
+        hint = "".join(
+            f". If a column was misread, correct this guess: {flag_for(table)}" for table in blamed
+        )
         raise BoardError(f"{error}{hint}") from None
 
 

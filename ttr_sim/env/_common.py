@@ -110,7 +110,7 @@ class Adjustable:
 
     @property
     def opponents(self) -> Any:
-        """Those of new games, as they were given."""
+        """Those of new games. A list is given back as a tuple: to change it, set another."""
         return self._given.get("opponents")
 
     @opponents.setter
@@ -119,7 +119,7 @@ class Adjustable:
 
     @property
     def pool(self) -> Any:
-        """What the opponents of new games are drawn from, as it was given."""
+        """What the opponents of new games are drawn from. A list is given back as a tuple too."""
         return self._given.get("pool")
 
     @pool.setter
@@ -130,7 +130,10 @@ class Adjustable:
         if self._self_play:
             raise InputError(f"with self_play every seat is the caller's, so there is no {name} to set")
         self._arena.set_rivals(_for_each_rival(places, self._arena.players))
-        self._given = {name: given}
+        self._keep({name: given})
+
+    def _keep(self, given: Mapping[str, Any]) -> None:
+        self._given = {name: tuple(each) if isinstance(each, list) else each for name, each in given.items()}
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in FIXED and "_given" in vars(self):

@@ -48,7 +48,7 @@ class TicketToRideEnv(common.Adjustable, gymnasium.Env[np.ndarray, Any]):
         self._ended = False
         self._action = np.zeros(1, np.int64)
         self._keyed_by: np.random.Generator | None = None
-        self._given = arguments
+        self._keep(arguments)
 
     @property
     def game(self) -> Game:

@@ -81,7 +81,7 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
         arena.use_threads(threads)
         if max_episode_steps is not None:
             arena.limit_steps(max_episode_steps)
-        self._given = arguments
+        self._keep(arguments)
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """An attribute, once for each game, as Gymnasium's other vector environments give it."""

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ttr_sim._support.errors import InputError
 from ttr_sim.agents._internal import Inputs
 
 
@@ -14,8 +15,13 @@ def choose(
     network: Any, inputs: Inputs, rng: np.random.Generator | None
 ) -> tuple[np.ndarray, np.ndarray, Tensor]:
     """Each decision's chosen pair, its log-probability and the context. Without `rng`, the likeliest."""
-    scored, context = network(inputs)
+    scored, context = network.eval()(inputs)
     log_probabilities = scored.numpy()
+    if np.isnan(log_probabilities).any():
+        raise InputError(
+            "the network gave a legal action a logit that is not a number; "
+            "check its forward, or start a new run with a lower learning rate"
+        )
     firsts = np.searchsorted(inputs.decisions, np.arange(len(context) + 1))
     if rng is None:
         is_best = log_probabilities == np.maximum.reduceat(log_probabilities, firsts[:-1])[inputs.decisions]

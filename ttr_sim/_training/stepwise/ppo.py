@@ -147,6 +147,7 @@ class StepwiseTrainer:
         """One gradient step on the clipped objective, the value's error and the bonuses for exploring."""
         known = torch.from_numpy(~np.isnan(advantages))
         advantage = torch.from_numpy(advantages)[known]
+        self.network.train(len(step.rows) > 1)  # batch normalisation cannot learn from one row
         log_probabilities, context = self.network(step.inputs)
         values = self.network.values(context, step.secrets)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ttr_sim.analysis._comparison import ADVANTAGE, CLAIMED, DENIED, WHOLE_GAME, differences
-from ttr_sim.analysis._pricing import Proposal, is_clear_fall
+from ttr_sim.analysis._pricing import Proposal, dissenters, falls_for_first
 from ttr_sim.analysis._report.findings import BOTH, ranged, sentence
 from ttr_sim.analysis._route_edits import BOTTLENECK, HARDLY_CLAIMED, SHORT_COLOR
 
@@ -17,8 +17,12 @@ MOST_LISTED = 8
 # For each trouble: what is wrong, what is measured, and how a figure is written.
 TROUBLES = {
     HARDLY_CLAIMED: ("{} is hardly ever claimed", "the share of games in which it is claimed", ".0%"),
-    BOTTLENECK: ("{} is a bottleneck", "the chance to win that a player loses without it", "z.1%"),
-    SHORT_COLOR: ("the colour {} is short", "its share of the coloured spaces that get claimed", ".1%"),
+    BOTTLENECK: ("{} is a bottleneck", "what losing it costs in win chance", "z.1%"),
+    SHORT_COLOR: (
+        "too much track needs {} cards",
+        "their share of the coloured spaces that get claimed",
+        ".1%",
+    ),
 }
 MEASURES = {
     WHOLE_GAME: "the {}",
@@ -37,8 +41,14 @@ def _moves(rows: pd.DataFrame, after: str, style: str, scale: float = 1) -> str:
 
 
 def _about_tickets(proposal: Proposal) -> Iterator[str]:
-    if not is_clear_fall(proposal):
+    if not falls_for_first(proposal):
         yield "Leave the ticket values as they are: no others were shown to be fairer."
+        return
+    if others := dissenters(proposal):
+        yield (
+            f"Leave the ticket values as they are: those that were fairer for {proposal.checks.index[0]} "
+            f"were less fair for {' and '.join(others)}."
+        )
         return
     for name, row in proposal.edits.iterrows():
         is_raised = row["proposed"] > row["points"]
@@ -66,11 +76,14 @@ def _about_routes(edits: pd.DataFrame) -> Iterator[str]:
         moves = _moves(rows.set_index("agents"), "after", style, -1 if trouble == BOTTLENECK else 1)
         if rows["helps"].iloc[0]:
             mark = BOTH * (len(rows) > 1 and bool(rows["helps"].all()))
-            yield f"{sentence(fault.format(subject))}. {sentence(edit)}{mark}: that took {measure} {moves}."
+            yield (
+                f"{sentence(fault.format(subject))}. {sentence(edit)}{mark}. "
+                f"When that was tried, {measure} went {moves}."
+            )
         else:
             yield (
                 f"{sentence(fault.format(subject))}, and no cure was found. "
-                f"The best try, to {edit}, took {measure} {moves}, which may be chance."
+                f"The best try was to {edit}: {measure} went {moves}, which may be chance."
             )
 
 

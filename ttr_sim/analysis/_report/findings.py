@@ -9,7 +9,7 @@ import pandas as pd
 from ttr_sim.analysis._frames import by_link, link_name
 from ttr_sim.analysis._measured import Measured
 from ttr_sim.analysis._observed import Observed
-from ttr_sim.analysis._pricing import is_clear_fall
+from ttr_sim.analysis._pricing import Proposal, dissenters, falls_for_first
 from ttr_sim.analysis._route_edits import OVERUSED, RARE, rare_links, short_colors
 from ttr_sim.analysis._study import name_of, too_few_games
 from ttr_sim.analysis._sweeps import EVEN, STYLES, break_even, dominant_style
@@ -119,6 +119,18 @@ def _points(points: pd.DataFrame) -> str:
     return f"hoarding and ticket play are equally good at {', or at '.join(answers)}."
 
 
+def _verdict(proposal: Proposal) -> str:
+    own = proposal.checks.index[0]
+    if not falls_for_first(proposal):
+        return "No fall is shown: keep the old values, or play more games."
+    if others := dissenters(proposal):
+        return (
+            f"The bots disagree: these values suit {own}, but not {' or '.join(others)}. "
+            "So keep the old values, or play more games."
+        )
+    return f"The fall is clear under {own}."
+
+
 def _proposal(report: "Report") -> str:
     if report.proposal is None:
         return "none, as these agents cannot play with other values."
@@ -135,11 +147,7 @@ def _proposal(report: "Report") -> str:
         + " (no part in the fit)" * (not row["fitted"])
         for agents, row in spread.iterrows()
     )
-    verdict = (
-        "The fall is clear."
-        if is_clear_fall(report.proposal)
-        else "No fall is shown: keep the old values, or play more games."
-    )
+    verdict = _verdict(report.proposal)
     return f"{changed} of {len(tickets)} change. On fresh deals the spread of ticket advantage goes {moves}. {verdict}"
 
 
@@ -162,7 +170,7 @@ def findings(report: "Report") -> dict[str, str]:
             second.measured.ticket_advantage,
         )
         own, other = name_of(report.study), name_of(second.measured.study)
-        marks = f" The figures are of {own};{BOTH} marks what holds for {other} too."
+        marks = f" The figures are of {own};{BOTH} marks what holds for {other} too, and those come first."
     overused = (
         f"on over {OVERUSED / len(report.observed._colors):.0%} of the coloured spaces that get claimed"
     )
@@ -175,7 +183,7 @@ def findings(report: "Report") -> dict[str, str]:
         "Routes hardly claimed": _seen(
             report, rare_links, "claimed", f"claimed in under {RARE:.0%} of games"
         ),
-        "Short colours": _seen(report, short_colors, "played", overused),
+        "Colours in short supply": _seen(report, short_colors, "played", overused),
         f"{lucky} tickets": _named(report, report.ticket_advantage, tickets, "win", 1),
         f"{unlucky} tickets": _named(report, report.ticket_advantage, tickets, "win", -1),
         "New ticket values": NO_POINTS.format("value to propose") if race else _proposal(report),
