@@ -32,7 +32,7 @@ def margins(bot: str, stranger: str, games: int, workers: int | None) -> pd.Seri
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--games", type=int, default=200)
-    parser.add_argument("--rollouts", type=int, default=100)
+    parser.add_argument("--rollouts", type=int, default=110)
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     for name, spec in STRANGERS.items():

@@ -61,7 +61,10 @@ MATCHES = {
         Match("usa", "champion", ["mcts"], 200),
         *[Match(name, "champion", ["mcts"], 120) for name in ("europe", "nordic", "lattice")],
         Match("usa_mega", "champion", ["mcts"] * 3, 80),
-        *[Match("usa", f"champion:rollouts={rollouts}", ["policy"], 400) for rollouts in (40, 400, 4000)],
+        *[
+            Match("usa", f"champion:rollouts={rollouts}", ["policy"], games)
+            for rollouts, games in ((11, 2000), (110, 600), (1100, 200))
+        ],
     ],
 }
 
@@ -88,8 +91,10 @@ def report(match: Match, path: str | None, workers: int | None) -> str:
     leagues = leagues_of(match, path, workers)
     rows = pd.concat([played.rows.assign(board=number) for number, played in enumerate(leagues)])
     scores = rows.pivot_table(index=["board", "game"], columns="agent", values="score", observed=True)
-    margin = (scores["bot"] - scores.drop(columns="bot").max(axis=1)).mean()
-    own = rows[rows["agent"] == "bot"]
+    own = rows[rows["agent"] == "bot"].set_index(["board", "game"])
+    margins = scores["bot"] - scores.drop(columns="bot").max(axis=1)
+    independent = margins.groupby(own["deal"] if len(leagues) == 1 else "board").mean()
+    error = stats.t.ppf(0.975, len(independent) - 1) * independent.sem()
     if len(leagues) == 1:
         low, high = leagues[0].standings.set_index("agent").loc["bot", ["win_rate_low", "win_rate_high"]]
     else:  # over boards, which differ more than deals do
@@ -97,7 +102,7 @@ def report(match: Match, path: str | None, workers: int | None) -> str:
         low, high = stats.t.interval(0.95, len(by_board) - 1, by_board.mean(), by_board.sem())
     return (
         f"| {match.edition} | `{match.bot}` | {len(match.rivals)} `{match.rivals[0]}` | {len(own):,} "
-        f"| {own['win'].mean():.1%} ({low:.1%} to {high:.1%}) | {margin:+.1f} |"
+        f"| {own['win'].mean():.1%} ({low:.1%} to {high:.1%}) | {margins.mean():+.1f} ± {error:.1f} |"
     )
 
 

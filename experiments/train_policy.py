@@ -1,10 +1,11 @@
 """Train the network of `policy`, on the printed editions and on generated boards and rules.
 
     python experiments/train_policy.py --out runs --ship                          # 50 minutes of two cores
-    python experiments/train_policy.py --out runs --stages short --without rivals # what some inputs are worth
+    python experiments/train_policy.py --out runs --stages adapt --without rivals # what some inputs are worth
 
 The same command again resumes. The stage `hold_out` never sees india, london or a lattice board, so its weights measure
-transfer. The stages `all` and `settle` go on from them.
+transfer. The stages `all` and `settle` go on from them. The stage `adapt` lets the shipped weights learn to do without
+some inputs.
 """
 
 import argparse
@@ -46,16 +47,18 @@ SETTLING = {
     "opponents": (*OPPONENTS, "planner", "planner"),
 }
 
+SHIPPED = "shipped"
+
 
 class Stage(NamedTuple):
     settings: dict[str, Any]
-    after: str | None = None  # the stage whose last weights it starts from
+    after: str | None = None  # the stage whose last weights it starts from, or SHIPPED
     usa: int = 8  # how often that edition is played, as in FAVOURED
     stop_at: float = math.inf  # steps, to leave before the learning rate has fallen
 
 
 STAGES = {
-    "short": Stage({"steps": 2_000_000, "evaluations": 1} | SETTLING),
+    "adapt": Stage({"steps": 2_000_000, "learning_rate": 5e-4, "evaluations": 1} | SETTLING, SHIPPED),
     "hold_out": Stage({"steps": 10_000_000, "evaluations": 5}),
     "all": Stage({"steps": 32_000_000, "learning_rate": 8e-4, "evaluations": 8}, "hold_out", stop_at=16e6),
     "settle": Stage({"steps": 34_000_000, "learning_rate": 5e-4, "evaluations": 8} | SETTLING, "all", usa=16),
@@ -184,7 +187,7 @@ def main() -> None:
     for stage in args.stages:
         changes, earlier, usa, stop_at = STAGES[stage]
         folder = args.out / (f"{stage}_without_{args.without}" if args.without else stage)
-        init = None if earlier is None else args.out / earlier / "last.npz"
+        init = {None: None, SHIPPED: SHIPPED_WEIGHTS}.get(earlier, args.out / f"{earlier}/last.npz")
         draw_table = tables(HELD_OUT if stage == "hold_out" else (), usa)
         run = open_run(
             folder,

@@ -48,7 +48,7 @@ def test_a_review_is_the_same_whatever_was_hidden():
 
 
 def test_a_move_that_the_adviser_did_not_weigh_is_judged_too(monkeypatch):
-    monkeypatch.setattr(review, "weigh", lambda *given: hints.weigh(*given)[:1])
+    monkeypatch.setattr(review, "glance", lambda *given: hints.glance(*given)[:1])
     assert "15.0 points" in reviewed(last_turn(), ["draw deck"])["costliest"][0]["gain"]
 
 

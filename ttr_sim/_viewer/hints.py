@@ -7,15 +7,11 @@ import numpy as np
 from ttr_sim import agents
 from ttr_sim._game import View
 from ttr_sim._viewer.words import move_words
+from ttr_sim.agents._internal import glance
 
 HINTS = 3
-ROLLOUTS, PAYMENT_ROLLOUTS = 4000, 300
+ROLLOUTS, PAYMENT_ROLLOUTS = 2400, 300
 PAID_FOR = ("claim ", "station ")
-
-
-def weigh(view: View, rollouts: int, seed: int) -> tuple[agents.Move, ...]:
-    """The adviser's candidate moves, best first. Hints and reviews ask it here and nowhere else."""
-    return agents.advise(view, rollouts=rollouts, seed=seed, agent="champion").moves
 
 
 def payment_for(view: View, action: str, seed: int) -> str | None:
@@ -25,13 +21,13 @@ def payment_for(view: View, action: str, seed: int) -> str | None:
     world = view.sample(np.random.default_rng(seed))
     world.step(action)
     first, *others = world.legal_actions()
-    return weigh(world.view(view.seat), PAYMENT_ROLLOUTS, seed)[0].text if others else world.describe(first)
+    return glance(world.view(view.seat), PAYMENT_ROLLOUTS, seed)[0].text if others else world.describe(first)
 
 
 def hints_for(view: View, seed: int) -> list[dict[str, Any]]:
     """The adviser's best few moves, in the order of their figures as a page shows them."""
     hints = []
-    for move in weigh(view, ROLLOUTS, seed)[:HINTS]:
+    for move in agents.advise(view, rollouts=ROLLOUTS, seed=seed, agent="champion").moves[:HINTS]:
         payment = payment_for(view, move.text, seed)
         hint = {"action": move.text, "payment": payment, "words": move_words(view, move.text, payment)}
         figures = {"wins": round(100 * move.win_chance), "error": int(np.ceil(100 * move.win_error))}

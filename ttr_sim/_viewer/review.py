@@ -15,8 +15,9 @@ import numpy as np
 from ttr_sim import agents
 from ttr_sim._editions import is_race_edition
 from ttr_sim._game import Game, View
-from ttr_sim._viewer.hints import payment_for, weigh
+from ttr_sim._viewer.hints import payment_for
 from ttr_sim._viewer.words import move_words
+from ttr_sim.agents._internal import glance
 
 ROLLOUTS = 36_000  # for all of a seat's decisions together,
 FEWEST, MOST = 180, 840  # within these limits for each,
@@ -120,7 +121,7 @@ class Review:
 
     def _weigh(self, at: int, view: View, rollouts: int) -> None:
         played = self._moves[at]
-        candidates = weigh(view, rollouts, at)
+        candidates = glance(view, rollouts, at)
         worths = {move.text: _Worth(100 * move.win_chance, move.margin) for move in candidates}
         if played not in worths:
             worths[played] = _Worth(*_play_out(view, [played], WORLDS, self._rng)[:, 0].mean(axis=0))

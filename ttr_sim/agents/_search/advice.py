@@ -21,6 +21,7 @@ ADVISERS = {
     "mcts": (Settings(width=MOVES, depth=1), 12_000),
     "champion": (NetworkSettings(width=MOVES), 6_000),
 }
+GLANCE = NetworkSettings(width=MOVES, horizon=4)
 Z = 1.96
 
 
@@ -83,6 +84,21 @@ def _move(view: View, tally: np.void, count: int) -> Move:
     )
 
 
+def _weighed(view: View, settings: Settings, rollouts: int, seed: int) -> tuple[tuple[Move, ...], int]:
+    """The moves, best first, and the rollouts that each has had."""
+    searcher = Searcher(view.edition, settings, 0)
+    searcher.begin(view, seed)
+    searcher.play(rollouts)
+    each = int(searcher.record["worlds"])
+    ranking = np.argsort(-searcher.candidates["estimate"]["mean"], kind="stable")
+    return tuple(_move(view, searcher.candidates[place], each) for place in ranking), each
+
+
+def glance(view: View, rollouts: int, seed: int) -> tuple[Move, ...]:
+    """The champion's moves, best first, from shorter rollouts. It suits a caller with many decisions to sift."""
+    return _weighed(view, GLANCE, rollouts, seed)[0]
+
+
 def advise(
     view: View | Game | Mapping[str, Any], *, rollouts: int | None = None, seed: int = 0, agent: str = "mcts"
 ) -> Advice:
@@ -93,7 +109,7 @@ def advise(
     Args:
         view: A view, or a game or position, of which only the mover's view is used.
         rollouts: Games to play out, for all candidates together: 12,000 for `mcts`, 6,000 for `champion`.
-        agent: "mcts" has planners play to the end. "champion", which is stronger, has the network play a few turns
+        agent: "mcts" has planners play to the end. "champion", which is stronger, has the network play some turns
             and estimate the rest.
 
     Raises:
@@ -105,12 +121,7 @@ def advise(
     rollouts = whole_number(usual if rollouts is None else rollouts, "rollouts", LEAST_ROLLOUTS, MAX_ROLLOUTS)
     seen = _as_view(view)
     require_move(seen)
-    searcher = Searcher(seen.edition, settings, 0)
-    searcher.begin(seen, checked_seed(seed))
-    searcher.play(rollouts)
-    each = int(searcher.record["worlds"])
-    ranking = np.argsort(-searcher.candidates["estimate"]["mean"], kind="stable")
-    moves = tuple(_move(seen, searcher.candidates[place], each) for place in ranking)
+    moves, each = _weighed(seen, settings, rollouts, checked_seed(seed))
     beliefs = belief(seen)
     rivals = [seat for seat in range(seen.players) if seat != seen.seat]
     return Advice(

@@ -17,7 +17,7 @@ from ttr_sim.agents._protocol import Agent
 from ttr_sim.agents._search.records import MAX_DEPTH, MAX_WIDTH
 from ttr_sim.agents._search.search import MAX_NODES, MAX_ROLLOUTS, NetworkSettings, Searcher, Settings
 
-DEFAULT_ROLLOUTS, CHAMPION_ROLLOUTS = 800, 400
+DEFAULT_ROLLOUTS, CHAMPION_ROLLOUTS = 800, 110
 LEAST_SECONDS, MOST_SECONDS = 0.001, 3600.0
 LEAST_SEARCH = 4  # with fewer rollouts for a decision, the quick bot makes it
 
@@ -114,7 +114,7 @@ class Champion(SearchingAgent):
     """A search over sampled worlds, in which the network of `policy` proposes moves, plays on and judges.
 
     Args:
-        rollouts: Short play-outs for each turn. The same seed then gives the same moves.
+        rollouts: Play-outs for each turn, each some turns long. The same seed then gives the same moves.
         seconds: Time for each turn, in place of `rollouts`. This is not repeatable.
         path: A checkpoint of `python -m ttr_sim.train`, in place of the shipped weights.
     """

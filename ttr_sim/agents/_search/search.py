@@ -72,14 +72,14 @@ class NetworkSettings(Settings):
     depth: int = 1
     saturation: float = 100.0
     win_bonus: float = 20.0
-    horizon: int = 4  # turns of all seats
-    prior_scale: float = 0.3  # points for each unit of a logit
-    prior_spread: float = 1.5
+    horizon: int = 16  # turns of all seats
+    prior_scale: float = 0.5  # points for each unit of a logit
+    prior_spread: float = 2.5
     rivals_temperature: float = 1.0
     insight: float = 0.5
 
     doubt: ClassVar[float] = 0.15  # the least chance that a rival's routes say nothing of its tickets
-    usual_noise: ClassVar[float] = 5.0
+    usual_noise: ClassVar[float] = 10.0
 
     def prepare(self, record: Any, edition: Edition) -> ModuleType:
         record["settings"]["margin_unit"] = by_network.POINTS_IN_A_UNIT / unit_of(edition)
