@@ -146,6 +146,15 @@ def test_a_position_starts_every_slot_with_its_own_hidden_cards():
     assert len({tuple(envs.game(index).position()["deck"]) for index in range(3)}) == 3
 
 
+def test_one_whose_arguments_were_refused_can_be_closed():
+    kind = type(gymnasium.make_vec(ID, 1))
+    envs = kind.__new__(kind)
+    with pytest.raises(ttr.InputError):
+        envs.__init__(0)
+    envs.close()
+    assert envs.closed
+
+
 def test_bad_calls_are_named():
     envs = gymnasium.make_vec(ID, 2)
     with pytest.raises(ResetNeeded):

@@ -94,7 +94,8 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
         setattr(self, name, values)
 
     def close_extras(self, **_: Any) -> None:
-        self._arena.close()
+        if hasattr(self, "_arena"):  # Gymnasium may close an environment whose arguments were refused
+            self._arena.close()
 
     def game(self, index: int) -> Game:
         """A copy of one game in progress, hidden cards included."""
