@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy import stats
+from strength import half_width
 
 import ttr_sim as ttr
 from ttr_sim.agents import make
@@ -74,10 +74,6 @@ def margins(pool: Executor, match: Match, games: list[ttr.Game]) -> np.ndarray:
     """The search's mean margin on each deal."""
     found = pool.map(partial(margin, match), range(len(games)), games, chunksize=2)
     return np.reshape(list(found), (-1, 2)).mean(axis=1)
-
-
-def half_width(values: np.ndarray) -> float:
-    return stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
 
 
 def show(label: str, values: np.ndarray) -> None:

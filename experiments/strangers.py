@@ -9,9 +9,10 @@ import argparse
 from pathlib import Path
 
 import pandas as pd
-from scipy import stats
+from strength import half_width
 
 from ttr_sim import league
+from ttr_sim.agents._search.agent import CHAMPION_ROLLOUTS
 
 SEED = 2026
 HERE = Path(__file__).parent
@@ -32,7 +33,7 @@ def margins(bot: str, stranger: str, games: int, workers: int | None) -> pd.Seri
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--games", type=int, default=200)
-    parser.add_argument("--rollouts", type=int, default=110)
+    parser.add_argument("--rollouts", type=int, default=CHAMPION_ROLLOUTS)
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     for name, spec in STRANGERS.items():
@@ -41,5 +42,5 @@ if __name__ == "__main__":
             for bot in ("policy", f"champion:rollouts={args.rollouts}")
         )
         gain = searching - plain
-        error = stats.t.ppf(0.975, len(gain) - 1) * gain.sem()
+        error = half_width(gain)
         print(f"{name}: policy {plain.mean():+.1f}, a gain of {gain.mean():+.1f} ± {error:.1f}", flush=True)

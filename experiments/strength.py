@@ -9,8 +9,10 @@ python experiments/strength.py champion --rows 0 --games 100
 import argparse
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from generated import FAMILIES, generated_edition
+from numpy.typing import ArrayLike
 from scipy import stats
 
 import ttr_sim as ttr
@@ -69,6 +71,11 @@ MATCHES = {
 }
 
 
+def half_width(values: ArrayLike) -> float:
+    """Of Student's 95% interval for the mean of independent values."""
+    return stats.t.ppf(0.975, np.size(values) - 1) * stats.sem(values)
+
+
 def leagues_of(match: Match, path: str | None, workers: int | None) -> list[league.League]:
     """A family's games are spread over its unseen boards."""
     spec = match.bot if path is None else f"{match.bot}{',' if ':' in match.bot else ':'}path={path}"
@@ -93,8 +100,7 @@ def report(match: Match, path: str | None, workers: int | None) -> str:
     scores = rows.pivot_table(index=["board", "game"], columns="agent", values="score", observed=True)
     own = rows[rows["agent"] == "bot"].set_index(["board", "game"])
     margins = scores["bot"] - scores.drop(columns="bot").max(axis=1)
-    independent = margins.groupby(own["deal"] if len(leagues) == 1 else "board").mean()
-    error = stats.t.ppf(0.975, len(independent) - 1) * independent.sem()
+    error = half_width(margins.groupby(own["deal"] if len(leagues) == 1 else "board").mean())
     if len(leagues) == 1:
         low, high = leagues[0].standings.set_index("agent").loc["bot", ["win_rate_low", "win_rate_high"]]
     else:  # over boards, which differ more than deals do

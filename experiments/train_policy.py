@@ -47,21 +47,23 @@ SETTLING = {
     "opponents": (*OPPONENTS, "planner", "planner"),
 }
 
-SHIPPED = "shipped"
-
 
 class Stage(NamedTuple):
     settings: dict[str, Any]
-    after: str | None = None  # the stage whose last weights it starts from, or SHIPPED
+    init: str | Path | None = None  # the weights that it starts from, within --out unless absolute
     usa: int = 8  # how often that edition is played, as in FAVOURED
     stop_at: float = math.inf  # steps, to leave before the learning rate has fallen
 
 
 STAGES = {
-    "adapt": Stage({"steps": 2_000_000, "learning_rate": 5e-4, "evaluations": 1} | SETTLING, SHIPPED),
+    "adapt": Stage({"steps": 2_000_000, "learning_rate": 5e-4, "evaluations": 1} | SETTLING, SHIPPED_WEIGHTS),
     "hold_out": Stage({"steps": 10_000_000, "evaluations": 5}),
-    "all": Stage({"steps": 32_000_000, "learning_rate": 8e-4, "evaluations": 8}, "hold_out", stop_at=16e6),
-    "settle": Stage({"steps": 34_000_000, "learning_rate": 5e-4, "evaluations": 8} | SETTLING, "all", usa=16),
+    "all": Stage(
+        {"steps": 32_000_000, "learning_rate": 8e-4, "evaluations": 8}, "hold_out/last.npz", stop_at=16e6
+    ),
+    "settle": Stage(
+        {"steps": 34_000_000, "learning_rate": 5e-4, "evaluations": 8} | SETTLING, "all/last.npz", usa=16
+    ),
 }
 HELD_OUT = ("india", "london", "lattice")
 # How often each edition is played as printed, against 1 for the others. A short game gives few decisions.
@@ -185,9 +187,9 @@ def main() -> None:
     args = parser.parse_args()
     torch.set_num_threads(1)
     for stage in args.stages:
-        changes, earlier, usa, stop_at = STAGES[stage]
+        changes, weights, usa, stop_at = STAGES[stage]
         folder = args.out / (f"{stage}_without_{args.without}" if args.without else stage)
-        init = {None: None, SHIPPED: SHIPPED_WEIGHTS}.get(earlier, args.out / f"{earlier}/last.npz")
+        init = None if weights is None else args.out / weights
         draw_table = tables(HELD_OUT if stage == "hold_out" else (), usa)
         run = open_run(
             folder,

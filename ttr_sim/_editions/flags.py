@@ -89,8 +89,9 @@ def _warn_of_unused_rules(folder: Path, chosen: Edition) -> None:
     """A saved edition's folder also serves as a bare board, but whoever names it may expect its rules."""
     with suppress(RuleError):  # there is no such file, or it is of no use
         saved = read_edition_file(folder / EDITION_FILE)
+        in_play = house_rules(chosen)
         unused = [f"the {saved.base} rules"] * (saved.base not in (None, chosen.name))
-        unused += [f"{key}={value}" for key, value in saved.rules.items() if key not in house_rules(chosen)]
+        unused += [f"{key}={value}" for key, value in saved.rules.items() if key not in in_play]
         if unused:
             warnings.warn(
                 f"--board takes the board alone, and not {', '.join(unused)} from {folder / EDITION_FILE}; "

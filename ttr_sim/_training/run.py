@@ -211,7 +211,7 @@ def open_run(
 ) -> Run:
     """A setting that is not `given` is the resumed run's, or suits the `init` weights, or has its default."""
     last = folder / "last.npz"
-    start = _last_of(folder) if last.exists() else None if init is None else read_checkpoint(init)
+    start = _read_last(last) if last.exists() else None if init is None else read_checkpoint(init)
     settings = TrainingSettings(**_settings_in(start, last.exists()) | given)
     if network is not None:
         return Run(folder, ModuleTrainer(edition, settings, network, checked_device(device)), start)
@@ -220,12 +220,14 @@ def open_run(
     return Run(folder, Trainer(edition, settings, checked_device(device), draw_table), start)
 
 
-def _last_of(folder: Path) -> Checkpoint:
+def _read_last(last: Path) -> Checkpoint:
     try:
-        return read_checkpoint(folder / "last.npz")
+        return read_checkpoint(last)
     except AgentError as error:
-        way_on = f"; a new run in another --out can start from --init {folder / 'best.npz'}"
-        raise AgentError(f"{error}{way_on * (folder / 'best.npz').exists()}") from None
+        best = last.with_name("best.npz")
+        if not best.exists():
+            raise
+        raise AgentError(f"{error}; a new run in another --out can start from --init {best}") from None
 
 
 def checked_device(name: str | None) -> str:
