@@ -11,16 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from generated import FAMILIES, generated_edition
 from numpy.typing import ArrayLike
 from scipy import stats
 
 import ttr_sim as ttr
 from ttr_sim import league
 from ttr_sim._editions.rules import EDITIONS, FIRST_EDITIONS
+from ttr_sim._generated import FAMILIES
 
 SEED = 2026
-UNSEEN_BOARDS = range(1_000_000, 1_000_020)  # of each family; training uses the first few hundred
+# Each family's seeds, with their numbers of cities. Training draws its seeds below 2**63.
+UNSEEN_BOARDS = {2**63 + 1000 + board: 14 + 2 * board for board in range(20)}
 
 
 class Match(NamedTuple):
@@ -81,7 +82,10 @@ def leagues_of(match: Match, path: str | None, workers: int | None) -> list[leag
     spec = match.bot if path is None else f"{match.bot}{',' if ':' in match.bot else ':'}path={path}"
     agents = {"bot": spec} | {f"rival {place}": rival for place, rival in enumerate(match.rivals)}
     editions = (
-        [generated_edition(match.edition, seed) for seed in UNSEEN_BOARDS]
+        [
+            ttr.random_edition(seed, cities, family=match.edition, house_rules=True)
+            for seed, cities in UNSEEN_BOARDS.items()
+        ]
         if match.edition in FAMILIES
         else [ttr.edition(match.edition)]
     )

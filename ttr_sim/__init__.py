@@ -10,6 +10,7 @@ import gymnasium
 
 from ttr_sim._editions import Edition, edition
 from ttr_sim._game import Choice, Game, Games, Result, Results, View, Views
+from ttr_sim._generated import random_edition
 from ttr_sim._support.errors import (
     AgentError,
     BoardError,
@@ -43,6 +44,7 @@ __all__ = [
     "Views",
     "edition",
     "load_board",
+    "random_edition",
 ]
 
 gymnasium.register(
