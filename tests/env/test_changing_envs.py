@@ -1,3 +1,6 @@
+import multiprocessing
+import os
+
 import gymnasium
 import numpy as np
 import pytest
@@ -85,6 +88,51 @@ def test_stable_baselines_changes_them_too_and_does_not_bootstrap_a_scored_game(
     assert new.moves and rewards[0] == infos[0]["scores"][infos[0]["seat"]]
     with pytest.raises(ttr.InputError, match="cannot change"):
         envs.set_attr("extended", True)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"opponents": "greedy"}, {"opponents": ["greedy", "hoarder"]}, {"pool": ["greedy", "random"]}],
+)
+def test_set_attr_takes_what_get_attr_gave(count, arguments):
+    envs, names = vector(count, **arguments), ("opponents", "pool", "reward")
+    for changed, value in zip(names, ("planner", ["planner"], "margin"), strict=True):
+        before = list(map(envs.get_attr, names))
+        envs.set_attr(changed, envs.get_attr(changed))
+        assert list(map(envs.get_attr, names)) == before
+        envs.set_attr(changed, value)
+        assert list(map(envs.get_attr, names)) != before
+        for name, values in zip(names, before, strict=True):
+            envs.set_attr(name, values)
+        assert list(map(envs.get_attr, names)) == before
+
+
+def test_set_attr_refuses_a_different_value_for_each_game():
+    for name, values in [("reward", ["win", "score"]), ("opponents", [["greedy"], ["planner"]])]:
+        with pytest.raises(ttr.InputError, match=f"share their {name}"):
+            vector(2).set_attr(name, values)
+
+
+@pytest.mark.parametrize("ours", [True, False])
+def test_one_call_changes_opponents_in_any_of_sb3s_vector_environments(ours):
+    env_util = pytest.importorskip("stable_baselines3.common.env_util")
+    arguments = {"edition": "small", "seat": 1}
+    envs = ttr.env.sb3_vec_env(2, **arguments) if ours else env_util.make_vec_env(ID, 2, env_kwargs=arguments)
+    envs.env_method("set_wrapper_attr", "opponents", [new := Counter()])
+    envs.reset()
+    assert new.moves and envs.env_method("get_wrapper_attr", "opponents") == [(new,)] * 2
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs fork")
+def test_threads_play_on_after_a_fork():
+    envs, context = vector(threads=2), multiprocessing.get_context("fork")
+    expected = envs.reset(seed=1)[0]
+    child = context.Process(target=lambda: np.testing.assert_array_equal(envs.reset(seed=1)[0], expected))
+    child.start()
+    child.join(120)
+    child.kill()
+    assert child.exitcode == 0
 
 
 def test_max_episode_steps_truncates_without_a_reward():

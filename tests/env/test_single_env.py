@@ -10,10 +10,12 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
 import ttr_sim as ttr
+from ttr_sim._editions import EDITIONS as ALL_EDITIONS
 from ttr_sim.agents import make
 from ttr_sim.env import IgnoredMaskWarning
 
 EDITIONS = ["usa", "europe", "nordic", "first_journey", "small"]
+REWARDS = ["win", "score", "margin", "step_score"]
 
 
 def env_of(**arguments):
@@ -65,7 +67,7 @@ def test_it_shows_what_the_seats_view_does(edition, seats, extended):
             env.step(0)
 
 
-@pytest.mark.parametrize("reward", ["win", "score", "margin", "step_score"])
+@pytest.mark.parametrize("reward", REWARDS)
 def test_rewards_add_up_to_the_result(reward):
     env = env_of(edition="small", players=3, self_play=True, reward=reward)
     steps, result = episode(env, 4), env.game.result()
@@ -151,16 +153,52 @@ def test_skip_forced_shows_only_real_choices():
     assert min(step[4]["action_mask"].sum() for step in steps[:-1]) > 1
 
 
-def test_an_illegal_action_becomes_the_lowest_legal_one_with_one_warning():
-    env, twin = env_of(), env_of()
-    env.reset(seed=1), twin.reset(seed=1)
-    with pytest.warns(IgnoredMaskWarning) as caught:
-        for _ in range(3):
-            assert env.step("pass")[4]["illegal_action"]
-            assert not twin.step(twin.game.legal_actions()[0])[4]["illegal_action"]
-    assert len(caught) == 1 and env.game.position() == twin.game.position()
+def test_an_illegal_action_forfeits_with_one_warning():
+    env = env_of(players=3)
+    with pytest.warns(IgnoredMaskWarning, match="forfeited") as caught:
+        for seed in range(3):
+            observation, first = env.reset(seed=seed)
+            before = env.game.position()
+            last, reward, terminated, truncated, info = env.step("pass")
+            assert (reward, terminated, truncated, info["illegal_action"]) == (-0.5, True, False, True)
+            assert info["winners"].tolist() == [seat != first["seat"] for seat in range(3)]
+            assert env.game.position() == before and np.array_equal(last, observation)
+            assert np.flatnonzero(info["action_mask"]).tolist() == [env.edition.parse("pass")]
+            with pytest.raises(ResetNeeded):
+                env.step("keep 1 2")
+    assert len(caught) == 1
+    assert not env.reset()[1]["illegal_action"]
     with pytest.raises(ttr.IllegalActionError, match="no action 9999"):
         env.step(9999)
+
+
+def forfeit(env):
+    """The sum of an episode's rewards, when it ends with an illegal action after a few legal ones."""
+    env.reset(seed=1)
+    total = sum(env.step(env.game.legal_actions()[0])[1] for _ in range(2))
+    with pytest.warns(IgnoredMaskWarning):
+        return total + env.step("pass")[1]
+
+
+@pytest.mark.parametrize("edition", ALL_EDITIONS)
+def test_no_legal_game_is_worse_than_a_forfeit(edition):
+    scores = ttr.Games(edition, count=100, seed=0).play_out(["random", "planner"]).scores
+    paid = {reward: forfeit(env_of(edition=edition, reward=reward)) for reward in REWARDS}
+    assert paid["win"] == -1
+    assert paid["score"] == paid["step_score"] <= scores.min()
+    assert paid["margin"] <= scores.min() - scores.max()
+
+
+def test_a_forfeit_scores_as_failing_every_ticket():
+    assert forfeit(env_of(reward="score")) == -349  # the 30 tickets of the USA
+
+
+def test_in_self_play_the_other_seats_share_a_forfeited_win():
+    env = env_of(self_play=True, players=3)
+    env.reset(seed=1), env.step("keep 1 2")
+    with pytest.warns(IgnoredMaskWarning):
+        _, reward, _, _, info = env.step("pass")
+    assert reward == -0.5 and info["rewards"].tolist() == [0.25, -0.5, 0.25] and info["seat"] == 1
 
 
 def test_strict_mode_raises_and_changes_nothing():

@@ -113,12 +113,17 @@ def test_what_it_returns_is_never_written_again():
     assert all(np.array_equal(*pair) for pair in kept)
 
 
-def test_illegal_actions_are_flagged_by_slot():
+def test_an_illegal_action_forfeits_its_own_game_alone():
     envs, strict = gymnasium.make_vec(ID, 3), gymnasium.make_vec(ID, 3, strict=True)
     legal = envs.edition.parse("keep 1 2")
     envs.reset(seed=1), strict.reset(seed=1)
     with pytest.warns(IgnoredMaskWarning):
-        assert envs.step([legal, 0, -5])[4]["illegal_action"].tolist() == [False, True, True]
+        _, rewards, terminated, _, info = envs.step([legal, 0, -5])
+    assert info["illegal_action"].tolist() == terminated.tolist() == [False, True, True]
+    assert rewards.tolist() == [0, -1, -1] and np.array_equal(envs.action_masks(), info["action_mask"])
+    _, rewards, terminated, _, info = envs.step([0, 0, 0])
+    assert not (rewards.any() or terminated.any() or info["illegal_action"].any())
+    assert envs.game(1).position()["phase"] == "opening"
     before = strict.game(0).position()
     for actions, cause in [
         ([legal, 0, legal], "environment 1: "),
@@ -131,8 +136,9 @@ def test_illegal_actions_are_flagged_by_slot():
     assert strict.game(0).position() == before
 
 
-def test_the_action_after_the_end_is_ignored_even_in_strict_mode():
-    envs = gymnasium.make_vec(ID, 1, edition="first_journey", rules={"turn_limit": 2}, seat=0, strict=True)
+@pytest.mark.parametrize("limit", [{"rules": {"turn_limit": 2}}, {"max_episode_steps": 1}])
+def test_the_action_after_the_end_is_ignored_even_in_strict_mode(limit):
+    envs = gymnasium.make_vec(ID, 1, edition="first_journey", seat=0, strict=True, **limit)
     envs.reset(seed=1)
     assert envs.step([0])[3].all()
     _, rewards, terminated, truncated, info = envs.step([-1])

@@ -46,7 +46,7 @@ from ttr_sim._core.routes import (
     reaches,
     rivals_routes,
 )
-from ttr_sim._core.scoring import margin_of, score_game
+from ttr_sim._core.scoring import margin_of, score_game, share_win
 from ttr_sim._core.stations import LOANS, borrow_best, is_done
 from ttr_sim._core.step import play_action, step
 from ttr_sim._core.tickets import (

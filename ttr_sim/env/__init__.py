@@ -5,7 +5,7 @@ from typing import Any
 from ttr_sim._editions import Edition
 from ttr_sim._observations import ObservationLayout, observation_layout
 from ttr_sim._support.extras import require
-from ttr_sim.env._common import IgnoredMaskWarning
+from ttr_sim.env._forfeits import IgnoredMaskWarning
 from ttr_sim.env._single import TicketToRideEnv
 from ttr_sim.env._vector import TicketToRideVectorEnv
 

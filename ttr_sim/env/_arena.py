@@ -1,8 +1,7 @@
 """Games in slots, with their opponents. Every environment, and the trainer, is a thin layer over this."""
 
-import threading
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise, starmap
 from typing import Any
 
@@ -24,51 +23,12 @@ from ttr_sim.agents._internal import (
     bot_addresses,
 )
 from ttr_sim.env import _kernels as kernels
+from ttr_sim.env._forfeits import forfeit_rewards
 from ttr_sim.env._opponents import Opponents
+from ttr_sim.env._threads import ThreadGuard, ThreadPool
 
 MAX_SLOTS = 65_536  # about 1.5 GiB with two players
 MAX_THREADS = 256
-
-
-class _OneAtATime:
-    """Refuses a second call into an arena while one is running, as the kernels would trample each other."""
-
-    def __init__(self) -> None:
-        self._lock = threading.RLock()
-
-    def __enter__(self) -> None:
-        if not self._lock.acquire(blocking=False):
-            raise InputError("another thread is using this environment; give each thread its own")
-
-    def __exit__(self, *_: object) -> None:
-        self._lock.release()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _OneAtATime, ()
-
-
-class _Slices:
-    """An arena's slots, shared among threads. No slot depends on another, so the results are the same."""
-
-    def __init__(self, count: int, threads: int) -> None:
-        self._arguments = count, threads
-        bounds = np.linspace(0, count, min(threads, count) + 1).astype(int).tolist()
-        self._first, *self._others = starmap(slice, pairwise(bounds))
-        self._pool = ThreadPoolExecutor(
-            max(1, len(self._others))
-        )  # which starts no thread until it is needed
-
-    def total(self, work: Callable[[np.ndarray, slice | None], int], actions: np.ndarray) -> int:
-        if not self._others:
-            return work(actions, None)
-        started = [self._pool.submit(work, actions, part) for part in self._others]
-        try:
-            return work(actions, self._first) + sum(each.result() for each in started)
-        finally:
-            wait(started)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Slices, self._arguments
 
 
 class Arena:
@@ -104,10 +64,11 @@ class Arena:
         self.reward = reward
         self.states, self.slots = np.zeros(count, STATE), np.zeros(count, kernels.SLOT)
         self.slots["next_learner"] = NONE if self.seat is None else self.seat
+        self.slots["forfeit_score"], self.slots["forfeit_margin"] = forfeit_rewards(edition)
         self.opponents = Opponents(edition, self.slots, self.players)
-        self._in_use = _OneAtATime()
+        self._in_use = ThreadGuard()
         self.set_rivals(rivals)
-        self._slices = _Slices(count, 1)
+        self.use_threads(1)
         self._observer = Observer(self.layout, count)
         self._to_show = np.zeros(count, np.int64)
         self._places = np.arange(count)
@@ -144,7 +105,9 @@ class Arena:
         self._setup["most_steps"] = whole_number(steps, "max_episode_steps", 1, 2**31 - 1)
 
     def use_threads(self, threads: int) -> None:
-        self._slices = _Slices(self.count, whole_number(threads, "threads", 1, MAX_THREADS))
+        self._pool = ThreadPool(min(self.count, whole_number(threads, "threads", 1, MAX_THREADS)))
+        bounds = np.linspace(0, self.count, self._pool.threads + 1).astype(int).tolist()
+        self._parts = list(starmap(slice, pairwise(bounds))) if self._pool.threads > 1 else [None]
 
     def close(self) -> None:
         self.opponents.release()
@@ -228,7 +191,10 @@ class Arena:
         masks = np.zeros(self.masks.shape, bool)
         with self._in_use:
             calls.mark_legal(self.states, tables_of(self.edition), masks)
-        masks[self.states["phase"] == OVER, tables_of(self.edition)["pass_action"]] = True
+        masks[self.slots["illegal"]] = False
+        masks[
+            self.slots["illegal"] | (self.states["phase"] == OVER), tables_of(self.edition)["pass_action"]
+        ] = True
         return masks
 
     def observe_again(self) -> None:
@@ -247,7 +213,7 @@ class Arena:
         with self._in_use:
             self.started = False  # and so it stays, if an opponent raises
             self._to_show.fill(NONE)
-            while self._slices.total(self._run_part, actions):
+            while self._pool.total(partial(self._run_part, actions), self._parts):
                 self.opponents.reply(self.states, self.slots)
             self.opponents.finish_tables(self.states, self.slots)
             self.started = True

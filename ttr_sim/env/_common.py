@@ -1,6 +1,5 @@
 """What the environments share: their arguments, spaces, seeds, rendering and care over illegal actions."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -33,11 +32,8 @@ FIXED = frozenset(
         "max_episode_steps",
     ]
 )
+ADJUSTABLE = ("opponents", "pool", "reward")
 OPTIONS = ("position", "seat")
-
-
-class IgnoredMaskWarning(UserWarning):
-    """An environment was given an illegal action, and played the lowest legal one in its place."""
 
 
 def make_arena(
@@ -77,7 +73,7 @@ def make_arena(
     return Arena(edition, count, rivals, seat, reward, skip_forced, extended)
 
 
-def _places(opponents: Any, pool: Any) -> list[list[Any]]:
+def _places(opponents: Any = None, pool: Any = None) -> list[list[Any]]:
     if pool is not None:
         return [_listed(pool, "pool")]
     return [[each] for each in _listed("random" if opponents is None else opponents, "opponents")]
@@ -96,8 +92,6 @@ class Adjustable:
     """Lets `opponents`, `pool` and `reward` be set, from each game's successor on, and refuses the other arguments."""
 
     _arena: Arena
-    _self_play: bool
-    _given: dict[str, Any]  # which is set last
 
     @property
     def reward(self) -> str:
@@ -110,37 +104,52 @@ class Adjustable:
 
     @property
     def opponents(self) -> Any:
-        """Those of new games. A list is given back as a tuple: to change it, set another."""
-        return self._given.get("opponents")
+        """Those of new games, or None while there is a `pool`. They come back as a tuple, so set a new list."""
+        return self._rivals["opponents"] if self._in_play == "opponents" else None
 
     @opponents.setter
     def opponents(self, opponents: Any) -> None:
-        self._set_rivals("opponents", _places(_listed(opponents, "opponents"), None), opponents)
+        self._set_rivals("opponents", opponents)
 
     @property
     def pool(self) -> Any:
-        """What the opponents of new games are drawn from. A list is given back as a tuple too."""
-        return self._given.get("pool")
+        """What the opponents of new games are drawn from, or None. It is a tuple too."""
+        return self._rivals["pool"] if self._in_play == "pool" else None
 
     @pool.setter
     def pool(self, pool: Any) -> None:
-        self._set_rivals("pool", [_listed(pool, "pool")], pool)
+        self._set_rivals("pool", pool)
 
-    def _set_rivals(self, name: str, places: list[list[Any]], given: Any) -> None:
+    def _set_rivals(self, name: str, given: Any) -> None:
+        """Seat `opponents` or a `pool`. None brings back the other, so setting what was read undoes a change."""
+        if given is None and (self._self_play or name != self._in_play):
+            return
         if self._self_play:
             raise InputError(f"with self_play every seat is the caller's, so there is no {name} to set")
-        self._arena.set_rivals(_for_each_rival(places, self._arena.players))
-        self._keep({name: given})
+        if given is None:
+            self._rivals[name] = None
+            name = "pool" if self._rivals["pool"] is not None else "opponents"
+            given = self._rivals[name]
+        self._arena.set_rivals(_for_each_rival(_places(**{name: given}), self._arena.players))
+        self._rivals[name] = _frozen(given, name)
+        self._in_play = name
 
-    def _keep(self, given: Mapping[str, Any]) -> None:
-        self._given = {name: tuple(each) if isinstance(each, list) else each for name, each in given.items()}
+    def _keep(self, arguments: Mapping[str, Any]) -> None:
+        """Note who the opponents are. Call it last in `__init__`: from then on the other arguments are fixed."""
+        self._self_play = bool(arguments.get("self_play"))
+        self._rivals = {name: _frozen(arguments.get(name), name) for name in ("opponents", "pool")}
+        self._in_play = "opponents" if arguments.get("pool") is None else "pool"
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in FIXED and "_given" in vars(self):
+        if name in FIXED and "_in_play" in vars(self):
             raise InputError(
                 f"an environment's {name} cannot change, so make another; opponents, pool and reward can"
             )
         super().__setattr__(name, value)
+
+
+def _frozen(given: Any, name: str) -> tuple[Any, ...] | None:
+    return None if given is None else tuple(_listed(given, name))
 
 
 def _listed(given: Any, name: str) -> list[Any]:
@@ -200,33 +209,12 @@ def outcome_of(slots: np.ndarray, players: int, ended: Any) -> dict[str, np.ndar
     return outcome
 
 
-class MaskGuard:
-    """Refuses illegal actions if it is strict, and otherwise warns of the first."""
-
-    def __init__(self, arena: Arena, strict: bool) -> None:
-        self._arena = arena
-        self._strict = strict
-        self._warned = False
-
-    def check(self, actions: np.ndarray) -> None:
-        """Before a step. If it raises, no game has changed."""
-        arena = self._arena
-        if not self._strict:
-            return
-        known = (actions >= 0) & (actions < arena.edition.action_count)
-        legal = known & arena.legal()[np.arange(arena.count), actions * known]
-        for index in np.flatnonzero(~legal & (arena.states["phase"] != OVER)):
-            where = f"environment {index}: " if arena.count > 1 else ""
-            if not known[index]:
-                raise IllegalActionError(f"{where}there is no action {actions[index]}")
-            raise refusal_of(arena.states[index], arena.edition, int(actions[index])).error(where)
-
-    def note_illegal(self) -> None:
-        if not self._warned:
-            self._warned = True
-            warnings.warn(
-                "the action mask was ignored: the lowest legal action was played in place of an illegal one. "
-                "Choose among info['action_mask'] or action_masks(); strict=True raises instead",
-                IgnoredMaskWarning,
-                stacklevel=3,
-            )
+def require_legal(arena: Arena, actions: np.ndarray) -> None:
+    """Raise for the first action that would forfeit its game."""
+    known = (actions >= 0) & (actions < arena.edition.action_count)
+    legal = known & arena.legal()[np.arange(arena.count), actions * known]
+    for index in np.flatnonzero(~legal & ~arena.finished & (arena.states["phase"] != OVER)):
+        where = f"environment {index}: " if arena.count > 1 else ""
+        if not known[index]:
+            raise IllegalActionError(f"{where}there is no action {actions[index]}")
+        raise refusal_of(arena.states[index], arena.edition, int(actions[index])).error(where)

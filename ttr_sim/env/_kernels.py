@@ -6,25 +6,25 @@ from ttr_sim._core.kernels import (
     deal,
     deal_seed,
     derive,
+    is_legal,
     list_legal,
     margin_of,
     nth_action,
     scale,
     score_game,
+    share_win,
     step,
 )
 from ttr_sim._core.layout import (
     ACTIONS,
     BY_TURN_LIMIT,
     HOT_LINES,
-    MAX_ACTIONS,
     NONE,
     OVER,
     SCORE,
     Actions,
     Rules,
     RulesArray,
-    Score,
     State,
     States,
 )
@@ -33,6 +33,7 @@ from ttr_sim._jit import (
     Flags,
     Ints,
     array_of,
+    clear_record,
     copy_record,
     entry,
     inline,
@@ -42,7 +43,7 @@ from ttr_sim._jit import (
     prefetch,
     record_of,
 )
-from ttr_sim._jit.bits import holds, members
+from ttr_sim._jit.bits import members
 from ttr_sim._observations import Memos, forget
 from ttr_sim._runner import SeatRows, play_on, take_seats
 from ttr_sim._support.constants import MAX_SEATS
@@ -75,6 +76,7 @@ SLOT = layout(
     ("rewards", "f8", MAX_SEATS),
     ("entrants", "i2", MAX_SEATS),
     ("paid", "i4", MAX_SEATS),  # the sum of the step_score rewards
+    *[(name, "i4") for name in ("forfeit_score", "forfeit_margin")],  # the rewards for an illegal action
     ("score", SCORE),
 )
 Setup: TypeAlias = Annotated[Any, record_of(SETUP)]
@@ -107,13 +109,14 @@ def start_game(game: State, rules: Rules, setup: Setup, slot: Slot, entrants: Se
 
 
 @inline
-def move(game: State, rules: Rules, slot: Slot, action: int, legal: Actions) -> None:
-    """Play the caller's action, or the lowest legal one in place of an illegal one."""
+def move(game: State, rules: Rules, slot: Slot, action: int) -> None:
+    """Play the caller's action, or note that it is illegal."""
     slot.steps += 1
-    if game.phase != OVER:  # the bots may have ended it before the caller's first decision
-        list_legal(game, rules, legal)
-        slot.illegal = not (0 <= action < MAX_ACTIONS and holds(legal.words, action))
-        step(game, rules, nth_action(legal, 0) if slot.illegal else action)
+    if game.phase == OVER:  # the bots ended it before the caller's first decision
+        return
+    slot.illegal = not is_legal(game, rules, action)
+    if not slot.illegal:
+        step(game, rules, action)
 
 
 @inline
@@ -132,21 +135,28 @@ def advance(game: State, rules: Rules, setup: Setup, seats: Seats, bots: Ints, l
 
 
 @inline
-def final_reward(score: Score, players: int, seat: int, kind: int) -> float:
-    if kind == WIN:
-        return (score.win[seat] * players - 1) / (players - 1)
-    return margin_of(score, players, seat) if kind == MARGIN else score.scores[seat]
+def total_reward(slot: Slot, players: int, seat: int) -> float:
+    """What a seat's rewards add up to, if the episode ends now."""
+    forfeits = slot.illegal and seat == slot.seat
+    if slot.reward_kind == WIN:
+        return (slot.score.win[seat] * players - 1) / (players - 1)
+    if slot.reward_kind == MARGIN:
+        return slot.forfeit_margin if forfeits else margin_of(slot.score, players, seat)
+    return slot.forfeit_score if forfeits else slot.score.scores[seat]
 
 
 @kernel
 def pay_rewards(game: State, rules: Rules, slot: Slot) -> None:
+    """Score the game as it stands. After a forfeit the other seats share the win, as in a league."""
     score_game(game, rules, slot.score)
+    if slot.illegal:
+        all_seats = (1 << game.players) - 1
+        share_win(slot.score, all_seats - (1 << slot.seat))
     for seat in range(game.players):
+        total = total_reward(slot, game.players, seat)
+        slot.rewards[seat] = total - slot.paid[seat]
         if slot.reward_kind == STEP_SCORE:
-            slot.rewards[seat] = slot.score.scores[seat] - slot.paid[seat]
-            slot.paid[seat] = slot.score.scores[seat]
-        else:
-            slot.rewards[seat] = final_reward(slot.score, game.players, seat, slot.reward_kind)
+            slot.paid[seat] = total
 
 
 @inline
@@ -201,8 +211,13 @@ def play(
     if slot.order != RESUME:
         clear_news(slot)
     if slot.order == MOVE:
-        move(game, rules, slot, action, legal)
-    settle(game, rules, setup, slot, seats, advance(game, rules, setup, seats, bots, legal))
+        move(game, rules, slot, action)
+    if slot.illegal:
+        clear_record(legal)
+        status = FINISHED
+    else:
+        status = advance(game, rules, setup, seats, bots, legal)
+    settle(game, rules, setup, slot, seats, status)
     if slot.status != WAITING:
         mark_mask(rules, legal, mask)
 

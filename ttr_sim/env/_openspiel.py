@@ -4,7 +4,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pyspiel
@@ -47,7 +47,19 @@ def load_game(edition: str | Edition, players: int) -> Any:
     return pyspiel.load_game(NAME, {"edition": text, "players": checked_players(edition, players)})
 
 
+def _no_information_state_tensor(*_: Any, **__: Any) -> NoReturn:
+    """OpenSpiel's default is an empty tensor, on which an algorithm would build a network with no inputs."""
+    raise NotImplementedError(
+        "Ticket to Ride has no information state tensor, which would have to hold a seat's whole history; "
+        "use observation_tensor, as rl_environment does, or information_state_string"
+    )
+
+
 class SpielGame(pyspiel.Game):
+    """An edition and a player count, as an OpenSpiel game."""
+
+    information_state_tensor_shape = information_state_tensor_size = _no_information_state_tensor
+
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         params = GAME_TYPE.parameter_specification | (params or {})
         text = params["edition"]
@@ -67,6 +79,9 @@ class SpielGame(pyspiel.Game):
         )
         super().__init__(GAME_TYPE, info, params)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_game, (self.edition, self.num_players())  # OpenSpiel's own way loses Python attributes
+
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
 
@@ -85,15 +100,19 @@ class SpielGame(pyspiel.Game):
 
 
 class SpielState(pyspiel.State):
-    """Attributes:
-    game: The `ttr_sim.Game`, once it has been dealt.
+    """A game in progress, as an OpenSpiel state.
+
+    Attributes:
+        game: The `ttr_sim.Game`, once it has been dealt.
     """
+
+    information_state_tensor = _no_information_state_tensor
 
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
         self.game: Any = None
         self.seed = b""
-        self.memories = [b""] * game.num_players()  # for each seat, a hash of all that it has seen
+        self.history_hashes = [b""] * game.num_players()  # for each seat, a hash of all that it has seen
 
     def current_player(self) -> int:
         if self.game is None:
@@ -114,10 +133,12 @@ class SpielState(pyspiel.State):
             if len(self.seed) < SEED_BYTES:
                 return
             self.game = Game(self.get_game().edition, self.num_players(), int.from_bytes(self.seed))
-        self.memories = [self._remembered(seat, memory) for seat, memory in enumerate(self.memories)]
+        self.history_hashes = [
+            self._extended_hash(seat, digest) for seat, digest in enumerate(self.history_hashes)
+        ]
 
-    def _remembered(self, seat: int, memory: bytes) -> bytes:
-        return hashlib.blake2b(memory + self.game.view(seat).key(), digest_size=16).digest()
+    def _extended_hash(self, seat: int, digest: bytes) -> bytes:
+        return hashlib.blake2b(digest + self.game.view(seat).key(), digest_size=16).digest()
 
     def _action_to_string(self, player: int, action: int) -> str:
         return (
@@ -142,9 +163,9 @@ class SpielState(pyspiel.State):
         state = SpielState(self.get_game())
         if self.game is not None:
             state.game = self.game.view(player).sample(int(sampler() * 2**53))
-            state.memories = [
-                memory if seat == player else state._remembered(seat, b"")
-                for seat, memory in enumerate(self.memories)
+            state.history_hashes = [
+                digest if seat == player else state._extended_hash(seat, b"")
+                for seat, digest in enumerate(self.history_hashes)
             ]
         return state
 
@@ -153,6 +174,8 @@ class SpielState(pyspiel.State):
 
 
 class SpielObserver:
+    """Writes a seat's observation, or with perfect recall its information state, which is only a string."""
+
     def __init__(self, game: SpielGame, perfect_recall: bool) -> None:
         self._perfect_recall = perfect_recall
         layout = observation_layout(game.edition, game.num_players())
@@ -165,7 +188,7 @@ class SpielObserver:
 
     def string_from(self, state: SpielState, player: int) -> str:
         if self._perfect_recall:
-            return f"seat {player}: {state.memories[player].hex()}"
+            return f"seat {player}: {state.history_hashes[player].hex()}"
         return "shuffling" if state.game is None else str(state.game.view(player))
 
 

@@ -11,6 +11,7 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from ttr_sim._editions import Edition
 from ttr_sim._support.errors import InputError
+from ttr_sim.env._common import ADJUSTABLE
 from ttr_sim.env._vector import TicketToRideVectorEnv
 
 
@@ -80,12 +81,18 @@ class TicketToRideVecEnv(VecEnv):
         return self._envs.action_masks()
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
-        """The methods are `action_masks`, `render` and `game`."""
+        """The methods are `action_masks`, `render`, `game`, `get_wrapper_attr` and `set_wrapper_attr`."""
+        if method_name == "get_wrapper_attr":
+            return self.get_attr(args[0], indices)
+        if method_name == "set_wrapper_attr":
+            self.set_attr(args[0], args[1], indices)
+            return [True] * self.num_envs
         if method_name == "game":
             return [self._envs.game(index) for index in self._get_indices(indices)]
         if method_name not in ("action_masks", "render"):
             raise AttributeError(
-                f"the games have no method {method_name!r}; use action_masks, render or game"
+                f"the games have no method {method_name!r}; use action_masks, render, game, "
+                "get_wrapper_attr or set_wrapper_attr"
             )
         results = getattr(self._envs, method_name)(*args, **kwargs)
         return [None if results is None else results[index] for index in self._get_indices(indices)]
@@ -96,10 +103,10 @@ class TicketToRideVecEnv(VecEnv):
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise InputError("the games share their attributes, so set_attr cannot take indices")
-        setattr(self._envs, attr_name, value)
+        self._envs.set_attr(attr_name, value)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in ("opponents", "pool", "reward"):
+        if name in ADJUSTABLE:
             self.set_attr(name, value)
         else:
             super().__setattr__(name, value)

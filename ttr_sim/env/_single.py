@@ -9,6 +9,7 @@ from gymnasium.error import ResetNeeded
 from ttr_sim._editions import Edition, actions_of
 from ttr_sim._game import Game
 from ttr_sim.env import _common as common
+from ttr_sim.env._forfeits import warn_of_forfeit
 from ttr_sim.env._kernels import FINISHED
 
 
@@ -17,8 +18,8 @@ class TicketToRideEnv(common.Adjustable, gymnasium.Env[np.ndarray, Any]):
 
     Args:
         edition: A printed edition's name, or an `Edition`.
-        strict: Raise `IllegalActionError` for an illegal action. Otherwise the lowest legal action is played
-            in its place, `info["illegal_action"]` is True, and there is one warning.
+        strict: Raise `IllegalActionError` for an illegal action. Otherwise it forfeits the game, and
+            `info["illegal_action"]` is True.
         render_mode: "ansi", "human" or "rgb_array".
         arguments: `board`, `rules`, `players`, `opponents`, `pool`, `self_play`, `seat`, `reward`,
             `skip_forced` and `extended`.
@@ -43,8 +44,8 @@ class TicketToRideEnv(common.Adjustable, gymnasium.Env[np.ndarray, Any]):
         self.edition, self.players, self.observation_layout = arena.edition, arena.players, arena.layout
         self.observation_space = common.observation_space(arena)
         self.action_space = gymnasium.spaces.Discrete(arena.edition.action_count)
-        self._self_play = bool(arguments.get("self_play"))
-        self._guard = common.MaskGuard(arena, strict)
+        self._strict = strict
+        self._warned = False
         self._ended = False
         self._action = np.zeros(1, np.int64)
         self._keyed_by: np.random.Generator | None = None
@@ -73,11 +74,13 @@ class TicketToRideEnv(common.Adjustable, gymnasium.Env[np.ndarray, Any]):
         if not arena.started or self._ended:
             raise ResetNeeded("there is no game in progress; call reset()")
         self._action[0] = actions_of(self.edition).number(action)
-        self._guard.check(self._action)
+        if self._strict:
+            common.require_legal(arena, self._action)
         arena.step(self._action, renew=False)  # `_show` copies
         observation, info = self._show()
-        if info["illegal_action"]:
-            self._guard.note_illegal()
+        if info["illegal_action"] and not self._warned:
+            self._warned = True
+            warn_of_forfeit()
         reward = float(slots["reward"][0])
         self._ended = slots["status"][0] == FINISHED
         if not self._ended:

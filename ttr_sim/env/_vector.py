@@ -11,8 +11,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 
 from ttr_sim._editions import Edition
 from ttr_sim._game import Game
-from ttr_sim._support.errors import IllegalActionError, InputError, whole_number
+from ttr_sim._support.errors import IllegalActionError, InputError, shown, whole_number
 from ttr_sim.env import _common as common
+from ttr_sim.env._forfeits import warn_of_forfeit
 
 Info = dict[str, Any]
 
@@ -73,8 +74,8 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
         self.single_action_space = spaces.Discrete(arena.edition.action_count)
         self.observation_space = spaces.Box(0, np.tile(single.high, (arena.count, 1)), dtype=np.float32)
         self.action_space = spaces.MultiDiscrete(np.full(arena.count, arena.edition.action_count))
-        self._self_play = bool(arguments.get("self_play"))
-        self._guard = common.MaskGuard(arena, strict)
+        self._strict = strict
+        self._warned = False
         self._everyone = np.ones(arena.count, bool)
         self._keyed = False
         self._copy = copy
@@ -88,9 +89,19 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
         return (getattr(self, name),) * self.num_envs
 
     def set_attr(self, name: str, values: Any) -> None:
-        """Set `opponents`, `pool` or `reward` for all the games. Each takes it up when it is next dealt."""
-        if name not in ("opponents", "pool", "reward", *common.FIXED):
+        """Set `opponents`, `pool` or `reward` for all the games. Each takes it up when it is next dealt.
+
+        It takes one value, or that value once for each game, as `get_attr` gives it.
+        """
+        if name not in (*common.ADJUSTABLE, *common.FIXED):
             raise InputError(f"set_attr takes opponents, pool or reward, not {name!r}")
+        if isinstance(values, list | tuple) and len(values) == self.num_envs:
+            if all(value is values[0] or value == values[0] for value in values):
+                values = values[0]
+            elif name == "reward" or any(isinstance(value, list | tuple) for value in values):
+                raise InputError(
+                    f"the games share their {name}, so give the same for each, not {shown(values)}"
+                )
         setattr(self, name, values)
 
     def close_extras(self, **_: Any) -> None:
@@ -153,8 +164,9 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
         truncated = slots["truncated"].copy()
         info = self._info(self._everyone)
         ended = terminated | truncated
-        if info["illegal_action"].any():
-            self._guard.note_illegal()
+        if not self._warned and info["illegal_action"].any():
+            self._warned = True
+            warn_of_forfeit()
         if ended.any():
             outcome = common.outcome_of(slots, self.players, np.flatnonzero(ended))
             if self._mode is AutoresetMode.SAME_STEP:
@@ -175,7 +187,8 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
                 f"not {actions.dtype} of shape {actions.shape}"
             )
         actions = np.array(actions, np.int64)
-        self._guard.check(actions)
+        if self._strict:
+            common.require_legal(self._arena, actions)
         return actions
 
     def _start_again(self, ended: np.ndarray, last: Info, outcome: Info) -> Info:

@@ -1,0 +1,51 @@
+"""Sharing an environment's games among threads, and keeping other threads out."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+from ttr_sim._support.errors import InputError
+
+
+class ThreadGuard:
+    """Refuses a call from a second thread while one is running, as the kernels would overwrite each other's work."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        if not self._lock.acquire(blocking=False):
+            raise InputError("another thread is using this environment; give each thread its own")
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ThreadGuard, ()
+
+
+class ThreadPool:
+    """So many threads, of which the caller's is one. A copy, or a forked process, starts its own."""
+
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+        self._process: int | None = None
+
+    def total(self, work: Callable[[Any], int], parts: Sequence[Any]) -> int:
+        """The sum of `work(part)` over the parts."""
+        if self.threads == 1 or len(parts) == 1:
+            return sum(map(work, parts))
+        if self._process != os.getpid():  # a fork copies the executor, but not its threads
+            self._process = os.getpid()
+            self._executor = ThreadPoolExecutor(self.threads - 1)
+        own = len(parts) // self.threads or 1
+        started = [self._executor.submit(work, part) for part in parts[own:]]
+        try:
+            return sum(map(work, parts[:own])) + sum(each.result() for each in started)
+        finally:
+            wait(started)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ThreadPool, (self.threads,)
