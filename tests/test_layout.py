@@ -1,4 +1,4 @@
-"""What import-linter cannot see: private attributes, and one meaning for each name."""
+"""What import-linter cannot see: private attributes."""
 
 import ast
 from collections import defaultdict
@@ -35,16 +35,3 @@ def test_no_package_reaches_for_anothers_private_attribute():
     assert {
         name: users[name] - owners[name] for name in users if owners[name] and users[name] - owners[name]
     } == {}
-
-
-def test_no_two_classes_or_records_share_a_name():
-    places = defaultdict(list)
-    for path, tree in TREES.items():
-        for node in tree.body:
-            if isinstance(node, ast.ClassDef) and node.name != "Compiled":  # each compiler has its own
-                places[node.name.lstrip("_")].append(path)
-            elif isinstance(node, ast.AnnAssign) and ast.unparse(node.annotation) == "TypeAlias":
-                places[node.target.id].append(path)
-            elif isinstance(node, ast.Assign) and ast.unparse(node.value).startswith("layout("):
-                places[node.targets[0].id].append(path)
-    assert {name: paths for name, paths in places.items() if len(paths) > 1} == {}

@@ -1,6 +1,6 @@
 """People cite figures against the frozen bots, so their moves never change, nor what follows from them.
 
-The fixtures were recorded with the first release. Running this file records what they lack, and keeps the rest.
+The fixtures were recorded with the release that froze each. Running this file records what they lack, and keeps the rest.
 """
 
 import hashlib
@@ -29,6 +29,17 @@ LINEUPS = (
     "planner mcts:rollouts=300,width=4,depth=3",
 )
 GAMES = [f"{edition} {lineup}" for edition in EDITIONS for lineup in LINEUPS]
+NETWORKS = {
+    "version_2": "policy:version=2",
+    "checkpoint_v1": f"policy:path={PINNED.parent / 'policies/small_v1.npz'}",
+}
+NETWORK_GAMES = [
+    *(f"{edition} version_2 planner version_2" for edition in (*EDITIONS, "switzerland", "india", "london")),
+    "usa version_2 version_2",
+    "usa_mega version_2 hoarder version_2 version_2 random",
+    "small checkpoint_v1 checkpoint_v1",
+    "small planner checkpoint_v1 checkpoint_v1",
+]
 LEAGUE = {"agents": ["random", "greedy", "hoarder", "planner", "mcts:rollouts=8"], "players": 3, "games": 6}
 
 
@@ -42,6 +53,13 @@ def moves_of(name):
     seed = LINEUPS.index(" ".join(agents))
     game = ttr.Game(edition, len(agents), seed)
     return " ".join(str(game.parse(move)) for move in Replay.record(game, agents, seed).moves)
+
+
+def network_moves_of(name):
+    edition, *agents = name.split()
+    game = ttr.Game(edition, len(agents), seed=11)
+    moves = Replay.record(game, [NETWORKS.get(agent, agent) for agent in agents], 11).moves
+    return " ".join(str(game.parse(move)) for move in moves)
 
 
 def rows_of(edition, out=None):
@@ -102,6 +120,11 @@ def test_the_frozen_bots_make_the_same_moves(name):
     assert moves_of(name).split() == recorded("moves")[name].split()
 
 
+@pytest.mark.parametrize("name", NETWORK_GAMES)
+def test_released_networks_make_the_same_moves(name):
+    assert network_moves_of(name).split() == recorded("network_moves")[name].split()
+
+
 @pytest.mark.parametrize("edition", ["usa", "europe"])
 def test_a_league_stores_the_same_rows(edition, tmp_path):
     rows_of(edition, tmp_path)
@@ -116,7 +139,11 @@ def test_what_follows_from_their_moves_is_the_same(name):
 
 
 if __name__ == "__main__":
-    for kind, names, record in (("moves", GAMES, moves_of), ("outcomes", OUTCOMES, outcome_of)):
+    for kind, names, record in (
+        ("moves", GAMES, moves_of),
+        ("network_moves", NETWORK_GAMES, network_moves_of),
+        ("outcomes", OUTCOMES, outcome_of),
+    ):
         known = recorded(kind)
         known |= {name: record(name) for name in names if name not in known}
         (PINNED / f"{kind}.json").write_text(json.dumps(known, indent=0) + "\n")

@@ -128,6 +128,14 @@ def test_the_shipped_weights_are_small():
     assert 0 < SHIPPED_WEIGHTS.stat().st_size < 2_000_000
 
 
+def test_a_version_names_a_shipped_network():
+    assert repr(make("policy:version=2")) == "policy:version=2"
+    with pytest.raises(ttr.AgentError, match="has version 2, not 1"):
+        make("policy:version=1")
+    with pytest.raises(ttr.AgentError, match="not both"):
+        make(f"policy:version=2,path={SECOND}")
+
+
 def test_a_stored_checkpoint_of_version_1_still_plays_well():
     assert wins(f"policy:path={STORED}", "small", "random", 20) >= 17
 

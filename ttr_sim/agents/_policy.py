@@ -19,11 +19,13 @@ from ttr_sim.agents._first_policy.player import FirstPlayer
 from ttr_sim.agents._network.records import THOUGHT
 from ttr_sim.agents._network.thinking import CHANCES, chosen_action, find_chances, think
 from ttr_sim.agents._network.weights import Weights, layer_shapes
+from ttr_sim.agents._registry import BUILT_IN
 from ttr_sim.agents._seat import POLICY, Seat, Seats, forget_game, random_word
 
 SHIPPED_WEIGHTS = (
     Path(__file__).with_name("_network") / "weights.npz"
 )  # written by experiments/train_policy.py
+SHIPPED_VERSION = BUILT_IN["policy"].version
 GAMES_A_CALL = 2000
 _loaded: list[Weights] = []
 
@@ -75,17 +77,31 @@ def network_seat(weights: Weights, edition: Edition, temperature: float = 0.0) -
     return seats
 
 
+def _checked_version(version: object, path: object) -> int:
+    if path is not None:
+        raise AgentError("give policy either a path or the version of a shipped network, not both")
+    if version != SHIPPED_VERSION:
+        raise AgentError(f"the shipped network has version {SHIPPED_VERSION}, not {shown(version)}")
+    return SHIPPED_VERSION
+
+
 class Policy(CompiledAgent):
     """One network for every edition, board and player count.
 
     Args:
         path: A checkpoint of `python -m ttr_sim.train`. Without one it plays the shipped weights.
         temperature: At 0 it takes the action that it rates highest, and at 1 it samples as in training.
+        version: Which shipped network it plays. A version never changes, so cite one. Without it, the latest.
     """
 
     _bot = POLICY
+    _version: int | None = None
 
-    def __init__(self, path: str | os.PathLike[str] | None = None, temperature: float = 0.0) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str] | None = None, temperature: float = 0.0, version: int | None = None
+    ) -> None:
+        if version is not None:
+            self._version = _checked_version(version, path)
         if not isinstance(temperature, int | float) or not 0 <= temperature < math.inf:
             raise AgentError(f"temperature must be a number from 0 up, not {temperature!r}")
         self._temperature = temperature
@@ -135,6 +151,8 @@ class Policy(CompiledAgent):
         return probabilities, margins
 
     def __repr__(self) -> str:
+        if self._version:
+            return f"policy:version={self._version}"
         return "policy" if self._path is None else f"policy:path={self._path}"
 
 
