@@ -10,12 +10,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ttr_sim._editions import Edition, add_edition_flags, edition_from, edition_on
-from ttr_sim._editions import edition as find_edition
+from ttr_sim._editions import add_edition_flags, earlier_edition, edition_from
 from ttr_sim._support import cli
 from ttr_sim._support.errors import AgentError, InputError
 from ttr_sim._support.files import locked
-from ttr_sim.boards import load_board
 
 __all__ = ["main"]
 
@@ -47,9 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         metavar="SPEC",
         help="other strong players, to confirm findings and share in the fit (default policy; give no spec for none)",
     )
-    add(
-        "--compare", metavar="PATH", help="the board before your edit; without --board, the edition before it"
-    )
+    add("--compare", metavar="PATH", help="the board or edition before your edit")
     add("--games", type=int, metavar="N", help="for each route and ticket (default 4800, for ±1.5 points)")
     add("--seed", type=int, default=0, metavar="N", help="decides every deal (default 0)")
     add("--workers", type=int, metavar="N", help="cores to use (default all)")
@@ -58,17 +54,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     return cli.run(parser, _balance, argv)
 
 
-def _earlier(args: argparse.Namespace) -> Edition | None:
-    """What --compare names takes the place of --board, or else of --edition and its house rules."""
-    if args.compare is None:
-        return None
-    if args.board is None:
-        return find_edition(args.compare)
-    return edition_on(load_board(args.compare), args)
-
-
 def _balance(args: argparse.Namespace) -> None:
-    edition, earlier = edition_from(args), _earlier(args)
+    edition = edition_from(args)
+    earlier = None if args.compare is None else earlier_edition(args.compare, edition, args)
 
     from ttr_sim.analysis import Study, report
     from ttr_sim.analysis._internal import (

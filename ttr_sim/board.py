@@ -14,8 +14,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from ttr_sim._editions import (
-    EDITION_FILE,
-    EDITIONS,
     Edition,
     add_columns_flag,
     add_rule_flags,
@@ -46,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     deck("--make-tickets", type=int, metavar="N", help="make a deck of so many, in place of the board's own")
     add("--seed", type=int, default=0, metavar="N", help="decides the deck that is made (default 0)")
     add_columns_flag(parser)
-    add_rule_flags(parser, default=None)
+    add_rule_flags(parser)
     add("--players", type=int, metavar="N", help="suggest trains for so many (default each number)")
     add("--out", metavar="DIR", help="save the board here, with its rules and the suggested trains")
     add("--json", action="store_true", help="print only the cities, routes and tickets, as JSON")
@@ -79,11 +77,9 @@ def _check(args: argparse.Namespace) -> None:
 def _rules_for(board: Board, args: argparse.Namespace) -> Edition | RuleError:
     """The edition to play, or why the board's usual one cannot be. A deck is made up for a board that has none."""
     was_asked = args.edition or args.rule or args.players is not None
-    folder = Path(args.path).expanduser()
-    usual = args.path if args.path in EDITIONS else folder if (folder / EDITION_FILE).is_file() else "usa"
-    flags = argparse.Namespace(edition=args.edition or usual, rule=args.rule)
     try:
-        return edition_on(board if board.tickets else with_new_deck(board, usual_deck_size(board)), flags)
+        playable = board if board.tickets else with_new_deck(board, usual_deck_size(board))
+        return edition_on(playable, args, args.path)
     except RuleError as error:
         if was_asked:
             raise

@@ -1,6 +1,5 @@
 import json
 import shutil
-import warnings
 from pathlib import Path
 
 import pandas as pd
@@ -139,19 +138,6 @@ def test_cities_and_tickets_still_unpack_as_four_items():
     assert {len(part) for part in (*board.places, *board.tickets)} == {4}
     assert board.tickets[0] == tuple(board.tickets[0]) and board.tickets[-1] != tuple(board.tickets[-1])
     assert board.tickets[-1]._replace(points=2).others == (("Abroad", 7),)
-
-
-def test_a_saved_edition_that_is_given_as_a_board_says_which_rules_are_left(tmp_path, capsys):
-    ttr.edition("small", trains=12).save(tmp_path)
-    flags = ["--agents", "planner", "greedy", "--games", "2", "--workers", "1", "--board", str(tmp_path)]
-    with warnings.catch_warnings(action="always"):
-        assert tournament.main(flags) == 0
-        assert (
-            f"trains=12 from {tmp_path / 'edition.toml'}; to play by those, give --edition"
-            in capsys.readouterr().err
-        )
-        assert tournament.main([*flags, "--edition", "small", "--rule", "trains=14"]) == 0
-        assert "takes the board alone" not in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ from ttr_sim._editions.flags import (
     add_edition_flags,
     add_rule_flags,
     board_from,
+    earlier_edition,
     edition_from,
     edition_on,
 )

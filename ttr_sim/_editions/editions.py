@@ -25,7 +25,7 @@ from ttr_sim._editions.rules import EDITIONS, FIRST_EDITIONS, RULES, apply_house
 from ttr_sim._editions.tables import build_tables
 from ttr_sim._support.errors import BoardError, IllegalActionError, RuleError
 from ttr_sim.boards import Board, Route, load_board
-from ttr_sim.boards._internal import SHIPPED, board_version
+from ttr_sim.boards._internal import SHIPPED, TABLE_SUFFIXES, board_version, holds_routes
 
 BoardSource = Board | str | os.PathLike[str]
 
@@ -112,6 +112,9 @@ class Edition:
         return (
             f"edition({self.name!r}{''.join(f', {k}={v!r}' for k, v in (board | house_rules(self)).items())})"
         )
+
+
+EditionSource = Edition | str | os.PathLike[str]
 
 
 def actions_of(edition: Edition) -> ActionTable:
@@ -260,15 +263,14 @@ def _build(name: str, board: Board | None, changes: Mapping[str, Any]) -> Editio
     return _cached(name, board, board.name, tuple(rules.items()))
 
 
-def edition(
-    name: str | os.PathLike[str] | Edition = "usa", board: BoardSource | None = None, **rules: Any
-) -> Edition:
+def edition(name: EditionSource = "usa", board: BoardSource | None = None, **rules: Any) -> Edition:
     """An edition's rules, with another board or house rules if you like.
 
     Args:
         name: One of those in docs/editions.md, such as "usa" or "india"; a folder that `Edition.save` wrote, or
             its edition.toml; or an `Edition` to change further.
-        board: A `Board`, a shipped board's name, or the path of a board's folder or routes file.
+        board: A `Board`, a shipped board's name, or the path of a board's folder or routes file. It is played
+            by the rules of `name`, whatever rules it was shipped or saved with.
         rules: House rules, as in docs/house-rules.md.
 
     Raises:
@@ -277,16 +279,43 @@ def edition(
     >>> edition("europe", trains=30).rules["trains"]
     30
     """
-    if isinstance(name, Edition):
-        if board is None and not rules:
-            return name
-        return edition(name.name, name.board if board is None else board, **house_rules(name) | rules)
-    if isinstance(name, os.PathLike) or (isinstance(name, str) and name not in EDITIONS and _is_path(name)):
-        return edition(_from_file(Path(name).expanduser()), board, **rules)
-    if board is None and not rules and isinstance(name, str):
+    if board is None and not rules and isinstance(name, Edition):
+        return name
+    if board is None and not rules and isinstance(name, str) and name in EDITIONS:
         return _printed(name)
-    printed_rules(name)
-    return _build(name, None if board is None else load_board(board), rules)
+    return edition_with(name, load_board(board_of(name) if board is None else board), rules)
+
+
+def edition_with(name: EditionSource, board: Board, changes: Mapping[str, Any]) -> Edition:
+    """Build an edition from the rules of `name`, changed as given, on a board that is already read."""
+    if isinstance(name, Edition):
+        return _build(name.name, board, {**house_rules(name), **changes})
+    path = _file_of(name)
+    if path is None:
+        return _build(str(name), board, changes)
+    file = read_edition_file(path)
+    try:
+        return _build(file.base or "usa", board, {**file.rules, **changes})
+    except RuleError as error:
+        line = line_naming(path, error, file.rules.keys() - changes.keys())
+        if changes and not line:
+            raise
+        raise RuleError(f"{path}{line}: {error}") from None
+
+
+def board_of(name: EditionSource) -> BoardSource:
+    """Find an edition's board, without reading it. A file that names none plays the routes beside it, if any."""
+    if isinstance(name, Edition):
+        return name.board
+    path = _file_of(name)
+    if path is None:
+        return printed_board(str(name))
+    file = read_edition_file(path)
+    if file.board is not None:
+        return file.board if file.board in SHIPPED else path.parent / file.board
+    if holds_routes(path.parent):
+        return path.parent
+    return printed_board(file.base if file.base in EDITIONS else "usa")  # `edition_with` refuses a wrong base
 
 
 @lru_cache
@@ -294,26 +323,22 @@ def _printed(name: str) -> Edition:
     return _build(name, None, {})
 
 
-def _is_path(name: str) -> bool:
-    return os.sep in name or name.endswith(".toml") or Path(name).exists()
-
-
-def _from_file(path: Path) -> Edition:
+def _file_of(name: str | os.PathLike[str]) -> Path | None:
+    """Find the file of a saved edition. A printed edition has none, and anything else is refused."""
+    if not isinstance(name, os.PathLike) and (name in EDITIONS or not _is_path(name)):
+        printed_rules(name)
+        return None
+    path = Path(name).expanduser()
     path = path / EDITION_FILE if path.is_dir() else path
     if not path.is_file():
         raise RuleError(
             f"there is no {path}; Edition.save writes such a file, and for a board without rules of its own, "
             "use board= or --board"
         )
-    if path.suffix.casefold() in (".csv", ".xlsx"):
+    if path.suffix.casefold() in TABLE_SUFFIXES:
         raise RuleError(f"{path} is a table, not an {EDITION_FILE}; for a board, use board= or --board")
-    file = read_edition_file(path)
-    board = (
-        None
-        if file.board is None
-        else load_board(file.board if file.board in SHIPPED else path.parent / file.board)
-    )
-    try:
-        return _build(file.base or "usa", board, file.rules)
-    except RuleError as error:
-        raise RuleError(f"{path}{line_naming(path, error, file.rules)}: {error}") from None
+    return path
+
+
+def _is_path(name: object) -> bool:
+    return isinstance(name, str) and (os.sep in name or name.endswith(".toml") or Path(name).exists())

@@ -1,25 +1,40 @@
-"""The flags that choose an edition, shared by every command that plays."""
+"""The flags that choose an edition, shared by every command that plays.
+
+With no --edition, a board brings the rules that it was shipped or saved with. A board that has none gets the
+USA's, with points for its districts and attractions and with as many trains as suit it.
+"""
 
 import argparse
-import os
-import warnings
-from contextlib import suppress
+import sys
 from pathlib import Path
 
-from ttr_sim._editions.editions import Edition, edition, house_rules
+from ttr_sim._core.kernels import BONUSES
+from ttr_sim._editions.editions import (
+    BoardSource,
+    Edition,
+    EditionSource,
+    board_of,
+    checked_players,
+    edition,
+    edition_with,
+    house_rules,
+    is_race_edition,
+)
 from ttr_sim._editions.files import EDITION_FILE, read_edition_file
-from ttr_sim._editions.rules import EDITIONS, apply_house_rules
+from ttr_sim._editions.rules import EDITIONS
 from ttr_sim._support.errors import BoardError, RuleError
 from ttr_sim.boards import Board, load_board
 
+BONUS_POINTS = 1  # for an attraction, as in New York, and times a district's number, as in London
 
-def add_rule_flags(parser: argparse.ArgumentParser, default: str | None = "usa") -> None:
+
+def add_rule_flags(parser: argparse.ArgumentParser) -> None:
     """Add --edition and --rule."""
     parser.add_argument(
         "--edition",
-        default=default,
         metavar="NAME",
-        help=f"the rules: {', '.join(EDITIONS)}, or a saved edition's folder",
+        help=f"the rules: {', '.join(EDITIONS)}, or a saved edition's folder "
+        "(default: the board's own, or else usa)",
     )
     parser.add_argument(
         "--rule",
@@ -49,7 +64,7 @@ def add_columns_flag(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def board_from(source: Board | str, args: argparse.Namespace) -> Board:
+def board_from(source: BoardSource, args: argparse.Namespace) -> Board:
     """A board, read as --tickets and --columns ask."""
     columns = {}
     for item in args.columns:
@@ -60,8 +75,64 @@ def board_from(source: Board | str, args: argparse.Namespace) -> Board:
     return load_board(source, args.tickets, columns=columns)
 
 
-def edition_on(board: Board | None, args: argparse.Namespace) -> Edition:
-    """The edition that --edition and --rule ask for, on some board."""
+def edition_from(args: argparse.Namespace) -> Edition:
+    """Build the edition that the flags of `add_edition_flags` ask for. Rules chosen for the board go to stderr."""
+    source = board_of(args.edition or "usa") if args.board is None else args.board
+    chosen = edition_on(board_from(source, args), args, args.board)
+    if args.edition or args.board is None or own_rules(args.board):
+        return chosen
+    given = _rule_flags(args)
+    if "trains" not in given:
+        chosen = _with_fitting_trains(chosen, _table_size(chosen, args))
+    if added := [f"{key}={value}" for key, value in house_rules(chosen).items() if key not in given]:
+        print(
+            f"note: the board has no rules of its own, so it gets the usa rules with {', '.join(added)}, "
+            "to suit it; to choose others, give --rule or --edition",
+            file=sys.stderr,
+        )
+    return chosen
+
+
+def edition_on(board: Board, args: argparse.Namespace, source: BoardSource | None) -> Edition:
+    """Build the edition that --edition and --rule ask for, on a board that was read from `source`."""
+    given = _rule_flags(args)
+    named = args.edition or ("usa" if source is None else own_rules(source))
+    chosen = edition_with(named or "usa", board, given)
+    if named or is_race_edition(chosen):
+        return chosen
+    scoring = {rule: BONUS_POINTS for rule, is_used in _board_bonuses(board).items() if is_used}
+    return edition_with("usa", board, {**scoring, **given})
+
+
+def earlier_edition(source: str, current: Edition, args: argparse.Namespace) -> Edition:
+    """Build the edition from before an edit, which --compare names: a board, with or without rules of its own."""
+    own = own_rules(source)
+    if args.board is None and (own or source.endswith(".toml")):
+        return edition(source)
+    board = load_board(source)
+    if own and not args.edition:
+        return edition_on(board, args, source)
+    unused = {rule: 0 for rule, is_used in _board_bonuses(board).items() if not is_used}
+    return edition_with(current, board, unused)
+
+
+def own_rules(source: BoardSource) -> EditionSource | None:
+    """Find the edition that a board was shipped or saved with, if there is one."""
+    if isinstance(source, Board):
+        return None
+    if source in EDITIONS:
+        return source
+    path = Path(source).expanduser()
+    file = (path if path.is_dir() else path.parent) / EDITION_FILE
+    if not file.is_file():
+        return None
+    if path.is_dir():
+        return file
+    its_board = file.parent / (read_edition_file(file).board or ".")
+    return file if its_board.resolve() in (path.resolve(), file.parent.resolve()) else None
+
+
+def _rule_flags(args: argparse.Namespace) -> dict[str, str]:
     rules: dict[str, str] = {}
     for item in args.rule:
         key, equals, value = (part.strip() for part in item.partition("="))
@@ -70,31 +141,28 @@ def edition_on(board: Board | None, args: argparse.Namespace) -> Edition:
             raise RuleError(f"--rule takes KEY=VALUE, such as trains=30, not {item!r}")
         if rules.setdefault(key, value) != value:
             raise RuleError(f"--rule gives {key} twice, as {rules[key]} and as {value}; give it once")
-    base = edition(args.edition or "usa")
-    return edition(base.name, board or base.board, **apply_house_rules(base.name, house_rules(base) | rules))
+    return rules
 
 
-def edition_from(args: argparse.Namespace) -> Edition:
-    """The edition that the flags of `add_edition_flags` ask for."""
-    if args.board is None and args.tickets is None and not args.columns:
-        return edition_on(None, args)
-    board = board_from(edition(args.edition).board if args.board is None else args.board, args)
-    chosen = edition_on(board, args)
-    if isinstance(args.board, str | os.PathLike) and args.edition == "usa":
-        _warn_of_unused_rules(Path(args.board).expanduser(), chosen)
-    return chosen
+def _board_bonuses(board: Board) -> dict[str, bool]:
+    """Tell, for each rule that scores a column of the cities, whether this board fills that column in."""
+    return {
+        bonus.rule: any(getattr(city, bonus.column) for city in board.places)
+        for bonus in BONUSES
+        if bonus.column
+    }
 
 
-def _warn_of_unused_rules(folder: Path, chosen: Edition) -> None:
-    """A saved edition's folder also serves as a bare board, but whoever names it may expect its rules."""
-    with suppress(RuleError):  # there is no such file, or it is of no use
-        saved = read_edition_file(folder / EDITION_FILE)
-        in_play = house_rules(chosen)
-        unused = [f"the {saved.base} rules"] * (saved.base not in (None, chosen.name))
-        unused += [f"{key}={value}" for key, value in saved.rules.items() if key not in in_play]
-        if unused:
-            warnings.warn(
-                f"--board takes the board alone, and not {', '.join(unused)} from {folder / EDITION_FILE}; "
-                f"to play by those, give --edition {folder}",
-                stacklevel=3,
-            )
+def _table_size(chosen: Edition, args: argparse.Namespace) -> int:
+    """Count the seats at the command's largest table. Without --players, a person sits down with the --agents."""
+    players = getattr(args, "players", None)
+    if players is None:
+        players = max(len(getattr(args, "agents", None) or ()) + 1, chosen.rules["min_players"])
+    return checked_players(chosen, max(players) if isinstance(players, list | tuple) else players)
+
+
+def _with_fitting_trains(chosen: Edition, players: int) -> Edition:
+    from ttr_sim.analysis._internal import suggested_trains  # late, because it plays games
+
+    found = suggested_trains(chosen, players)
+    return chosen if found is None else edition(chosen, trains=found[0])

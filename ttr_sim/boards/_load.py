@@ -1,6 +1,7 @@
 """Finding a board by its name or path, and putting its tables together."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,13 @@ def load_board(
             f". If a column was misread, correct this guess: {flag_for(table)}" for table in blamed
         )
         raise BoardError(f"{error}{hint}") from None
+
+
+def holds_routes(folder: Path) -> bool:
+    """Tell whether a folder has a table that is, or is called, a board's routes."""
+    with warnings.catch_warnings(action="ignore"):
+        tables = sorted_out(folder_tables(folder, None), "cities")
+    return any("routes" in (table.named, table.kind) for table in tables)
 
 
 def _tables_at(path: Path, ticket_file: Path | None) -> list[SourceTable]:
