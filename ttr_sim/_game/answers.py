@@ -10,8 +10,9 @@ import numpy as np
 from ttr_sim._core import calls
 from ttr_sim._core import layout as core
 from ttr_sim._editions import Edition, actions_of, tables_of
+from ttr_sim._game.replies import action_in_reply
 from ttr_sim._support.constants import CARD_NAMES, MAX_ROUTES
-from ttr_sim._support.errors import BoardError, suggestion, whole_number
+from ttr_sim._support.errors import BoardError, InputError, suggestion, whole_number
 from ttr_sim.boards import Route, Ticket
 
 if TYPE_CHECKING:
@@ -149,6 +150,23 @@ class Answers:
     def choices(self: Any) -> list[Choice]:
         """The legal actions, taken apart."""
         return [self._choice(action) for action in self.legal_actions()]
+
+    def find_action(self: Any, reply: str | None) -> int | None:
+        """Return the legal action that a reply in free text chooses, or None if it chooses none or several.
+
+        Markup, quotes and reasoning are passed over. What follows a label such as "Action:" decides; failing that,
+        an action that stands alone at the end; and failing that, the only legal action that is mentioned.
+
+        >>> from ttr_sim import Game
+        >>> view = Game("usa", seed=7).view(0)
+        >>> view.describe(view.find_action("I could keep 1 2, but both are long.\\n**Action: keep 1, 3**"))
+        'keep 1 3'
+        >>> view.find_action("keep 1 2 or keep 1 3") is None
+        True
+        """
+        if reply is not None and not isinstance(reply, str):
+            raise InputError(f"find_action takes a reply's text, not a {type(reply).__name__}")
+        return action_in_reply(reply or "", self._edition, self.legal_actions(), self.phase)
 
     def seen_moves(self) -> dict[int, list[Choice]]:
         """What each rival was seen to do since the viewer's last turn. A position does not record this."""
