@@ -16,7 +16,18 @@ _DOING = {
 }
 
 
-def _cards(counts: Mapping[str, int]) -> str:
+def counted(number: int, noun: str) -> str:
+    """Write "1 train" or "3 trains"."""
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Iterable[object], conjunction: str = "and") -> str:
+    """Write "a, b and c"."""
+    *first, last = map(str, items)
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
+def card_counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items()) or "none"
 
 
@@ -38,18 +49,23 @@ def _headline(position: Mapping[str, Any], result: Result | None) -> str:
             _pairs([pending["route"]]) if "route" in pending else f"a station in {pending['station']}"
         )
         status += f" ({pending['owed']} owed)" if pending["owed"] else ""
-    return status + (f"; final round, {position['turns_left']} turns left" if position["turns_left"] else "")
+    if position["turns_left"]:
+        seats = [
+            (position["seat"] + ahead) % len(position["players"]) for ahead in range(position["turns_left"])
+        ]
+        status += f"; final round, with one last turn for seat {', then seat '.join(map(str, seats))}"
+    return status
 
 
 def _player(player: Mapping[str, Any]) -> dict[str, str]:
     if "cards" in player:
         lines = {
-            "cards": _cards(player["cards"]),
+            "cards": card_counts(player["cards"]),
             "tickets": _pairs(player["tickets"]),
             "offer": _pairs(player["offer"]),
         }
     else:
-        lines = {"cards": f"{player['card_count']} (known: {_cards(player['known_cards'])})"}
+        lines = {"cards": f"{player['card_count']} (known: {card_counts(player['known_cards'])})"}
         lines["tickets"] = str(player["ticket_count"])
     return lines | {
         "done": _pairs(player.get("done", [])),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ttr_sim._editions import Edition, bonuses_of
+from ttr_sim._game import rules_in_words
 from ttr_sim._support import pages
 from ttr_sim._support.errors import whole_number
 from ttr_sim._viewer.chronicle import Chronicle
@@ -19,6 +20,8 @@ from ttr_sim.render._internal import LAND, PAINTS, SEAT_COLORS, document, elemen
 if TYPE_CHECKING:
     from ttr_sim._viewer.file import Replay
 
+REPLAY_BODY = b'</head>\n<body class="replay">\n<noscript>This page needs JavaScript.</noscript>'
+HEAD_BYTES = 200_000  # far more than a page's title and styles
 TITLES = {"usa": "USA", "nordic": "Nordic Countries"}
 
 
@@ -69,18 +72,11 @@ def _setup(edition: Edition, names: Sequence[str], viewer: int | None) -> dict[s
     return {
         "title": _title(edition),
         "rules": dict(edition.rules),
+        "rulebook": dict(rules_in_words(edition, len(names))),
         "names": list(names),
         "full_names": seat_names(names),
         "viewer": viewer,
-        "bonuses": [
-            {
-                "name": bonus.name,
-                "title": bonus.title,
-                "meaning": bonus.meaning,
-                "pays": edition.rules[bonus.rule],
-            }
-            for bonus in bonuses_of(edition)
-        ],
+        "bonuses": [{"name": bonus.name, "title": bonus.title} for bonus in bonuses_of(edition)],
         "colors": SEAT_COLORS,
         "paints": {
             kind: {"fill": fill, "ink": ink, "symbol": elements(marks.symbol(kind, [(0, 0, 0)], 5))}
@@ -104,6 +100,12 @@ def _setup(edition: Edition, names: Sequence[str], viewer: int | None) -> dict[s
             for ticket in board.tickets
         ],
     }
+
+
+def is_replay_page(path: Path) -> bool:
+    """Tell whether a file is a page that `replay_page` wrote, in this release or an earlier one."""
+    with path.open("rb") as file:
+        return REPLAY_BODY in file.read(HEAD_BYTES)
 
 
 def _page(kind: str, edition: Edition, data: dict[str, Any]) -> str:

@@ -132,7 +132,7 @@ def test_every_bonus_of_a_board_that_mixes_them_is_shown(page, sit):
     assert person.texts("[data-seat='0'] .bonuses span") == earned
     assert person.texts(".ticket .status") == ["✓ Grand Tour"]
     rules = page.text_content("#rules")
-    assert all(words in rules for words in ("is 5, 10,", "touches scores 3", "2 times that number"))
+    assert all(words in rules for words in ("is 5, 10,", "touches scores 3", "2 times its number"))
     person.play("draw deck")
     person.play("draw deck")
     assert person.texts(".bonus") == [f"{row} +0" for row in earned]

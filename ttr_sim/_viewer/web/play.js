@@ -24,7 +24,7 @@ class Player {
     $("help").onclick = () => $("rules").showModal();
     fill(
       $("rules").querySelector("div"),
-      rulesInWords().map(([topic, text]) => [el("b", {}, topic), el("p", {}, text)]),
+      Object.entries(setup.rulebook).map(([topic, text]) => [el("b", {}, topic), el("p", {}, text)]),
     );
     addEventListener("keydown", (event) => {
       if (event.key === "Escape" && !$("rules").open && this.state) this.cancel();
