@@ -70,9 +70,7 @@ def _forfeit(league: "League", game: int) -> dict[str, Any] | None:
     return next(found, None)
 
 
-def _is_page_or_replay(path: Path) -> bool:
-    if path.suffix.lower() in (".html", ".htm"):
-        return True
+def _is_replay_file(path: Path) -> bool:
     try:
         Replay.load(path)
     except InputError:
@@ -80,12 +78,27 @@ def _is_page_or_replay(path: Path) -> bool:
     return True
 
 
+def _check_replaceable(out: Path, source: Path) -> None:
+    """Refuse to replace anything but a replay's page with a page, or a replay file with a replay file."""
+    if not out.is_file() or out.stat().st_size == 0:
+        return
+    if out.samefile(source):
+        reason = "the replay itself"
+    elif out.suffix.lower() == ".json":
+        reason = "" if _is_replay_file(out) else "not a replay file"
+    else:
+        from ttr_sim._viewer.pages import is_replay_page  # it loads Matplotlib
+
+        reason = "" if is_replay_page(out) else "not a replay's page"
+    if reason:
+        raise InputError(f"that would overwrite {out}, which is {reason}; give another name with --out")
+
+
 def _write(args: argparse.Namespace) -> None:
     path = args.path.expanduser()
     replay, name = _read(path, args.game)
     out = (args.out or Path(f"{name}.html")).expanduser()
-    if out.is_file() and (out.samefile(path) or not _is_page_or_replay(out)):
-        raise InputError(f"that would overwrite {out}; give another name with --out")
+    _check_replaceable(out, path)
     if out.suffix.lower() != ".json":
         _write_page(replay, out, args.seat, args.review)
     elif args.seat is not None:

@@ -141,3 +141,31 @@ def test_a_bad_call_writes_nothing(arguments, message, tmp_path, monkeypatch, ca
     assert main(arguments) == 2
     assert message in capsys.readouterr().err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["cut.json", "game.json"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "flags"),
+    [
+        ("report.html", b"<!doctype html><title>League</title>", ["--out", "report.html"]),
+        ("small_v1.html", b"<p>My notes on the game</p>", []),
+        ("kept.replay", FIXTURE.read_bytes(), ["--out", "kept.replay"]),
+    ],
+    ids=["a report", "under the default name", "a replay file"],
+)
+def test_a_page_replaces_no_other_kind_of_file(name, content, flags, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path(name).write_bytes(content)
+    assert main([str(FIXTURE), *flags]) == 2
+    assert f"overwrite {name}, which is not a replay's page" in capsys.readouterr().err
+    assert Path(name).read_bytes() == content
+
+
+@pytest.mark.parametrize("name", ["out.html", "out.json"])
+def test_an_empty_file_and_the_commands_own_output_are_replaced(name, tmp_path):
+    out = tmp_path / name
+    out.touch()
+    written = set()
+    for source in (FIXTURE.with_name("small_v2.json"), FIXTURE):
+        assert main([str(source), "--out", str(out)]) == 0
+        written.add(out.read_bytes())
+    assert len(written) == 2
