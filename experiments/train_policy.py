@@ -96,7 +96,7 @@ KINDS_OF_INPUT = {
         "plans.contested",
     ],
     "open_routes": ["progress.open_*", "*.longest", "*.extending", "*.long_short"],
-    "quick_plan": ["*quick_*", "plans.prospect_*", "errands.*", "saving", "nearness"],
+    "quick_plan": ["*quick_*", "plans.prospect_*", "tickets.*", "saving", "nearness"],
     "planners_move": ["planners", "shortfall"],
 }
 

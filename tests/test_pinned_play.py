@@ -1,6 +1,6 @@
 """People cite figures against the frozen bots, so their moves never change, nor what follows from them.
 
-The fixtures were recorded with the release that froze each. Running this file records what they lack, and keeps the rest.
+Each fixture is from the release that froze it. Running this file records what they lack, and keeps the rest.
 """
 
 import hashlib

@@ -4,7 +4,7 @@ import pytest
 from playing import sketch
 
 import ttr_sim as ttr
-from ttr_sim._observations.features import FAR
+from ttr_sim._paths import FAR
 
 BERN = ["Bern", ["Deutschland", "France", "Italia", "Österreich"]]
 

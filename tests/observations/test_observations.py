@@ -9,8 +9,8 @@ import pytest
 from playing import sketch
 
 import ttr_sim as ttr
-from ttr_sim._observations.features import FAR
 from ttr_sim._observations.observer import observe_one
+from ttr_sim._paths import FAR
 from ttr_sim.env import observation_layout
 
 ROOT = Path(__file__).parents[2]

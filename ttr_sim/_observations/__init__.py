@@ -1,11 +1,6 @@
 """What a seat may know, as a vector of numbers: the list of features, their layout, and the kernels."""
 
-from ttr_sim._observations.distances import ATLAS, Atlas, cost_between, fill_atlas
-from ttr_sim._observations.features import FAR
 from ttr_sim._observations.layout import ObservationLayout, layout_for, observation_layout
-from ttr_sim._observations.observe import BY_KIND
 from ttr_sim._observations.observer import Observer, highest_values, observe_movers, observe_one
-from ttr_sim._observations.plan import GUIDE, Guide, adopt_path, trace_path
 from ttr_sim._observations.schemes import SCHEMES, scheme_name
 from ttr_sim._observations.sheet import Memos, forget
-from ttr_sim._observations.survey import cheapest_way, price_for_trains, way_cost

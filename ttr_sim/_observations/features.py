@@ -7,6 +7,7 @@ import numpy as np
 from ttr_sim._core.kernels import BONUSES
 from ttr_sim._core.layout import PHASES
 from ttr_sim._jit import array_of, layout, record_of
+from ttr_sim._paths import FAR
 from ttr_sim._support.constants import (
     MAX_BONUSES,
     MAX_CARDS,
@@ -22,7 +23,6 @@ from ttr_sim._support.constants import (
 
 LARGEST = 2**15 - 1  # features are counted in 16 bits
 OWNED = 16  # added to the order of a claim, so that the first claim stands well clear of 0
-FAR = 255  # the cost between cities that cannot be joined
 
 
 class Feature(NamedTuple):

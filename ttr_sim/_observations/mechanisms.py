@@ -13,10 +13,9 @@ from ttr_sim._core.kernels import (
 )
 from ttr_sim._core.layout import SCORE, Rules, Score, State
 from ttr_sim._jit import inline, kernel, layout, local, record_of, shared
-from ttr_sim._observations.distances import Atlas
-from ttr_sim._observations.features import FAR, LARGEST, Offsets, Sheet
+from ttr_sim._observations.features import LARGEST, Offsets, Sheet
 from ttr_sim._observations.sheet import seat_at
-from ttr_sim._observations.survey import way_cost
+from ttr_sim._paths import FAR, Distances, way_cost
 from ttr_sim._support.constants import MAX_DESTINATIONS
 
 DESTINATION_COSTS = layout(("of_destination", "i2", MAX_DESTINATIONS))
@@ -29,21 +28,23 @@ def destination_count(rules: Rules, ticket: int) -> int:
 
 
 @inline
-def find_destinations(atlas: Atlas, rules: Rules, ticket: int, costs: DestinationCosts) -> None:
+def find_destinations(distances: Distances, rules: Rules, ticket: int, costs: DestinationCosts) -> None:
     """The cost of each of a ticket's destinations. It is 0 for those that are reached or would add nothing."""
     for destination in range(MAX_DESTINATIONS):
         costs.of_destination[destination] = FAR
     reached = 0
     for way in ways_of(rules, ticket):
-        reached = max(reached, rules.way_points[way] * (way_cost(atlas, rules, way) == 0))
+        reached = max(reached, rules.way_points[way] * (way_cost(distances, rules, way) == 0))
     for way in ways_of(rules, ticket):
         destination = rules.way_destination[way]
-        cost = way_cost(atlas, rules, way) * (rules.way_points[way] > reached)
+        cost = way_cost(distances, rules, way) * (rules.way_points[way] > reached)
         costs.of_destination[destination] = min(costs.of_destination[destination], cost)
 
 
 @kernel
-def write_destinations(game: State, rules: Rules, seat: int, atlas: Atlas, at: Offsets, sheet: Sheet) -> None:
+def write_destinations(
+    game: State, rules: Rules, seat: int, distances: Distances, at: Offsets, sheet: Sheet
+) -> None:
     """It comes after `held` and `offered`, which it reads."""
     costs = local(DESTINATION_COSTS)
     for ticket in range(rules.ticket_count):
@@ -52,7 +53,7 @@ def write_destinations(game: State, rules: Rules, seat: int, atlas: Atlas, at: O
         if destination_count(rules, ticket) > 1:
             shown = (held | sheet[at.ticket_offered + ticket]) != 0
             start = at.destination_trains_needed + at.first_destination[ticket]
-            find_destinations(atlas, rules, ticket, costs)
+            find_destinations(distances, rules, ticket, costs)
             for destination in range(destination_count(rules, ticket)):
                 sheet[start + destination] = costs.of_destination[destination] * shown
 

@@ -5,24 +5,29 @@ from ttr_sim._core.layout import OPENING, Rules, State
 from ttr_sim._jit import copy_record, inline, kernel, local
 from ttr_sim._jit.bits import members
 from ttr_sim._jit.lanes import LANES, capped_sum, in_each_lane, read_lanes, write_lanes
-from ttr_sim._observations.distances import ATLAS, BY_CITY, Atlas, add_shortcut, clear_atlas, cost_between
 from ttr_sim._observations.features import LARGEST, Offsets, Sheet
 from ttr_sim._observations.plan import (
     CLAIM_COST,
-    GUIDE,
     RANKING,
-    Guide,
     add_in_order,
-    adopt_path,
     clear_order,
     find_path,
     list_dearest_first,
 )
 from ttr_sim._observations.sheet import Memo, blank
-from ttr_sim._observations.survey import (
+from ttr_sim._paths import (
+    BY_CITY,
+    DISTANCES,
+    PATH,
+    Distances,
+    Path,
+    add_shortcut,
+    adopt_path,
     best_loan,
     cheapest_points,
     cheapest_way,
+    clear_distances,
+    cost_between,
     survey,
     ticket_cost,
     way_cost,
@@ -35,20 +40,20 @@ JOINED, PLANNED, LOST = range(3)  # in the order of their features
 
 
 @inline
-def note_savings(rules: Rules, atlas: Atlas, ticket: int, gaps: Atlas) -> None:
+def note_savings(rules: Rules, distances: Distances, ticket: int, gaps: Distances) -> None:
     """Lower `gaps.between[u, v]` to DEAREST_PATH less what a free route from u to v would save a ticket."""
-    way = cheapest_way(atlas, rules, ticket)
-    cost = way_cost(atlas, rules, way)
+    way = cheapest_way(distances, rules, ticket)
+    cost = way_cost(distances, rules, way)
     if cost <= DEAREST_PATH:
         onward = local(BY_CITY).bytes
         for first in range(0, rules.city_count, LANES):
-            to_goal = read_lanes(atlas.between[rules.way_b[way]], first)
+            to_goal = read_lanes(distances.between[rules.way_b[way]], first)
             write_lanes(onward, first, capped_sum(to_goal, in_each_lane(DEAREST_PATH - cost)))
-        add_shortcut(gaps, atlas.between[rules.way_a[way]], onward, rules.city_count, rules.city_count)
+        add_shortcut(gaps, distances.between[rules.way_a[way]], onward, rules.city_count, rules.city_count)
 
 
 @inline
-def write_savings(game: State, rules: Rules, seat: int, gaps: Atlas, at: Offsets, sheet: Sheet) -> None:
+def write_savings(game: State, rules: Rules, seat: int, gaps: Distances, at: Offsets, sheet: Sheet) -> None:
     saved = at.route_half_turns_saved
     for word in range(rules.words):
         for route in members(within_reach(game, rules, seat, word), word):
@@ -60,22 +65,22 @@ def write_savings(game: State, rules: Rules, seat: int, gaps: Atlas, at: Offsets
 
 @kernel
 def write_plan(
-    game: State, rules: Rules, seat: int, atlas: Atlas, plan: Guide, at: Offsets, sheet: Sheet
+    game: State, rules: Rules, seat: int, distances: Distances, plan: Path, at: Offsets, sheet: Sheet
 ) -> None:
-    """Make the plan, and leave its routes free of cost in the atlas."""
-    order, path, gaps = local(RANKING), local(GUIDE), local(ATLAS)
+    """Make the plan, and leave its routes free of cost in the distances."""
+    order, path, gaps = local(RANKING), local(PATH), local(DISTANCES)
     clear_order(order)
     for place in range(game.ticket_count[seat]):
         add_in_order(order, at, game.tickets[seat, place])
-    clear_atlas(gaps, rules.city_count)
+    clear_distances(gaps, rules.city_count)
     plan.count = plan.trains = plan.points = 0
     for rank in range(list_dearest_first(order, at)):
         ticket = order.tickets[rank]
-        worth = cheapest_points(atlas, rules, ticket)
-        fits = find_path(rules, atlas, ticket, game.trains[seat] - plan.trains, path)
+        worth = cheapest_points(distances, rules, ticket)
+        fits = find_path(rules, distances, ticket, game.trains[seat] - plan.trains, path)
         if fits and path.count:
-            note_savings(rules, atlas, ticket, gaps)
-            adopt_path(rules, atlas, path, plan)
+            note_savings(rules, distances, ticket, gaps)
+            adopt_path(rules, distances, path, plan)
             sheet[at.ticket_plan_trains + ticket] = path.trains
         standing = JOINED if sheet[at.ticket_half_turns + ticket] == 0 else PLANNED if fits else LOST
         sheet[at.game_tickets_joined + standing] += 1
@@ -110,14 +115,14 @@ def write_planned(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets,
 
 
 @kernel
-def write_prospects(rules: Rules, atlas: Atlas, at: Offsets, sheet: Sheet) -> None:
+def write_prospects(rules: Rules, distances: Distances, at: Offsets, sheet: Sheet) -> None:
     """How well the tickets that the seat might draw lie along its plan."""
     count, free, near, far = 0, 0, 0, 0
     for ticket in range(rules.ticket_count):
         taken = sheet[at.ticket_held + ticket] | sheet[at.ticket_offered + ticket]
         drawable = (taken | sheet[at.ticket_gone + ticket] | rules.ticket_long[ticket]) == 0
-        cost = ticket_cost(atlas, rules, ticket)
-        points = cheapest_points(atlas, rules, ticket) * drawable
+        cost = ticket_cost(distances, rules, ticket)
+        points = cheapest_points(distances, rules, ticket) * drawable
         count += drawable
         free += points * (cost == 0)
         near += points * (cost <= NEAR)
@@ -130,10 +135,10 @@ def write_prospects(rules: Rules, atlas: Atlas, at: Offsets, sheet: Sheet) -> No
 
 @kernel
 def write_keeps(
-    game: State, rules: Rules, seat: int, atlas: Atlas, plan: Guide, at: Offsets, sheet: Sheet
+    game: State, rules: Rules, seat: int, distances: Distances, plan: Path, at: Offsets, sheet: Sheet
 ) -> None:
     """What each choice among the offered tickets would add to the plan."""
-    order, trial, added, path = local(RANKING), local(ATLAS), local(GUIDE), local(GUIDE)
+    order, trial, added, path = local(RANKING), local(DISTANCES), local(PATH), local(PATH)
     spare = game.trains[seat] - plan.trains
     for keep in range(at.keeps):
         subset = rules.action_subject[at.first_keep + keep]
@@ -143,7 +148,7 @@ def write_keeps(
         for place in range(game.offer_count[seat]):
             if subset >> place & 1:
                 add_in_order(order, at, game.offer[seat, place])
-        copy_record(trial, atlas)
+        copy_record(trial, distances)
         added.count = added.trains = added.points = 0
         for rank in range(list_dearest_first(order, at)):
             ticket = order.tickets[rank]
@@ -164,15 +169,15 @@ def write_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, s
     blank(sheet, at.keep_points, at.ticket_held)
     blank(sheet, at.ticket_plan_trains, at.ticket_half_turns)
     blank(sheet, at.route_planned, at.route_owner)
-    atlas = local(ATLAS)
+    distances = local(DISTANCES)
     half_turns = at.ticket_half_turns
-    survey(game, rules, seat, CLAIM_COST, atlas)
+    survey(game, rules, seat, CLAIM_COST, distances)
     for ticket in range(rules.ticket_count):
-        sheet[half_turns + ticket] = ticket_cost(atlas, rules, ticket)
+        sheet[half_turns + ticket] = ticket_cost(distances, rules, ticket)
     for city in range(at.stations):
-        sheet[at.station_half_turns_saved + city] = best_loan(game, rules, seat, atlas, city)[1]
-    write_plan(game, rules, seat, atlas, memo.plan, at, sheet)
+        sheet[at.station_half_turns_saved + city] = best_loan(game, rules, seat, distances, city)[1]
+    write_plan(game, rules, seat, distances, memo.plan, at, sheet)
     write_planned(game, rules, seat, memo, at, sheet)
-    write_prospects(rules, atlas, at, sheet)
+    write_prospects(rules, distances, at, sheet)
     if game.offer_count[seat] > 0 and (game.phase != OPENING or game.ticket_count[seat] == 0):
-        write_keeps(game, rules, seat, atlas, memo.plan, at, sheet)
+        write_keeps(game, rules, seat, distances, memo.plan, at, sheet)

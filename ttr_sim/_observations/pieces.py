@@ -5,11 +5,19 @@ from ttr_sim._core.layout import OUT_OF_GAME, ROUTE_WORDS, Rules, State
 from ttr_sim._jit import clear_record, inline, kernel, layout, local
 from ttr_sim._jit.bits import WORD, bit_of, members
 from ttr_sim._jit.lanes import LANES
-from ttr_sim._observations.distances import ATLAS, Atlas, cities_on_the_way, cost_between
-from ttr_sim._observations.features import FAR, OWNED, Offsets, Sheet
+from ttr_sim._observations.features import OWNED, Offsets, Sheet
 from ttr_sim._observations.mechanisms import DESTINATION_COSTS, find_destinations, write_destinations
 from ttr_sim._observations.sheet import Memo, blank, seat_at
-from ttr_sim._observations.survey import survey, ticket_cost, way_cost
+from ttr_sim._paths import (
+    DISTANCES,
+    FAR,
+    Distances,
+    cities_on_the_way,
+    cost_between,
+    survey,
+    ticket_cost,
+    way_cost,
+)
 
 TOUCHED = layout(("once", "i8", ROUTE_WORDS), ("twice", "i8", ROUTE_WORDS))  # routes, by some cities
 
@@ -48,44 +56,48 @@ def write_pieces(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, 
 
 
 @inline
-def mark_best_routes(game: State, rules: Rules, seat: int, atlas: Atlas, way: int, memo: Memo) -> None:
+def mark_best_routes(
+    game: State, rules: Rules, seat: int, distances: Distances, way: int, memo: Memo
+) -> None:
     """Add to `memo.best` the open routes on any cheapest path of a way that is not blocked."""
     a, b = rules.way_a[way], rules.way_b[way]
     touched = local(TOUCHED)
     clear_record(touched)
     for first in range(0, rules.city_count, LANES):
-        for lane in members(cities_on_the_way(atlas, a, b, first), 0):
+        for lane in members(cities_on_the_way(distances, a, b, first), 0):
             city = first + lane
             for word in range(ROUTE_WORDS):
                 touched.twice[word] |= touched.once[word] & rules.touching[city, word]
                 touched.once[word] |= rules.touching[city, word]
     for word in range(rules.words):
         for route in members(touched.twice[word] & game.open[seat, word] & ~memo.best[word], word):
-            gain = cost_between(atlas, a, rules.route_a[route]) - cost_between(atlas, a, rules.route_b[route])
-            memo.best[word] |= bit_of(route) * (abs(gain) == atlas.cost[route])
+            gain = cost_between(distances, a, rules.route_a[route]) - cost_between(
+                distances, a, rules.route_b[route]
+            )
+            memo.best[word] |= bit_of(route) * (abs(gain) == distances.cost[route])
 
 
 @kernel
 def write_best_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
     blank(sheet, at.ticket_held, at.ticket_depth)
-    atlas, costs = local(ATLAS), local(DESTINATION_COSTS)
-    survey(game, rules, seat, 0, atlas)
+    distances, costs = local(DISTANCES), local(DESTINATION_COSTS)
+    survey(game, rules, seat, 0, distances)
     for place in range(game.offer_count[seat]):
         ticket = game.offer[seat, place]
         sheet[at.ticket_offered + ticket] = place + 1
-        sheet[at.ticket_trains_needed + ticket] = ticket_cost(atlas, rules, ticket)
+        sheet[at.ticket_trains_needed + ticket] = ticket_cost(distances, rules, ticket)
     for word in range(rules.words):
         memo.best[word] = 0
     for place in range(game.ticket_count[seat]):
         ticket = game.tickets[seat, place]
-        sheet[at.ticket_trains_needed + ticket] = ticket_cost(atlas, rules, ticket)
+        sheet[at.ticket_trains_needed + ticket] = ticket_cost(distances, rules, ticket)
         sheet[at.ticket_held + ticket] = 1
-        find_destinations(atlas, rules, ticket, costs)
+        find_destinations(distances, rules, ticket, costs)
         for way in ways_of(rules, ticket):
-            if 0 < way_cost(atlas, rules, way) == costs.of_destination[rules.way_destination[way]] < FAR:
-                mark_best_routes(game, rules, seat, atlas, way, memo)
+            if 0 < way_cost(distances, rules, way) == costs.of_destination[rules.way_destination[way]] < FAR:
+                mark_best_routes(game, rules, seat, distances, way, memo)
     if at.destination_trains_needed:
-        write_destinations(game, rules, seat, atlas, at, sheet)
+        write_destinations(game, rules, seat, distances, at, sheet)
     for word in range(rules.words):
         write_set(rules, word, memo.best[word], at.route_best_path, sheet)
 

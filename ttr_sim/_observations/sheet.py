@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeAlias
 from ttr_sim._core.layout import OPENING, ROUTE_WORDS, State
 from ttr_sim._jit import array_of, inline, kernel, layout, record_of
 from ttr_sim._observations.features import Sheet
-from ttr_sim._observations.plan import GUIDE
+from ttr_sim._paths import PATH
 from ttr_sim._support.constants import MAX_CITIES, MAX_SEATS, MAX_TICKETS
 
 # It is only a cache, which starts as zeros: `forget` changes no observation. Seats are counted from the viewer.
@@ -19,7 +19,7 @@ MEMO = layout(
     ("at_both_ends", "i8", (MAX_SEATS, ROUTE_WORDS)),
     ("degree", "u1", MAX_CITIES),  # how many of the viewer's routes end at each city
     ("seats", "u1", MAX_CITIES),  # a bit for each rival that reaches the city
-    ("plan", GUIDE),
+    ("plan", PATH),
     ("twins", "u1", MAX_CITIES),  # for each route of the plan, an open twin or itself
 )
 Memo: TypeAlias = Annotated[Any, record_of(MEMO)]

@@ -26,12 +26,12 @@ from ttr_sim._support.constants import MAX_SEATS
 from ttr_sim.agents._internal import (
     BY_CALLER,
     CHANCES,
+    EVALUATION,
     IN_PYTHON,
-    THOUGHT,
+    Evaluation,
     Numbers,
     Seat,
     Seats,
-    Thought,
     decide,
     drawn_option,
     find_chances,
@@ -71,14 +71,14 @@ def copy_numbers(target: Numbers, source: Numbers) -> None:
 
 
 @inline
-def note_estimates(game: State, watcher: Seat, thought: Thought, note: Note) -> None:
+def note_estimates(game: State, watcher: Seat, evaluation: Evaluation, note: Note) -> None:
     note.seat = game.seat
     note.paying = is_paying(game)
-    note.option_count = thought.count
+    note.option_count = evaluation.count
     note.chosen = NONE
-    note.base = thought.base / watcher.mind.unit
-    note.score = thought.score / watcher.mind.unit
-    note.margin = thought.margin / watcher.mind.unit
+    note.base = evaluation.base / watcher.mind.unit
+    note.score = evaluation.score / watcher.mind.unit
+    note.margin = evaluation.margin / watcher.mind.unit
 
 
 @kernel
@@ -93,22 +93,22 @@ def note_decision(
     options: FloatRows,
 ) -> int:
     """Note what the network makes of a position. If it is given `legal` actions, it draws one."""
-    thought, chances = local(THOUGHT), local(CHANCES).of_option
+    evaluation, chances = local(EVALUATION), local(CHANCES).of_option
     note = notes[cursor.notes]
-    think(game, rules, watcher.planner, watcher.mind, legal, thought)
-    note_estimates(game, watcher, thought, note)
+    think(game, rules, watcher.planner, watcher.mind, legal, evaluation)
+    note_estimates(game, watcher, evaluation, note)
     note.first_option = cursor.options
-    copy_numbers(situations[cursor.notes], thought.situation.values)
-    for place in range(thought.count):
-        copy_numbers(options[cursor.options + place], thought.options[place].values)
+    copy_numbers(situations[cursor.notes], evaluation.situation.values)
+    for place in range(evaluation.count):
+        copy_numbers(options[cursor.options + place], evaluation.options[place].values)
     cursor.notes += 1
-    cursor.options += thought.count
-    if thought.count == 0:
+    cursor.options += evaluation.count
+    if evaluation.count == 0:
         return NONE
-    find_chances(thought, 1.0, chances)
-    note.chosen = drawn_option(thought, chances, random_word(watcher))
+    find_chances(evaluation, 1.0, chances)
+    note.chosen = drawn_option(evaluation, chances, random_word(watcher))
     note.log_probability = math.log(chances[note.chosen])
-    return thought.actions[note.chosen]
+    return evaluation.actions[note.chosen]
 
 
 @inline

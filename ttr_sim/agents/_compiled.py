@@ -10,8 +10,8 @@ from ttr_sim._editions import Edition, tables_of
 from ttr_sim._game import View, seed_from, states_of
 from ttr_sim._support.errors import IllegalActionError
 from ttr_sim.agents._moves import decide_first
-from ttr_sim.agents._network.inputs import LAWS
-from ttr_sim.agents._network.laws import laws_of, unit_of
+from ttr_sim.agents._network.inputs import RULE_FEATURES
+from ttr_sim.agents._network.rule_features import rule_features, unit_of
 from ttr_sim.agents._planner.weights import prepare_planner, shipped_weights
 from ttr_sim.agents._protocol import Agent
 from ttr_sim.agents._registry import BY_CALLER, IN_PYTHON, bot_addresses
@@ -39,9 +39,9 @@ def _blank_seat(bot: int, edition: Edition) -> bytes:
     if bot in (PLANNING, POLICY):
         prepare_planner(seats["planner"][0], edition, shipped_weights(edition))
     if bot == POLICY:
-        laws = laws_of(edition)
+        features = rule_features(edition)
         seats["mind"]["unit"] = unit_of(edition)
-        seats["mind"]["laws"] = tuple(laws[name] for name in LAWS.names or ())
+        seats["mind"]["rules"] = tuple(features[name] for name in RULE_FEATURES.names or ())
     return seats.tobytes()
 
 

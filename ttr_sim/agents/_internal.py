@@ -15,7 +15,7 @@ from ttr_sim.agents._moves import decide
 from ttr_sim.agents._neighbours import installed_folders, loaded_modules, neighbours_of
 from ttr_sim.agents._network.inputs import MAX_OPTIONS, OPTION_SIZE, SITUATION_SIZE, Numbers, option_column
 from ttr_sim.agents._network.layers import ESTIMATES
-from ttr_sim.agents._network.records import THOUGHT, Thought
+from ttr_sim.agents._network.records import EVALUATION, Evaluation
 from ttr_sim.agents._network.situation import is_paying
 from ttr_sim.agents._network.thinking import CHANCES, drawn_option, find_chances, lead_of, think
 from ttr_sim.agents._network.weights import Weights, layer_shapes

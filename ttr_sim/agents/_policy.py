@@ -16,7 +16,7 @@ from ttr_sim._support.errors import AgentError, InputError, shown
 from ttr_sim.agents._checkpoints import ONE_BOARD, read_checkpoint
 from ttr_sim.agents._compiled import CompiledAgent, new_seat, require_move
 from ttr_sim.agents._first_policy.player import FirstPlayer
-from ttr_sim.agents._network.records import THOUGHT
+from ttr_sim.agents._network.records import EVALUATION
 from ttr_sim.agents._network.thinking import CHANCES, chosen_action, find_chances, think
 from ttr_sim.agents._network.weights import Weights, layer_shapes
 from ttr_sim.agents._registry import BUILT_IN
@@ -32,13 +32,13 @@ _loaded: list[Weights] = []
 
 @callback
 def policy_move(game: State, rules: Rules, seat: Seat) -> int:
-    legal, thought = local(ACTIONS), local(THOUGHT)
+    legal, evaluation = local(ACTIONS), local(EVALUATION)
     word = random_word(seat) if seat.mind.temperature else 0
     list_legal(game, rules, legal)
     if legal.count == 1:
         return nth_action(legal, 0)
-    think(game, rules, seat.planner, seat.mind, legal, thought)
-    return chosen_action(thought, seat.mind.temperature, word)
+    think(game, rules, seat.planner, seat.mind, legal, evaluation)
+    return chosen_action(evaluation, seat.mind.temperature, word)
 
 
 @entry
@@ -46,7 +46,12 @@ def evaluate_games(
     games: States, rules: RulesArray, seats: Seats, probabilities: FloatRows, margins: Floats
 ) -> None:
     seat = seats[0]
-    legal, thought, chances, score = local(ACTIONS), local(THOUGHT), local(CHANCES).of_option, local(SCORE)
+    legal, evaluation, chances, score = (
+        local(ACTIONS),
+        local(EVALUATION),
+        local(CHANCES).of_option,
+        local(SCORE),
+    )
     for index in range(len(games)):
         game = games[index]
         if game.phase == OVER:
@@ -55,11 +60,11 @@ def evaluate_games(
             continue
         forget_game(seat)
         list_legal(game, rules[0], legal)
-        think(game, rules[0], seat.planner, seat.mind, legal, thought)
-        find_chances(thought, 1.0, chances)
-        margins[index] = thought.margin
-        for place in range(thought.count):
-            probabilities[index, thought.actions[place]] = chances[place]
+        think(game, rules[0], seat.planner, seat.mind, legal, evaluation)
+        find_chances(evaluation, 1.0, chances)
+        margins[index] = evaluation.margin
+        for place in range(evaluation.count):
+            probabilities[index, evaluation.actions[place]] = chances[place]
 
 
 def shipped_network() -> Weights:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ttr_sim._core.kernels import derive
 from ttr_sim._jit import array_of, inline, layout, record_of
-from ttr_sim.agents._network.records import MIND
+from ttr_sim.agents._network.records import NETWORK_STATE
 from ttr_sim.agents._planner.records import PLANNER
 from ttr_sim.agents._registry import bot_number
 
@@ -15,7 +15,7 @@ RANDOM, GREEDY, HOARDER, PLANNING, POLICY = map(
 )
 FIRST_SEAT_STREAM = 16  # children of a seed below this belong to the deal
 
-SEAT = layout(("bot", "i8"), ("stream", "u8", 4), ("planner", PLANNER), ("mind", MIND))
+SEAT = layout(("bot", "i8"), ("stream", "u8", 4), ("planner", PLANNER), ("mind", NETWORK_STATE))
 Seat: TypeAlias = Annotated[Any, record_of(SEAT)]
 Seats: TypeAlias = Annotated[Any, array_of(SEAT)]
 

@@ -22,7 +22,7 @@ def _floats(*groups: str) -> list[tuple[str, str]]:
     return [(name, "f4") for group in groups for name in group.split()]
 
 
-LAWS = layout(
+RULE_FEATURES = layout(
     *_floats(
         "trains cards colors locomotives face_up locomotive_ends_turn scarce_locomotives doubles_open",
         "tickets_drawn rejects_return tunnels ferries trades stations short_points long_points",
@@ -63,17 +63,17 @@ RIVAL = layout(
         "path parts gap to_go likely_points stations",
     )
 )
-ERRAND = layout(*_floats("present points cost trains lost"))  # an unfinished ticket
+TICKET_FEATURES = layout(*_floats("present points cost trains lost"))  # an unfinished ticket
 
 SITUATION = with_values(
     layout(
-        ("laws", LAWS),
+        ("rules", RULE_FEATURES),
         ("progress", PROGRESS),
         ("own", OWN),
         ("plans", PLANS),
         ("piles", PILE, KINDS),  # colours from the most held down, then locomotives
         ("rivals", RIVAL, MAX_SEATS - 1),  # from the nearest to ending the game
-        ("errands", ERRAND, TICKETS_SHOWN),  # from the dearest down
+        ("tickets", TICKET_FEATURES, TICKETS_SHOWN),  # from the dearest down
     ),
     "f4",
     BLOCK,
@@ -97,10 +97,10 @@ OPTION = with_values(
 )
 SITUATION_SIZE, OPTION_SIZE = (record["values"].shape[0] for record in (SITUATION, OPTION))
 
-Laws: TypeAlias = Annotated[Any, record_of(LAWS)]
+RuleFeatures: TypeAlias = Annotated[Any, record_of(RULE_FEATURES)]
 CardPile: TypeAlias = Annotated[Any, record_of(PILE)]
 Rival: TypeAlias = Annotated[Any, record_of(RIVAL)]
-Errand: TypeAlias = Annotated[Any, record_of(ERRAND)]
+TicketFeatures: TypeAlias = Annotated[Any, record_of(TICKET_FEATURES)]
 Situation: TypeAlias = Annotated[Any, record_of(SITUATION)]
 Option: TypeAlias = Annotated[Any, record_of(OPTION)]
 Numbers: TypeAlias = Annotated[Any, array_of(np.float32, layout="A")]

@@ -26,7 +26,7 @@ from ttr_sim._jit import (
 )
 from ttr_sim._jit.bits import members
 from ttr_sim.agents._network.inputs import LARGEST_INPUT, OPTION_SIZE, SITUATION_SIZE, Numbers
-from ttr_sim.agents._network.records import Mind, Thought
+from ttr_sim.agents._network.records import Evaluation, NetworkState
 
 MAX_WIDTH_OF_LAYER, MAX_RANK = 1024, 512
 LAYER = layout(("units", "f4", 2 * MAX_RANK + BLOCK))
@@ -73,16 +73,16 @@ def limit_inputs(inputs: Numbers, count: int) -> None:
 
 
 @shared
-def run_network(mind: Mind, thought: Thought) -> None:
+def run_network(mind: NetworkState, evaluation: Evaluation) -> None:
     weights = floats_at(mind.address, mind.size)
     hidden, context, heads = local(LAYER).units, local(LAYER).units, local(LAYER).units
-    limit_inputs(thought.situation.values, SITUATION_SIZE)
-    at = apply_layer(weights, 0, thought.situation.values, SITUATION_SIZE, hidden, mind.width, True)
+    limit_inputs(evaluation.situation.values, SITUATION_SIZE)
+    at = apply_layer(weights, 0, evaluation.situation.values, SITUATION_SIZE, hidden, mind.width, True)
     at = apply_layer(weights, at, hidden, mind.width, context, mind.width, True)
     at = apply_layer(weights, at, context, mind.width, heads, 2 * mind.rank + BLOCK, False)
-    thought.score = thought.base + mind.unit * estimate_of(weights, at, heads, mind.rank)
-    thought.margin = mind.unit * estimate_of(weights, at + 2 * BLOCK, heads, mind.rank)
-    for place in range(thought.count):
-        option = thought.options[place].values
+    evaluation.score = evaluation.base + mind.unit * estimate_of(weights, at, heads, mind.rank)
+    evaluation.margin = mind.unit * estimate_of(weights, at + 2 * BLOCK, heads, mind.rank)
+    for place in range(evaluation.count):
+        option = evaluation.options[place].values
         limit_inputs(option, OPTION_SIZE)
-        thought.logits[place] = logit_of(weights, at + 4 * BLOCK, option, heads, mind.rank)
+        evaluation.logits[place] = logit_of(weights, at + 4 * BLOCK, option, heads, mind.rank)

@@ -23,7 +23,7 @@ from ttr_sim._core.layout import (
 from ttr_sim._jit import clear_record, copy_record, inline, kernel, shared
 from ttr_sim._jit.bits import count_bits, holds
 from ttr_sim.agents._network.inputs import Option
-from ttr_sim.agents._network.records import Mind, Thought, Working
+from ttr_sim.agents._network.records import Evaluation, NetworkState, Working
 from ttr_sim.agents._network.shortlist import path_gain, station_promise
 from ttr_sim.agents._network.survey import has_open_twin, rival_ends
 from ttr_sim.agents._planner.budget import color_for
@@ -73,7 +73,7 @@ def open_exits(game: State, rules: Rules, city: int) -> int:
 
 
 @inline
-def describe_track(game: State, rules: Rules, mind: Mind, route: int, option: Option) -> None:
+def describe_track(game: State, rules: Rules, mind: NetworkState, route: int, option: Option) -> None:
     option.length = rules.length[route] / 4
     option.points = 5 * rules.points[route] / mind.unit
     option.gray = rules.color[route] == GRAY
@@ -88,7 +88,13 @@ def describe_track(game: State, rules: Rules, mind: Mind, route: int, option: Op
 
 @kernel
 def describe_claim(
-    game: State, rules: Rules, planner: PlannerState, mind: Mind, working: Working, route: int, option: Option
+    game: State,
+    rules: Rules,
+    planner: PlannerState,
+    mind: NetworkState,
+    working: Working,
+    route: int,
+    option: Option,
 ) -> None:
     seat, survey = game.seat, mind.survey
     a, b = rules.route_a[route], rules.route_b[route]
@@ -137,7 +143,7 @@ def describe_keep(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: Mind,
+    mind: NetworkState,
     working: Working,
     subset: int,
     option: Option,
@@ -162,7 +168,7 @@ def describe_option(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: Mind,
+    mind: NetworkState,
     working: Working,
     action: int,
     option: Option,
@@ -195,7 +201,14 @@ def describe_option(
 
 @shared
 def describe_options(
-    game: State, rules: Rules, planner: PlannerState, mind: Mind, working: Working, thought: Thought
+    game: State,
+    rules: Rules,
+    planner: PlannerState,
+    mind: NetworkState,
+    working: Working,
+    evaluation: Evaluation,
 ) -> None:
-    for place in range(thought.count):
-        describe_option(game, rules, planner, mind, working, thought.actions[place], thought.options[place])
+    for place in range(evaluation.count):
+        describe_option(
+            game, rules, planner, mind, working, evaluation.actions[place], evaluation.options[place]
+        )

@@ -2,25 +2,24 @@
 
 from ttr_sim._core.kernels import is_joined, most_of_a_color, within_reach
 from ttr_sim._core.layout import COLOR_COUNT, GRAY, KINDS, ROUTE_WORDS, Rules, State
-from ttr_sim._jit import inline, kernel, local, shared
+from ttr_sim._jit import inline, kernel, layout, local, shared
 from ttr_sim._jit.bits import bit_of, members, word_of
-from ttr_sim._observations import (
-    ATLAS,
-    BY_KIND,
+from ttr_sim._paths import (
+    DISTANCES,
     FAR,
-    GUIDE,
-    Atlas,
-    Guide,
+    PATH,
+    Distances,
+    Path,
     adopt_path,
     cheapest_way,
-    fill_atlas,
+    fill_distances,
     price_for_trains,
     trace_path,
     way_cost,
 )
 from ttr_sim._support.constants import MAX_ROUTES
 from ttr_sim.agents._network.inputs import TICKETS_SHOWN, Situation
-from ttr_sim.agents._network.records import Mind, Working
+from ttr_sim.agents._network.records import NetworkState, Working
 from ttr_sim.agents._network.rivals import TICKET_SET, detour_by, find_seen_tickets, is_unseen
 from ttr_sim.agents._planner.plan import ORDER, order_by_points, ticket_worth
 from ttr_sim.agents._planner.records import PlannerState
@@ -28,37 +27,38 @@ from ttr_sim.agents._planner.records import PlannerState
 CLAIM_TURN = 3  # a route costs this, its length, and its length again for the cards that are missing
 FREE, NEAR_PLAN, MIDDLING, FAR_FROM_PLAN = 0, 9, 18, 32  # what a ticket may cost beyond the plan
 NO_REGRET_SEEN = 99
+HELD = layout(("of_color", "i4", KINDS))
 
 
 @inline
-def price_for_hand(game: State, rules: Rules, planner: PlannerState, atlas: Atlas) -> None:
+def price_for_hand(game: State, rules: Rules, planner: PlannerState, distances: Distances) -> None:
     seat = game.seat
-    held = local(BY_KIND).counts
+    held = local(HELD).of_color
     for color in range(COLOR_COUNT):
         held[color] = game.hand[seat, color]
     held[GRAY] = most_of_a_color(game, seat) - 1  # it may be needed elsewhere
-    price_for_trains(game, rules, seat, CLAIM_TURN, atlas)
+    price_for_trains(game, rules, seat, CLAIM_TURN, distances)
     for word in range(rules.words):
         for route in members(within_reach(game, rules, seat, word), word):
             missing = max(rules.ferry[route], rules.length[route] - max(0, held[rules.color[route]]))
-            atlas.cost[route] += missing + rules.ferry[route] + rules.tunnel[route]
+            distances.cost[route] += missing + rules.ferry[route] + rules.tunnel[route]
         for route in members(planner.plan.network.borrowed[word], word):
-            atlas.cost[route] = 0
+            distances.cost[route] = 0
 
 
 @inline
-def note_savings(rules: Rules, atlas: Atlas, way: int, working: Working) -> None:
+def note_savings(rules: Rules, distances: Distances, way: int, working: Working) -> None:
     start, goal = rules.way_a[way], rules.way_b[way]
     for word in range(rules.words):
         for route in members(working.claimable.words[word], word):
-            detour = detour_by(atlas, rules, route, start, goal)
-            if atlas.cost[route]:
-                working.saving[route] += max(0, atlas.cost[route] - detour)
+            detour = detour_by(distances, rules, route, start, goal)
+            if distances.cost[route]:
+                working.saving[route] += max(0, distances.cost[route] - detour)
                 working.regret[route] = min(working.regret[route], detour)
 
 
 @inline
-def note_path(rules: Rules, path: Guide, working: Working) -> None:
+def note_path(rules: Rules, path: Path, working: Working) -> None:
     for place in range(path.count):
         route = path.routes[place]
         working.quick[word_of(route)] |= bit_of(route)
@@ -67,11 +67,11 @@ def note_path(rules: Rules, path: Guide, working: Working) -> None:
 
 @kernel
 def plan_tickets(
-    game: State, rules: Rules, mind: Mind, atlas: Atlas, working: Working, now: Situation
+    game: State, rules: Rules, mind: NetworkState, distances: Distances, working: Working, now: Situation
 ) -> None:
-    """Take the tickets from the dearest down. It leaves the plan's routes free of cost in the atlas."""
+    """Take the tickets from the dearest down. It leaves the plan's routes free of cost in the distances."""
     seat = game.seat
-    plan, path, places = local(GUIDE), local(GUIDE), local(ORDER).places
+    plan, path, places = local(PATH), local(PATH), local(ORDER).places
     plan.count = plan.trains = plan.points = 0
     order_by_points(rules, game.tickets[seat], game.ticket_count[seat], places)
     shown = 0
@@ -79,42 +79,44 @@ def plan_tickets(
         ticket = game.tickets[seat, places[rank]]
         if is_joined(game, rules, seat, ticket):
             continue
-        way = cheapest_way(atlas, rules, ticket)
-        cost = way_cost(atlas, rules, way)
+        way = cheapest_way(distances, rules, ticket)
+        cost = way_cost(distances, rules, way)
         worth = ticket_worth(rules, rules.way_points[way]) / mind.unit
         path.count = path.trains = path.points = 0
         if 0 < cost < FAR:
-            trace_path(rules, atlas, ticket, path)
+            trace_path(rules, distances, ticket, path)
         lost = cost == FAR or plan.trains + path.trains > game.trains[seat]
         if cost < FAR:
-            note_savings(rules, atlas, way, working)
+            note_savings(rules, distances, way, working)
         if path.count and not lost:
             note_path(rules, path, working)
-            adopt_path(rules, atlas, path, plan)
+            adopt_path(rules, distances, path, plan)
         now.plans.quick_cost += cost / 48 * (not lost)
         now.plans.quick_lost += 2 * worth * lost
         if shown < TICKETS_SHOWN:
-            errand = now.errands[shown]
-            errand.present = 1
-            errand.points = 3 * worth
-            errand.cost = min(cost, 96) / 32
-            errand.trains = path.trains / 12
-            errand.lost = lost
+            features = now.tickets[shown]
+            features.present = 1
+            features.points = 3 * worth
+            features.cost = min(cost, 96) / 32
+            features.trains = path.trains / 12
+            features.lost = lost
             shown += 1
     now.plans.quick_routes = plan.count / 5
     now.plans.quick_trains = plan.trains / 16
 
 
 @kernel
-def weigh_prospects(game: State, rules: Rules, mind: Mind, atlas: Atlas, now: Situation) -> None:
+def weigh_prospects(
+    game: State, rules: Rules, mind: NetworkState, distances: Distances, now: Situation
+) -> None:
     """How well the tickets that the mover might draw lie along its plan."""
     seen = local(TICKET_SET)
     find_seen_tickets(game, seen)
     count, free, near, middling, far = 0, 0, 0, 0, 0
     for ticket in range(rules.ticket_count):
         drawable = is_unseen(game, ticket, seen) and not rules.ticket_long[ticket]
-        way = cheapest_way(atlas, rules, ticket)
-        cost = way_cost(atlas, rules, way)
+        way = cheapest_way(distances, rules, ticket)
+        cost = way_cost(distances, rules, way)
         points = ticket_worth(rules, rules.way_points[way]) * drawable
         count += drawable
         free += points * (cost <= FREE)
@@ -130,13 +132,13 @@ def weigh_prospects(game: State, rules: Rules, mind: Mind, atlas: Atlas, now: Si
 
 @shared
 def make_quick_plan(
-    game: State, rules: Rules, planner: PlannerState, mind: Mind, working: Working, now: Situation
+    game: State, rules: Rules, planner: PlannerState, mind: NetworkState, working: Working, now: Situation
 ) -> None:
-    atlas = local(ATLAS)
-    price_for_hand(game, rules, planner, atlas)
-    fill_atlas(atlas, rules)
-    plan_tickets(game, rules, mind, atlas, working, now)
-    weigh_prospects(game, rules, mind, atlas, now)
+    distances = local(DISTANCES)
+    price_for_hand(game, rules, planner, distances)
+    fill_distances(distances, rules)
+    plan_tickets(game, rules, mind, distances, working, now)
+    weigh_prospects(game, rules, mind, distances, now)
 
 
 @inline

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeAlias
 from ttr_sim._core.layout import COUNTS, KINDS, ROUTE_SET, ROUTE_WORDS
 from ttr_sim._jit import layout, record_of
 from ttr_sim._support.constants import MAX_CITIES, MAX_ROUTES, MAX_SEATS
-from ttr_sim.agents._network.inputs import LAWS, MAX_OPTIONS, OPTION, PILE, SITUATION
+from ttr_sim.agents._network.inputs import MAX_OPTIONS, OPTION, PILE, RULE_FEATURES, SITUATION
 from ttr_sim.agents._planner.budget import BUDGET
 from ttr_sim.agents._planner.plan import VALUES
 
@@ -31,12 +31,12 @@ SURVEY = layout(
     ("open", "i2", COUNTS),  # by length
 )
 
-MIND = layout(
+NETWORK_STATE = layout(
     ("address", "i8"),  # of the weights in this process
     *[(name, "i8") for name in ("size", "width", "rank")],
     ("temperature", "f8"),
     ("unit", "f8"),  # points; about a third of a good score
-    ("laws", LAWS),
+    ("rules", RULE_FEATURES),
     ("unskilled", "?"),  # in training, the seat is a bot whose moves the network only watches
     ("survey", SURVEY),
 )
@@ -53,7 +53,7 @@ WORKING = layout(
     ("piles", PILE, KINDS),
 )
 
-THOUGHT = layout(
+EVALUATION = layout(
     ("situation", SITUATION),
     ("options", OPTION, MAX_OPTIONS),
     ("count", "i8"),
@@ -64,6 +64,6 @@ THOUGHT = layout(
 )
 
 Survey: TypeAlias = Annotated[Any, record_of(SURVEY)]
-Mind: TypeAlias = Annotated[Any, record_of(MIND)]
+NetworkState: TypeAlias = Annotated[Any, record_of(NETWORK_STATE)]
 Working: TypeAlias = Annotated[Any, record_of(WORKING)]
-Thought: TypeAlias = Annotated[Any, record_of(THOUGHT)]
+Evaluation: TypeAlias = Annotated[Any, record_of(EVALUATION)]

@@ -6,12 +6,12 @@ from ttr_sim._core.kernels import reaches, within_reach
 from ttr_sim._core.layout import NONE, OUT_OF_GAME, Rules, State
 from ttr_sim._jit import clear_record, inline, kernel, layout, local, record_of
 from ttr_sim._jit.bits import WORD, bit_of, holds, members, word_of
-from ttr_sim._observations import (
-    ATLAS,
-    Atlas,
+from ttr_sim._paths import (
+    DISTANCES,
+    Distances,
     cheapest_way,
     cost_between,
-    fill_atlas,
+    fill_distances,
     price_for_trains,
     way_cost,
 )
@@ -28,12 +28,12 @@ Guessed: TypeAlias = Annotated[Any, record_of(GUESSED)]
 
 
 @inline
-def detour_by(atlas: Atlas, rules: Rules, route: int, start: int, goal: int) -> int:
+def detour_by(distances: Distances, rules: Rules, route: int, start: int, goal: int) -> int:
     """How much dearer the way between two cities is by a route than at its cheapest."""
     a, b = rules.route_a[route], rules.route_b[route]
-    there = cost_between(atlas, start, a) + cost_between(atlas, goal, b)
-    back = cost_between(atlas, start, b) + cost_between(atlas, goal, a)
-    return min(there, back) + atlas.cost[route] - cost_between(atlas, start, goal)
+    there = cost_between(distances, start, a) + cost_between(distances, goal, b)
+    back = cost_between(distances, start, b) + cost_between(distances, goal, a)
+    return min(there, back) + distances.cost[route] - cost_between(distances, start, goal)
 
 
 @inline
@@ -63,16 +63,16 @@ def enter_guess(guessed: Guessed, way: int, likelihood: int) -> None:
 
 
 @kernel
-def guess_tickets(game: State, rules: Rules, rival: int, atlas: Atlas, guessed: Guessed) -> int:
+def guess_tickets(game: State, rules: Rules, rival: int, distances: Distances, guessed: Guessed) -> int:
     """Find the unfinished tickets that a rival's routes serve best. Returns the points of the dearest joined one."""
     seen = local(TICKET_SET)
     find_seen_tickets(game, seen)
     clear_record(guessed)
     dearest = 0
     for ticket in range(rules.ticket_count):
-        way = cheapest_way(atlas, rules, ticket)
+        way = cheapest_way(distances, rules, ticket)
         a, b = rules.way_a[way], rules.way_b[way]
-        to_go = cost_between(atlas, a, b)
+        to_go = cost_between(distances, a, b)
         likelihood = SAVED_WEIGHT * (rules.distance[a, b] - to_go) - to_go
         if (
             likelihood + 2 * END_WEIGHT <= 0
@@ -89,52 +89,54 @@ def guess_tickets(game: State, rules: Rules, rival: int, atlas: Atlas, guessed: 
 
 
 @inline
-def nearest_other_part(game: State, rules: Rules, rival: int, atlas: Atlas, start: int) -> int:
+def nearest_other_part(game: State, rules: Rules, rival: int, distances: Distances, start: int) -> int:
     """The nearest city of another part of a rival's network, or NONE."""
     best, least = NONE, WIDEST_GAP
     for place in range(game.route_count[rival]):
         city = rules.route_a[game.routes[rival, place]]
-        if 0 < cost_between(atlas, start, city) < least:
-            best, least = city, cost_between(atlas, start, city)
+        if 0 < cost_between(distances, start, city) < least:
+            best, least = city, cost_between(distances, start, city)
     return best
 
 
 @kernel
-def mark_gap(game: State, rules: Rules, rival: int, atlas: Atlas, survey: Survey) -> None:
+def mark_gap(game: State, rules: Rules, rival: int, distances: Distances, survey: Survey) -> None:
     """Mark the routes that would join a rival's latest route to the nearest other part of its network."""
     start = rules.route_a[game.routes[rival, game.route_count[rival] - 1]]
-    goal = nearest_other_part(game, rules, rival, atlas, start)
+    goal = nearest_other_part(game, rules, rival, distances, start)
     if goal == NONE:
         return
-    trains = cost_between(atlas, start, goal)
+    trains = cost_between(distances, start, goal)
     survey.gap_trains[rival] = trains
     for word in range(rules.words):
         for route in members(within_reach(game, rules, game.seat, word), word):
-            if detour_by(atlas, rules, route, start, goal) == 0:
+            if detour_by(distances, rules, route, start, goal) == 0:
                 survey.gap[route] = max(survey.gap[route], WIDEST_GAP - trains)
 
 
 @kernel
-def mark_danger(game: State, rules: Rules, atlas: Atlas, way: int, likelihood: int, survey: Survey) -> None:
+def mark_danger(
+    game: State, rules: Rules, distances: Distances, way: int, likelihood: int, survey: Survey
+) -> None:
     start, goal = rules.way_a[way], rules.way_b[way]
     for word in range(rules.words):
         for route in members(within_reach(game, rules, game.seat, word), word):
-            on_the_way = detour_by(atlas, rules, route, start, goal) == 0
+            on_the_way = detour_by(distances, rules, route, start, goal) == 0
             survey.danger[route] = min(MOST_DANGER, survey.danger[route] + likelihood * on_the_way)
 
 
 @kernel
 def survey_rival(game: State, rules: Rules, rival: int, survey: Survey) -> None:
     """It needs a route of the rival's to go by."""
-    atlas, guessed = local(ATLAS), local(GUESSED)
-    price_for_trains(game, rules, rival, 0, atlas)
-    fill_atlas(atlas, rules)
-    survey.likely_points[rival] = guess_tickets(game, rules, rival, atlas, guessed)
-    mark_gap(game, rules, rival, atlas, survey)
+    distances, guessed = local(DISTANCES), local(GUESSED)
+    price_for_trains(game, rules, rival, 0, distances)
+    fill_distances(distances, rules)
+    survey.likely_points[rival] = guess_tickets(game, rules, rival, distances, guessed)
+    mark_gap(game, rules, rival, distances, survey)
     for rank in range(GUESSES):
         if guessed.likelihood[rank] > 0:
-            mark_danger(game, rules, atlas, guessed.way[rank], guessed.likelihood[rank], survey)
+            mark_danger(game, rules, distances, guessed.way[rank], guessed.likelihood[rank], survey)
     if guessed.likelihood[0] > 0:
-        survey.to_go[rival] = way_cost(atlas, rules, guessed.way[0])
+        survey.to_go[rival] = way_cost(distances, rules, guessed.way[0])
     for city in range(rules.city_count):
         survey.rivals_reach[city] += reaches(game, rules, rival, city)

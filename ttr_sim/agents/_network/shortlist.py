@@ -7,7 +7,7 @@ from ttr_sim._core.layout import CLAIM, DISCARD, KEEP, PAY, STATION, Actions, Ru
 from ttr_sim._jit import inline, layout, local, record_of, shared
 from ttr_sim._jit.bits import count_bits, holds, members
 from ttr_sim.agents._network.inputs import MAX_OPTIONS
-from ttr_sim.agents._network.records import Mind, Survey, Thought, Working
+from ttr_sim.agents._network.records import Evaluation, NetworkState, Survey, Working
 from ttr_sim.agents._planner.budget import action_harm, color_for
 from ttr_sim.agents._planner.records import PlannerState
 
@@ -45,7 +45,7 @@ def path_gain(rules: Rules, survey: Survey, route: int) -> int:
 
 @inline
 def claim_promise(
-    game: State, rules: Rules, planner: PlannerState, mind: Mind, working: Working, route: int
+    game: State, rules: Rules, planner: PlannerState, mind: NetworkState, working: Working, route: int
 ) -> float:
     survey, budget = mind.survey, working.budget
     length = rules.length[route]
@@ -80,10 +80,10 @@ def keep_promise(working: Working, subset: int) -> float:
 
 
 @inline
-def add_options(shortlist: Shortlist, thought: Thought) -> None:
+def add_options(shortlist: Shortlist, evaluation: Evaluation) -> None:
     for place in range(shortlist.count):
-        thought.actions[thought.count] = shortlist.actions[place]
-        thought.count += 1
+        evaluation.actions[evaluation.count] = shortlist.actions[place]
+        evaluation.count += 1
 
 
 @shared
@@ -91,13 +91,13 @@ def shortlist_actions(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: Mind,
+    mind: NetworkState,
     working: Working,
     legal: Actions,
-    thought: Thought,
+    evaluation: Evaluation,
 ) -> None:
     claims, stations, others = local(SHORTLIST), local(SHORTLIST), local(SHORTLIST)
-    claims.count = stations.count = others.count = thought.count = 0
+    claims.count = stations.count = others.count = evaluation.count = 0
     for word in range(rules.action_words):
         for action in members(legal.words[word], word):
             kind, subject = rules.action_kind[action], rules.action_subject[action]
@@ -115,6 +115,6 @@ def shortlist_actions(
                 elif kind in (PAY, DISCARD):
                     promise -= action_harm(game, rules, planner, working.budget, action)
                 put_forward(others, MAX_OPTIONS, action, promise)
-    add_options(others, thought)  # on a turn these are at most six picks and the tickets
-    add_options(claims, thought)
-    add_options(stations, thought)
+    add_options(others, evaluation)  # on a turn these are at most six picks and the tickets
+    add_options(claims, evaluation)
+    add_options(stations, evaluation)

@@ -30,7 +30,7 @@ from ttr_sim._jit import clear_record, copy_record, inline, kernel, layout, loca
 from ttr_sim._jit.bits import holds
 from ttr_sim._support.constants import MAX_CARDS, MAX_TRAINS
 from ttr_sim.agents._network.inputs import Rival, Situation
-from ttr_sim.agents._network.records import Mind, Survey, Working
+from ttr_sim.agents._network.records import NetworkState, Survey, Working
 from ttr_sim.agents._planner.claims import USUAL_LONGEST
 from ttr_sim.agents._planner.plan import needed_network
 from ttr_sim.agents._planner.records import COST_UNIT, PlannerState
@@ -86,11 +86,11 @@ def points_in_sight(game: State, rules: Rules, survey: Survey, seat: int) -> int
 
 
 @kernel
-def describe_progress(game: State, rules: Rules, mind: Mind, now: Situation) -> None:
+def describe_progress(game: State, rules: Rules, mind: NetworkState, now: Situation) -> None:
     progress, survey, phase = now.progress, mind.survey, game.phase
-    copy_record(now.laws, mind.laws)
-    now.laws.doubles_open = game.players >= rules.doubles_from_players
-    now.laws.crowding *= game.players
+    copy_record(now.rules, mind.rules)
+    now.rules.doubles_open = game.players >= rules.doubles_from_players
+    now.rules.crowding *= game.players
     progress.opening = phase == OPENING
     progress.first_pick = phase == TURN
     progress.second_card = phase == SECOND_CARD
@@ -121,7 +121,7 @@ def describe_progress(game: State, rules: Rules, mind: Mind, now: Situation) -> 
 
 
 @kernel
-def describe_rival(game: State, rules: Rules, mind: Mind, seat: int, rival: Rival) -> None:
+def describe_rival(game: State, rules: Rules, mind: NetworkState, seat: int, rival: Rival) -> None:
     survey = mind.survey
     rival.present = 1
     rival.moves_next = seat == (game.seat + 1) % game.players
@@ -143,7 +143,7 @@ def describe_rival(game: State, rules: Rules, mind: Mind, seat: int, rival: Riva
 
 
 @kernel
-def describe_seats(game: State, rules: Rules, mind: Mind, now: Situation) -> None:
+def describe_seats(game: State, rules: Rules, mind: NetworkState, now: Situation) -> None:
     seat, own, survey = game.seat, now.own, mind.survey
     ranks = local(RANKS)
     path, tickets, points, fewest = 0, 0, 0, MAX_TRAINS
@@ -181,7 +181,7 @@ def describe_seats(game: State, rules: Rules, mind: Mind, now: Situation) -> Non
 
 @kernel
 def describe_plan(
-    game: State, rules: Rules, planner: PlannerState, mind: Mind, working: Working, now: Situation
+    game: State, rules: Rules, planner: PlannerState, mind: NetworkState, working: Working, now: Situation
 ) -> None:
     plans, network, budget, survey = now.plans, planner.plan.network, working.budget, mind.survey
     short = max(0, budget.missing - budget.spare[LOCOMOTIVE])
@@ -259,7 +259,7 @@ def describe_piles(game: State, rules: Rules, survey: Survey, working: Working, 
 
 @shared
 def describe_situation(
-    game: State, rules: Rules, planner: PlannerState, mind: Mind, working: Working, now: Situation
+    game: State, rules: Rules, planner: PlannerState, mind: NetworkState, working: Working, now: Situation
 ) -> None:
     """It comes after the quick plan, which has its own part of the situation."""
     describe_progress(game, rules, mind, now)

@@ -12,7 +12,7 @@ from ttr_sim.agents._network.inputs import MAX_OPTIONS, Numbers
 from ttr_sim.agents._network.layers import run_network
 from ttr_sim.agents._network.options import describe_options
 from ttr_sim.agents._network.quick_plan import clear_quick_plan, make_quick_plan
-from ttr_sim.agents._network.records import WORKING, Mind, Thought
+from ttr_sim.agents._network.records import WORKING, Evaluation, NetworkState
 from ttr_sim.agents._network.shortlist import shortlist_actions
 from ttr_sim.agents._network.situation import describe_situation, is_paying, points_in_sight
 from ttr_sim.agents._network.survey import update_survey
@@ -28,11 +28,16 @@ CHANCES = layout(("of_option", "f4", MAX_OPTIONS))
 
 @shared
 def think(
-    game: State, rules: Rules, planner: PlannerState, mind: Mind, legal: Actions, thought: Thought
+    game: State,
+    rules: Rules,
+    planner: PlannerState,
+    mind: NetworkState,
+    legal: Actions,
+    evaluation: Evaluation,
 ) -> None:
     """Weigh the mover's position, and the most promising of its `legal` actions, if any are given."""
     working = local(WORKING)
-    clear_record(thought.situation)
+    clear_record(evaluation.situation)
     working.choice = planner_action(game, rules, planner)
     update_survey(game, rules, planner, mind.survey)
     make_budget(game, rules, planner, working.budget)
@@ -43,42 +48,42 @@ def think(
     if game.phase in (OPENING, KEEPING):
         value_keeps(game, rules, planner, working.keeps)
     if not is_paying(game):
-        make_quick_plan(game, rules, planner, mind, working, thought.situation)
-    describe_situation(game, rules, planner, mind, working, thought.situation)
-    shortlist_actions(game, rules, planner, mind, working, legal, thought)
-    describe_options(game, rules, planner, mind, working, thought)
-    thought.base = points_in_sight(game, rules, mind.survey, game.seat)
-    thought.base += mind.survey.secured - game.done_count[game.seat]
-    run_network(mind, thought)
+        make_quick_plan(game, rules, planner, mind, working, evaluation.situation)
+    describe_situation(game, rules, planner, mind, working, evaluation.situation)
+    shortlist_actions(game, rules, planner, mind, working, legal, evaluation)
+    describe_options(game, rules, planner, mind, working, evaluation)
+    evaluation.base = points_in_sight(game, rules, mind.survey, game.seat)
+    evaluation.base += mind.survey.secured - game.done_count[game.seat]
+    run_network(mind, evaluation)
 
 
 @inline
-def best_option(thought: Thought) -> int:
+def best_option(evaluation: Evaluation) -> int:
     best = 0
-    for place in range(1, thought.count):
-        best = place if thought.logits[place] > thought.logits[best] else best
+    for place in range(1, evaluation.count):
+        best = place if evaluation.logits[place] > evaluation.logits[best] else best
     return best
 
 
 @kernel
-def find_chances(thought: Thought, temperature: float, chances: Numbers) -> None:
-    highest = thought.logits[best_option(thought)]
+def find_chances(evaluation: Evaluation, temperature: float, chances: Numbers) -> None:
+    highest = evaluation.logits[best_option(evaluation)]
     total = 0.0
-    for place in range(thought.count):
-        chances[place] = math.exp((thought.logits[place] - highest) / temperature)
+    for place in range(evaluation.count):
+        chances[place] = math.exp((evaluation.logits[place] - highest) / temperature)
         total += chances[place]
-    for place in range(thought.count):
+    for place in range(evaluation.count):
         chances[place] /= total
 
 
 @inline
-def drawn_option(thought: Thought, chances: Numbers, word: int) -> int:
+def drawn_option(evaluation: Evaluation, chances: Numbers, word: int) -> int:
     left = fraction(word)
-    for place in range(thought.count):
+    for place in range(evaluation.count):
         left -= chances[place]
         if left < 0:
             return place
-    return best_option(thought)
+    return best_option(evaluation)
 
 
 @inline
@@ -94,10 +99,10 @@ def lead_of(scores: Estimates, players: int, seat: int) -> float:
 
 
 @inline
-def chosen_action(thought: Thought, temperature: float, word: int) -> int:
+def chosen_action(evaluation: Evaluation, temperature: float, word: int) -> int:
     """At a temperature of 0 the best, and otherwise the one that a random word draws."""
     if not temperature:
-        return thought.actions[best_option(thought)]
+        return evaluation.actions[best_option(evaluation)]
     chances = local(CHANCES).of_option
-    find_chances(thought, temperature, chances)
-    return thought.actions[drawn_option(thought, chances, word)]
+    find_chances(evaluation, temperature, chances)
+    return evaluation.actions[drawn_option(evaluation, chances, word)]

@@ -57,7 +57,7 @@ class Weights:
         return Weights, (self.arrays,)
 
     def seat_at(self, minds: np.ndarray) -> None:
-        """Have some `MIND` records use these weights."""
+        """Have some `NETWORK_STATE` records use these weights."""
         minds["address"] = self._packed.ctypes.data
         minds["size"] = len(self._packed)
         minds["width"] = _whole_blocks(len(self.arrays["first.bias"]))

@@ -13,7 +13,7 @@ from ttr_sim._jit import clear_record, copy_record, inline, kernel, layout, loca
 from ttr_sim._support.constants import MAX_SEATS
 from ttr_sim.agents._beliefs.records import PLANS, BeliefState
 from ttr_sim.agents._beliefs.sampling import DRAWN_STYLES, sample_world
-from ttr_sim.agents._network.records import THOUGHT
+from ttr_sim.agents._network.records import EVALUATION
 from ttr_sim.agents._network.situation import is_paying
 from ttr_sim.agents._network.survey import update_survey
 from ttr_sim.agents._network.thinking import best_option, chosen_action, lead_of, think
@@ -37,17 +37,17 @@ Estimated: TypeAlias = Annotated[Any, record_of(ESTIMATED)]
 @kernel
 def begin(rules: Rules, belief: BeliefState, search: Search, nodes: Nodes) -> None:
     seat, settings = search.seats[belief.seat], search.settings
-    legal, thought = local(ACTIONS), local(THOUGHT)
+    legal, evaluation = local(ACTIONS), local(EVALUATION)
     forget_game(seat)
     list_legal(belief.seen, rules, legal)
-    think(belief.seen, rules, seat.planner, seat.mind, legal, thought)
+    think(belief.seen, rules, seat.planner, seat.mind, legal, evaluation)
     search.count = 0
-    for place in range(thought.count):
-        gap = thought.logits[best_option(thought)] - thought.logits[place]
-        option = thought.options[place]
+    for place in range(evaluation.count):
+        gap = evaluation.logits[best_option(evaluation)] - evaluation.logits[place]
+        option = evaluation.options[place]
         spread = settings.prior_spread + BLOCK_SPREAD * option.danger * option.gap
         mean = -settings.prior_scale * min(gap, WIDEST_GAP_IN_LOGITS)
-        enter_candidate(search, 0, thought.actions[place], mean, spread)
+        enter_candidate(search, 0, evaluation.actions[place], mean, spread)
 
 
 @kernel
@@ -73,14 +73,14 @@ def set_world(rules: Rules, belief: BeliefState, search: Search, seed: int, worl
 
 @kernel
 def network_move(game: State, rules: Rules, seat: Seat, word: int, estimated: Estimated) -> int:
-    legal, thought = local(ACTIONS), local(THOUGHT)
+    legal, evaluation = local(ACTIONS), local(EVALUATION)
     list_legal(game, rules, legal)
     if legal.count == 1 and game.phase != TURN:
         return nth_action(legal, 0)
-    think(game, rules, seat.planner, seat.mind, legal, thought)
+    think(game, rules, seat.planner, seat.mind, legal, evaluation)
     if not is_paying(game):
-        estimated.scores[game.seat] = thought.score / seat.mind.unit
-    return chosen_action(thought, seat.mind.temperature, word)
+        estimated.scores[game.seat] = evaluation.score / seat.mind.unit
+    return chosen_action(evaluation, seat.mind.temperature, word)
 
 
 @kernel
@@ -88,11 +88,11 @@ def estimated_outcome(
     game: State, rules: Rules, seat: Seat, insight: float, estimated: Estimated
 ) -> tuple[float, float]:
     """The mover's lead and its chance to win, by a logistic curve that sharpens as the trains run out."""
-    nothing, thought = local(ACTIONS), local(THOUGHT)
+    nothing, evaluation = local(ACTIONS), local(EVALUATION)
     clear_record(nothing)
-    think(game, rules, seat.planner, seat.mind, nothing, thought)
-    estimated.scores[game.seat] = thought.score / seat.mind.unit
-    lead = thought.margin / seat.mind.unit
+    think(game, rules, seat.planner, seat.mind, nothing, evaluation)
+    estimated.scores[game.seat] = evaluation.score / seat.mind.unit
+    lead = evaluation.margin / seat.mind.unit
     lead += insight * (lead_of(estimated.scores, game.players, game.seat) - lead)
     trains = min(rules.trains, game.trains[game.seat])
     doubt = LAST_DOUBT + FIRST_DOUBT * math.sqrt(trains / rules.trains)

@@ -16,7 +16,7 @@ from ttr_sim._game import View
 from ttr_sim.agents._beliefs.belief import blank_belief, form
 from ttr_sim.agents._beliefs.records import HOARDS, PLANS, STYLES
 from ttr_sim.agents._compiled import new_seat
-from ttr_sim.agents._network.laws import unit_of
+from ttr_sim.agents._network.rule_features import unit_of
 from ttr_sim.agents._network.weights import Weights
 from ttr_sim.agents._policy import network_seat, shipped_network
 from ttr_sim.agents._search import by_network, by_planners

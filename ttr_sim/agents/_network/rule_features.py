@@ -30,8 +30,8 @@ def _per_train(tables: Any, chosen: np.ndarray) -> float:
     return float(tables["points"][chosen].sum() / max(1, tables["length"][chosen].sum()))
 
 
-def laws_of(edition: Edition) -> dict[str, float]:
-    """The fields of `LAWS`. The kernel turns `doubles_open` and `crowding` to suit the number of players."""
+def rule_features(edition: Edition) -> dict[str, float]:
+    """The fields of `RULE_FEATURES`. The kernel turns `doubles_open` and `crowding` to suit the number of players."""
     rules = edition.rules
     tables = tables_of(edition)[0]
     unit = unit_of(edition)
