@@ -46,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _read(path: Path, game: int | None) -> tuple[Replay, str]:
-    """The replay, and a name for its page."""
+    """Load a replay from a file or a league, and return it with a name for its page."""
     if path.is_dir():
         from ttr_sim.league import load
 
@@ -121,7 +121,10 @@ def _write_page(replay: Replay, out: Path, seat: int | None, reviewed: Any) -> N
     if reviewed is not None and seat not in (None, reviewed):
         raise InputError(f"a page for seat {seat} can hold only that seat's review; leave out --seat")
     review = None if reviewed is None else print_review(replay, whole_number(reviewed, "--review", 0, last))
-    write_whole(out, replay_page(replay, seat, review))
+    start = replay.game_after(0)
+    write_whole(
+        out, replay_page(start, replay.moves, replay.names, forfeit=replay.forfeit, seat=seat, review=review)
+    )
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ def test_a_recording_is_the_game_that_play_out_plays(edition, tmp_path):
     assert loaded.names == ("planner", "random", "First") and loaded.moves == replay.moves
     assert loaded.game_after().result() == game.play_out(agents, seed=9)
     stored = json.loads((tmp_path / "game.json").read_text("utf-8"))
-    assert "board" not in stored["deal"] and stored["version"] == 1 and "forfeit" not in stored
+    assert "board" not in stored["deal"] and stored["version"] == 2 and "forfeit" not in stored
 
 
 def test_version_2_opens_with_its_forfeit():

@@ -1,4 +1,4 @@
-"""A replay: a deal and the moves that followed it."""
+"""`Replay` and its JSON file: a deal and the moves that followed it."""
 
 import json
 import os
@@ -15,7 +15,8 @@ from ttr_sim._support.files import write_whole
 from ttr_sim._support.text import read_json
 
 FORMAT = "ttr-sim replay"
-VERSIONS = (1, 2)  # the second adds `forfeit`, and is written only for a replay that has one
+VERSION = 2
+READABLE_VERSIONS = (1, VERSION)  # the first lacks only `forfeit`, which is optional
 MAX_MOVES = 20_000
 LINE_WIDTH = 110
 _KEYS = ("format", "version", "rules_version", "names", "deal", "moves", "forfeit")
@@ -73,7 +74,7 @@ class Replay:
 
     @classmethod
     def record(cls, game: Game, agents: Sequence[Any], seed: int = 0) -> Self:
-        """The game that `game.play_out(agents, seed)` plays. `game` is left as it is."""
+        """Record the game that `game.play_out(agents, seed)` plays. `game` is left as it is."""
         table = Table.start(game, agents_for(game, agents), checked_seed(seed))
         playing = game.copy()
         moves = []
@@ -110,10 +111,12 @@ class Replay:
         """Write a self-contained HTML page. With `seat`, it holds only what that seat could see."""
         from ttr_sim._viewer.pages import replay_page  # it loads Matplotlib
 
-        write_whole(Path(path), replay_page(self, seat))
+        write_whole(
+            Path(path), replay_page(self._start, self.moves, self.names, forfeit=self.forfeit, seat=seat)
+        )
 
     def game_after(self, moves: int | None = None) -> Game:
-        """A new game as it stood after so many moves, or after all of them."""
+        """Return a new game as it stood after so many moves, or after all of them."""
         game = self._start.copy()
         for move in self.moves[: None if moves is None else whole_number(moves, "moves", 0, len(self.moves))]:
             game.step(move)
@@ -124,9 +127,9 @@ class Replay:
 
 
 def replay_text(replay: Replay) -> str:
-    version = VERSIONS[replay.forfeit is not None]
+    """Write a replay file's JSON."""
     deal = replay.game_after(0).position()
-    values = (FORMAT, version, RULES_VERSION, replay.names, deal, replay.moves, replay.forfeit)
+    values = (FORMAT, VERSION, RULES_VERSION, replay.names, deal, replay.moves, replay.forfeit)
     return (
         _laid_out({key: value for key, value in zip(_KEYS, values, strict=True) if value is not None}) + "\n"
     )
@@ -179,7 +182,7 @@ def _checked_moves(game: Game, moves: Iterable[int | str]) -> Iterable[str]:
 def _check_keys(stored: Any) -> None:
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise ReplayError(f'this is not a replay, which is a JSON object with "format": "{FORMAT}"')
-    if stored.get("version") not in VERSIONS or stored["version"] is True:
+    if stored.get("version") not in READABLE_VERSIONS or stored["version"] is True:
         raise ReplayError(f"this ttr-sim reads replays of versions 1 and 2, not {stored.get('version')!r}")
     for key in stored:
         if key not in _KEYS:
@@ -203,7 +206,7 @@ def _read_deal(position: Any) -> Game:
 
 
 def _laid_out(value: Any, indent: str = "") -> str:
-    """JSON in which whatever is short, and the deck, takes one line."""
+    """Write JSON in which whatever is short, and the deck, takes one line."""
     line = json.dumps(value, ensure_ascii=False)
     inner = indent + "  "
     is_deck = isinstance(value, list) and all(isinstance(item, str) for item in value)

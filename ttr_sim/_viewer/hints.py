@@ -1,4 +1,4 @@
-"""What the adviser would do in a seat's place. It is given that seat's view and nothing else."""
+"""Hints: what `champion` would do in a seat's place. It is given that seat's view and nothing else."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ PAID_FOR = ("claim ", "station ")
 
 
 def payment_for(view: View, action: str, seed: int) -> str | None:
-    """How the adviser would pay for a route or a station."""
+    """Choose how to pay for a route or a station. Any other action has no payment."""
     if not action.startswith(PAID_FOR):
         return None
     world = view.sample(np.random.default_rng(seed))
@@ -25,7 +25,7 @@ def payment_for(view: View, action: str, seed: int) -> str | None:
 
 
 def hints_for(view: View, seed: int) -> list[dict[str, Any]]:
-    """The adviser's best few moves, in the order of their figures as a page shows them."""
+    """List the adviser's best few moves, in the order of their figures as a page shows them."""
     hints = []
     for move in agents.advise(view, rollouts=ROLLOUTS, seed=seed, agent="champion").moves[:HINTS]:
         payment = payment_for(view, move.text, seed)

@@ -16,7 +16,7 @@ from ttr_sim._game import Game, checked_seed, deal_seeds
 from ttr_sim._runner import Table
 from ttr_sim._support.errors import IllegalActionError
 from ttr_sim._viewer.hints import hints_for
-from ttr_sim._viewer.sitting import Refused, Sitting
+from ttr_sim._viewer.session import GameSession, Refused
 from ttr_sim.agents._internal import describe_failure
 
 GAMES_KEPT = 20  # of earlier ones, for their replays
@@ -54,40 +54,42 @@ class Match:
         self._out = out
         self._game_lock = threading.Lock()
         self._agents_lock = threading.Lock()  # never held together with the other
-        self._sitting = Sitting(start, self.names, seat, 0)
+        self._session = GameSession(start, self.names, seat, 0)
         self._dealt_at = 0
-        self._earlier: deque[Sitting] = deque(maxlen=GAMES_KEPT)
-        self._seated = self._sitting, Table.start(start, self._agents, self._seed)
+        self._earlier: deque[GameSession] = deque(maxlen=GAMES_KEPT)
+        self._seated = self._session, Table.start(start, self._agents, self._seed)
 
     @property
     def game(self) -> Game:
-        return self._sitting.game
+        return self._session.game
 
     def state(self) -> dict[str, Any]:
         with self._game_lock:
-            state = self._sitting.state()
+            state = self._session.state()
             return state | {"version": self.version, "events": list(state["events"])}
 
-    def _current(self, version: int | None) -> Sitting:
+    def _current(self, version: int | None) -> GameSession:
         if version not in (None, self.version):
             raise Refused(STALE)
-        return self._sitting
+        return self._session
 
     def _changed(self) -> None:
         self.version += 1
         if self._out is not None:
-            self._sitting.keep_in(self._out)
+            self._session.save_in(self._out)
 
     def new_game(self, version: int | None = None) -> None:
-        """Any version of this game will do, since an agent may have moved while the person was asked."""
+        """Deal the next game. Any version of this one will do, since an agent may move while the person is asked."""
         with self._game_lock:
             if version is not None and not self._dealt_at <= version <= self.version:
                 raise Refused(STALE)
-            number = self._sitting.number + 1
+            number = self._session.number + 1
             seed = int(deal_seeds(self._seed, np.array([number]))[0]) % 2**64
-            if self._sitting.ended:
-                self._earlier.append(self._sitting)
-            self._sitting = Sitting(Game(self.edition, len(self.names), seed), self.names, self.seat, number)
+            if self._session.ended:
+                self._earlier.append(self._session)
+            self._session = GameSession(
+                Game(self.edition, len(self.names), seed), self.names, self.seat, number
+            )
             self.version += 1
             self._dealt_at = self.version
 
@@ -100,47 +102,47 @@ class Match:
         version: int | None = None,
     ) -> None:
         with self._game_lock:
-            sitting = self._current(version)
-            sitting.act(action, payment, traded, place)
+            session = self._current(version)
+            session.act(action, payment, traded, place)
             self._changed()
-            over = sitting.game.over
+            over = session.game.over
         if over:
-            self._finish(sitting)
+            self._finish(session)
 
     def advance(self, version: int | None = None) -> None:
         """Let the agent that is to move finish its turn. If a new game is dealt meanwhile, the turn is dropped."""
         with self._game_lock:
-            sitting = self._current(version)
-            if sitting.ended or sitting.game.seat == self.seat or sitting.thinking:
+            session = self._current(version)
+            if session.ended or session.game.seat == self.seat or session.thinking:
                 raise Refused("No opponent is to move.")
-            sitting.thinking = True
-            game = sitting.game.copy()
-        moves, forfeit = self._turn(sitting, game)
+            session.thinking = True
+            game = session.game.copy()
+        moves, forfeit = self._turn(session, game)
         with self._game_lock:
-            sitting.thinking = False
-            if sitting is not self._sitting:
+            session.thinking = False
+            if session is not self._session:
                 return
             for move in moves:
-                sitting.chronicle.step(move)
-            sitting.forfeit = forfeit
+                session.recorder.step(move)
+            session.forfeit = forfeit
             self._changed()
         if game.over:
-            self._finish(sitting)
+            self._finish(session)
 
-    def _table(self, sitting: Sitting) -> Table:
-        """The agents are reset for a new game only once they have stopped thinking about the last."""
-        if self._seated[0] is not sitting:
-            self._seated = sitting, Table.start(sitting.start, self._agents, self._seed ^ sitting.number)
+    def _table(self, session: GameSession) -> Table:
+        """Seat the agents for a game. They are reset only here, once they have stopped thinking about the last."""
+        if self._seated[0] is not session:
+            self._seated = session, Table.start(session.start, self._agents, self._seed ^ session.number)
         return self._seated[1]
 
-    def _turn(self, sitting: Sitting, game: Game) -> tuple[list[Any], dict[str, Any] | None]:
+    def _turn(self, session: GameSession, game: Game) -> tuple[list[Any], dict[str, Any] | None]:
         """Play the mover's turn on `game`. Returns its moves, and its forfeit if it failed."""
         seat = game.seat
         moves = []
         with self._agents_lock:
             try:
-                while not game.over and game.seat == seat and sitting is self._sitting:
-                    move = self._table(sitting).ask(game)
+                while not game.over and game.seat == seat and session is self._session:
+                    move = self._table(session).ask(game)
                     game.step(move)
                     moves.append(move)
             except (Exception, SystemExit) as error:
@@ -154,10 +156,10 @@ class Match:
                 }
         return moves, None
 
-    def _finish(self, sitting: Sitting) -> None:
+    def _finish(self, session: GameSession) -> None:
         with self._agents_lock:
             try:
-                self._table(sitting).finish(sitting.game)
+                self._table(session).finish(session.game)
             except Exception as error:
                 print(f"an agent failed at the end of the game: {describe_failure(error)}", file=sys.stderr)
 
@@ -171,15 +173,15 @@ class Match:
         """Work on the review for a moment, and return the share of it that is done."""
         until = time.monotonic() + REVIEW_SECONDS
         with self._game_lock:
-            sitting = self._current(version)
-            while (share := sitting.review_on()) < 1 and time.monotonic() < until:
+            session = self._current(version)
+            while (share := session.advance_review()) < 1 and time.monotonic() < until:
                 pass
         return share
 
-    def _numbered(self, number: int | None) -> Sitting:
-        for sitting in (self._sitting, *self._earlier):
-            if number in (None, sitting.number):
-                return sitting
+    def _numbered(self, number: int | None) -> GameSession:
+        for session in (self._session, *self._earlier):
+            if number in (None, session.number):
+                return session
         raise Refused(f"That game is gone: only the last {GAMES_KEPT} that were finished are kept.")
 
     def replay_text(self, number: int | None = None) -> str:

@@ -6,19 +6,16 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, repeat
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ttr_sim._editions import Edition, bonuses_of
-from ttr_sim._game import rules_in_words
+from ttr_sim._game import Game, rules_in_words
 from ttr_sim._support import pages
 from ttr_sim._support.errors import whole_number
-from ttr_sim._viewer.chronicle import Chronicle
+from ttr_sim._viewer.frames import FrameRecorder
 from ttr_sim._viewer.words import seat_names
 from ttr_sim.boards import Board
 from ttr_sim.render._internal import LAND, PAINTS, SEAT_COLORS, document, elements, layout_of, marks
-
-if TYPE_CHECKING:
-    from ttr_sim._viewer.file import Replay
 
 REPLAY_BODY = b'</head>\n<body class="replay">\n<noscript>This page needs JavaScript.</noscript>'
 HEAD_BYTES = 200_000  # far more than a page's title and styles
@@ -26,7 +23,7 @@ TITLES = {"usa": "USA", "nordic": "Nordic Countries"}
 
 
 def _map(board: Board) -> str:
-    """The board's SVG, with empty layers for the page to fill."""
+    """Draw the board as SVG, with empty layers for the page to fill."""
     layout = layout_of(board)
     routes = "".join(
         f'<g class="route" data-route="{index}">{elements(marks.open_route(route, track))}</g>'
@@ -45,7 +42,7 @@ def _map(board: Board) -> str:
 
 
 def piece_drawings(board: Board, keys: Iterable[str]) -> dict[str, str]:
-    """The SVG of the pieces that frames name."""
+    """Draw as SVG the pieces that frames name."""
     layout = layout_of(board)
     drawings = {}
     for key in sorted(set(keys)):
@@ -66,7 +63,7 @@ def _title(edition: Edition) -> str:
 
 
 def _setup(edition: Edition, names: Sequence[str], viewer: int | None) -> dict[str, Any]:
-    """What stays the same through a game."""
+    """Collect what stays the same through a game, for the page's scripts."""
     board = edition.board
     layout = layout_of(edition.board)
     return {
@@ -109,7 +106,7 @@ def is_replay_page(path: Path) -> bool:
 
 
 def _page(kind: str, edition: Edition, data: dict[str, Any]) -> str:
-    """The data is compressed, because frames differ little from one to the next."""
+    """Fill the template. The data is compressed, because frames differ little from one to the next."""
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), mtime=0)
     return pages.render(
         Path(__file__).with_name("web") / "page.html",
@@ -121,27 +118,36 @@ def _page(kind: str, edition: Edition, data: dict[str, Any]) -> str:
 
 
 def replay_page(
-    replay: "Replay",
+    start: Game,
+    moves: Sequence[str],
+    names: Sequence[str],
+    *,
+    forfeit: Mapping[str, Any] | None = None,
     seat: int | None = None,
     review: Mapping[str, Any] | None = None,
     places: Sequence[int | None] = (),
 ) -> str:
-    """`review` is a `Review.summary`, and `places` are as `Chronicle.step` takes them."""
+    """Write the HTML page of a recorded game. With `seat`, it holds only what that seat could see.
+
+    `review` is a `Review.summary`, and `places` are as `FrameRecorder.step` takes them.
+    """
     if seat is not None:
-        seat = whole_number(seat, "seat", 0, len(replay.names) - 1)
-    chronicle = Chronicle(replay.game_after(0), seat)
-    edition = chronicle.edition
-    frames = [chronicle.frame()]
-    for move, place in zip(replay.moves, chain(places, repeat(None)), strict=False):
-        chronicle.step(move, place)
-        frames.append(chronicle.frame())
-    if forfeit := replay.forfeit:
-        secret = {"message": forfeit.pop("message")}  # it may show the agent's hand
-        frames[-1]["forfeit"] = forfeit | ({"secret": secret} if seat in (None, forfeit["seat"]) else {})
+        seat = whole_number(seat, "seat", 0, len(names) - 1)
+    recorder = FrameRecorder(start, seat)
+    edition = recorder.edition
+    frames = [recorder.frame()]
+    for move, place in zip(moves, chain(places, repeat(None)), strict=False):
+        recorder.step(move, place)
+        frames.append(recorder.frame())
+    if forfeit:
+        frames[-1]["forfeit"] = {"seat": forfeit["seat"], "cause": forfeit["cause"]}
+        if seat in (None, forfeit["seat"]):  # the message may show the agent's hand
+            frames[-1]["forfeit"]["secret"] = {"message": forfeit["message"]}
     drawings = piece_drawings(edition.board, (key for frame in frames for key in frame["pieces"]))
-    data = {"frames": frames, "events": chronicle.events, "drawings": drawings, "review": review}
-    return _page("replay", edition, {"setup": _setup(edition, replay.names, seat), **data})
+    data = {"frames": frames, "events": recorder.events, "drawings": drawings, "review": review}
+    return _page("replay", edition, {"setup": _setup(edition, names, seat), **data})
 
 
 def play_page(edition: Edition, names: Sequence[str], seat: int) -> str:
+    """Write the HTML page on which a person plays one seat. It asks the server for the game."""
     return _page("play", edition, {"setup": _setup(edition, names, seat)})

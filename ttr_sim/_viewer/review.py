@@ -31,7 +31,7 @@ RACE_TICKET = (
 Z = 1.96
 
 
-class _Worth(NamedTuple):
+class _Value(NamedTuple):
     """A chance of winning in percent and a final lead, or the difference that a move makes to them."""
 
     wins: float
@@ -39,14 +39,14 @@ class _Worth(NamedTuple):
 
 
 @dataclass
-class _Doubt:
+class _Alternative:
     """A decision, after so many moves, at which the adviser prefers another."""
 
     at: int
     view: View
     played: str
     better: str
-    cost: _Worth
+    cost: _Value
     error: float = 0.0
 
     @property
@@ -55,7 +55,10 @@ class _Doubt:
 
 
 def _play_out(view: View, actions: Sequence[str], worlds: int, rng: np.random.Generator) -> np.ndarray:
-    """A `_Worth` for each world and action. As in the adviser's games, rivals keep to their likely styles."""
+    """Play each action to the end in sampled worlds (determinizations); shape (worlds, actions, `_Value`).
+
+    As in the adviser's games, rivals keep to their likely styles.
+    """
     beliefs = agents.belief(view)
     lineups = []
     for seat in range(view.players):
@@ -71,11 +74,11 @@ def _play_out(view: View, actions: Sequence[str], worlds: int, rng: np.random.Ge
     return outcomes
 
 
-def _outcome(world: Game, action: str, lineup: Sequence[Any], seat: int) -> _Worth:
+def _outcome(world: Game, action: str, lineup: Sequence[Any], seat: int) -> _Value:
     world.step(action)
     result = world.play_out(lineup)
     best_rival = max(score for rival, score in enumerate(result.scores) if rival != seat)
-    return _Worth(100 * (seat in result.winners) / len(result.winners), result.scores[seat] - best_rival)
+    return _Value(100 * (seat in result.winners) / len(result.winners), result.scores[seat] - best_rival)
 
 
 class Review:
@@ -93,19 +96,21 @@ class Review:
         self.total = len(self._views) + sum(count for count, _ in ROUNDS)
         self._rng = np.random.default_rng(0)
         self._chances: list[dict[str, int]] = []
-        self._doubts: list[_Doubt] = []
+        self._alternatives: list[_Alternative] = []
 
     def work(self) -> Iterator[None]:
         yield from self._weigh_all()
         for count, worlds in ROUNDS:
-            self._doubts = sorted(self._doubts, key=lambda doubt: -doubt.weight)[:count]
+            self._alternatives = sorted(self._alternatives, key=lambda alternative: -alternative.weight)[
+                :count
+            ]
             for place in range(count):
-                if place < len(self._doubts):
-                    self._compare(self._doubts[place], worlds)
+                if place < len(self._alternatives):
+                    self._compare(self._alternatives[place], worlds)
                 yield
 
     def _weigh_all(self) -> Iterator[None]:
-        """Where rollouts are slow, fewer are played. The first decision is not timed, since it may compile."""
+        """Weigh each decision, with fewer rollouts where they are slow. The first may compile, so is not timed."""
         rollouts = planned = min(max(ROLLOUTS // max(len(self._views), 1), FEWEST), MOST)
         played = spent = 0.0
         for done, (at, view) in enumerate(self._views.items()):
@@ -122,42 +127,47 @@ class Review:
     def _weigh(self, at: int, view: View, rollouts: int) -> None:
         played = self._moves[at]
         candidates = glance(view, rollouts, at)
-        worths = {move.text: _Worth(100 * move.win_chance, move.margin) for move in candidates}
-        if played not in worths:
-            worths[played] = _Worth(*_play_out(view, [played], WORLDS, self._rng)[:, 0].mean(axis=0))
-        self._chances.append({"at": at + 1, "wins": round(worths[played].wins)})
+        values = {move.text: _Value(100 * move.win_chance, move.margin) for move in candidates}
+        if played not in values:
+            values[played] = _Value(*_play_out(view, [played], WORLDS, self._rng)[:, 0].mean(axis=0))
+        self._chances.append({"at": at + 1, "wins": round(values[played].wins)})
         if (best := candidates[0].text) != played:
-            cost = _Worth(*np.subtract(worths[best], worths[played]))
-            self._doubts.append(_Doubt(at, view, played, best, cost))
+            cost = _Value(*np.subtract(values[best], values[played]))
+            self._alternatives.append(_Alternative(at, view, played, best, cost))
 
-    def _compare(self, doubt: _Doubt, worlds: int) -> None:
-        outcomes = _play_out(doubt.view, [doubt.better, doubt.played], worlds, self._rng)
+    def _compare(self, alternative: _Alternative, worlds: int) -> None:
+        outcomes = _play_out(alternative.view, [alternative.better, alternative.played], worlds, self._rng)
         gains = outcomes[:, 0] - outcomes[:, 1]
-        doubt.cost = _Worth(*gains.mean(axis=0).tolist())
-        doubt.error = Z * gains[:, 0].std(ddof=1) / worlds**0.5
+        alternative.cost = _Value(*gains.mean(axis=0).tolist())
+        alternative.error = Z * gains[:, 0].std(ddof=1) / worlds**0.5
 
     def summary(self) -> dict[str, Any]:
-        """The `chances` after each decision and at the end, and the `costliest` decisions. `at` counts moves."""
+        """Give the `chances` after each decision and at the end, and the `costliest` ones. `at` counts moves."""
         chances = list(self._chances)
         if self._game.over:
             winners = self._game.result().winners
             chances.append(
                 {"at": len(self._moves), "wins": round(100 * (self.seat in winners) / len(winners))}
             )
-        figures = [(round(doubt.cost.wins), round(doubt.cost.lead, 1), doubt) for doubt in self._doubts]
+        figures = [
+            (round(alternative.cost.wins), round(alternative.cost.lead, 1), alternative)
+            for alternative in self._alternatives
+        ]
         costly = sorted((row for row in figures if row[:2] > (0, 0)), key=lambda row: row[:2], reverse=True)
-        costliest = [self._told(*row) for row in costly[:SHOWN]]
+        costliest = [self._described(*row) for row in costly[:SHOWN]]
         return {"seat": self.seat, "chances": chances, "costliest": costliest}
 
-    def _told(self, wins: int, lead: float, doubt: _Doubt) -> dict[str, Any]:
-        view = doubt.view
+    def _described(self, wins: int, lead: float, alternative: _Alternative) -> dict[str, Any]:
+        view = alternative.view
         unit = "tickets" if is_race_edition(view.edition) else "points"
-        games = f"{wins} more of 100 games (± {np.ceil(doubt.error):.0f})" if wins else "as often"
+        games = f"{wins} more of 100 games (± {np.ceil(alternative.error):.0f})" if wins else "as often"
         return {
-            "at": doubt.at,
-            "played": move_words(view, doubt.played),
-            "better": move_words(view, doubt.better, payment_for(view, doubt.better, doubt.at)),
-            "action": doubt.better,
+            "at": alternative.at,
+            "played": move_words(view, alternative.played),
+            "better": move_words(
+                view, alternative.better, payment_for(view, alternative.better, alternative.at)
+            ),
+            "action": alternative.better,
             "wins": wins,
             "gain": f"It wins {games}, and ends {abs(lead)} {unit} {'worse' if lead < 0 else 'better'} off.",
         }

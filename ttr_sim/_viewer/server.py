@@ -13,7 +13,7 @@ from werkzeug.utils import secure_filename
 from ttr_sim._support.errors import InputError
 from ttr_sim._viewer.match import STALE, Match
 from ttr_sim._viewer.pages import play_page
-from ttr_sim._viewer.sitting import Refused
+from ttr_sim._viewer.session import Refused
 
 HOST = "127.0.0.1"
 HOST_NAMES = (HOST, "localhost")
@@ -26,8 +26,8 @@ HEADERS = {
 }
 
 
-def _refuse_strangers() -> None:
-    """Another site's page could otherwise play, or read the game through a host name that points here."""
+def _refuse_other_sites() -> None:
+    """Refuse another site's page, which could play, or read the game through a host name that points here."""
     host = request.headers.get("Host", "")
     if host.partition(":")[0].lower() not in HOST_NAMES:
         abort(403, f"This game is served only as {' or '.join(HOST_NAMES)}.")
@@ -37,10 +37,11 @@ def _refuse_strangers() -> None:
 
 
 def make_app(match: Match) -> Flask:
+    """Build the Flask app: the play page, a POST for each command, and the replays."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.before_request(_refuse_strangers)
+    app.before_request(_refuse_other_sites)
     run = secrets.token_hex(8)  # tells a page that is left from an earlier run on this port
     page = play_page(match.edition, match.names, match.seat)
     commands: dict[str, Callable[[dict[str, Any]], Any]] = {
@@ -109,7 +110,7 @@ class _Quiet(WSGIRequestHandler):
 
 
 def open_server(match: Match, port: int) -> BaseWSGIServer:
-    """A server that is listening, for `serve_forever`. Port 0 takes any free one."""
+    """Return a server that is listening, for `serve_forever`. Port 0 takes any free one."""
     try:
         listener = socket.create_server((HOST, port))  # Werkzeug would exit on a failure
     except OSError as error:

@@ -17,12 +17,12 @@ def card_words(counts: Mapping[str, int]) -> str:
 
 
 def pair_words(names: Iterable[Sequence[Any]]) -> str:
-    """Routes or tickets as a position names them."""
+    """Write routes or tickets, given as a position names them."""
     return ", ".join(f"{a}–{b if isinstance(b, str) else '/'.join(b)}" for a, b, *_ in names)
 
 
 def seat_names(names: Sequence[str]) -> list[str]:
-    """With the seat after any name that is shared."""
+    """Add the seat's number to each name that is shared."""
     return [f"{name} (seat {seat})" if names.count(name) > 1 else name for seat, name in enumerate(names)]
 
 
@@ -31,7 +31,7 @@ def _payment_words(action: str) -> str:
 
 
 def _claim_words(edition: Edition, action: str, cards: str = "") -> str:
-    """With the route's colour if its twin has another, unless the `cards` that pay for it show that."""
+    """Write a claim, with its colour if its twin has another and the `cards` that pay do not show it."""
     route = edition.route_for(action)
     colors = {other.color for other in edition.board.routes if {*other[:2]} == {*route[:2]}}
     return f"claim {pair_words([route])}" + (
@@ -40,7 +40,7 @@ def _claim_words(edition: Edition, action: str, cards: str = "") -> str:
 
 
 def move_words(view: View, action: str, payment: str | None = None) -> str:
-    """What the viewer is told to do, such as "claim Denver–Omaha with 4 pink". It need not be legal."""
+    """Write a move of the viewer's, such as "claim Denver–Omaha with 4 pink". It need not be legal."""
     if payment:
         cards = _payment_words(payment)
         move = (

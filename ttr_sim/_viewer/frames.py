@@ -7,13 +7,13 @@ from typing import Any
 
 from ttr_sim._editions import actions_of, bonuses_of, is_race_edition
 from ttr_sim._game import Game, Result, names_of
-from ttr_sim._viewer.progress import progress
-from ttr_sim._viewer.story import Turn, was_reset
+from ttr_sim._viewer.ticket_progress import ticket_progress
+from ttr_sim._viewer.turn_log import TurnLog, was_reset
 from ttr_sim.render._internal import pieces_in, tracks_by_name, visible_scores
 
 
-class Chronicle:
-    """A game as `viewer` sees it or, with None, as it is. Nothing else is in its frames and events.
+class FrameRecorder:
+    """Records a game as `viewer` sees it or, with None, in full. A frame is a position, and an event a move.
 
     Whatever a seat hides from the others stands under a key `secret`, so a page can put it away.
     """
@@ -29,12 +29,15 @@ class Chronicle:
         self._pieces = pieces_in(self._position, self.edition)
         self._face_up: list[str] = self._position["face_up"]
         self._track: int | None = None
-        self._turn = Turn(self._position, self.edition)
+        self._turn = TurnLog(self._position, self.edition)
         self._turns = 0
         self._progress: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
 
     def step(self, action: int | str, place: int | None = None) -> None:
-        """`place` says which was meant of equal tracks, by index in `board.routes`, or of equal face-up cards."""
+        """Play a move and add its event.
+
+        `place` says which was meant of equal tracks, by index in `board.routes`, or of equal face-up cards.
+        """
         self.game.step(action)
         move = self.edition.describe(actions_of(self.edition).number(action))
         before = self._position
@@ -44,7 +47,7 @@ class Chronicle:
         self._track = place if move.startswith("claim ") else self._track
         self._pieces = pieces_in(after, self.edition, earlier, self._track)
         self._face_up = _row_after(self._face_up, place, before, move, after)
-        public, private = self._turn.tell(before, move, after)
+        public, private = self._turn.describe(before, move, after)
         event = {"seat": seat, "group": self._turns, "text": public}
         event["routes"] = sorted(self._pieces.owners.keys() - earlier.owners.keys())
         event |= {"revealed": self._turn.revealed, "reset": self._turn.reset}
@@ -53,7 +56,7 @@ class Chronicle:
         if self._pieces != earlier:
             self._progress.clear()
         if after["phase"] in ("opening", "turn", "over"):
-            self._turn = Turn(after, self.edition)
+            self._turn = TurnLog(after, self.edition)
             self._turns = self._turns + 1
         self._position = after
         self.moves.append(move)
@@ -61,7 +64,7 @@ class Chronicle:
         self.events.append(event)
 
     def frame(self) -> dict[str, Any]:
-        """The table as it is now."""
+        """Describe the table as it is now."""
         game, pieces = self.game, self._pieces
         position = self._position if self.viewer is None else game.view(self.viewer).position()
         scores = visible_scores(game, position)
@@ -120,18 +123,18 @@ class Chronicle:
         return entry
 
     def _holdings(self, seat: int) -> dict[str, list[dict[str, Any]]]:
-        """A seat's `tickets` and its `offer`, with their progress."""
+        """List a seat's `tickets` and its `offer`, with their progress."""
         held, offered = (self._tickets(self._position["players"][seat][key]) for key in ("tickets", "offer"))
         key = (seat, held, offered)
         if key not in self._progress:
-            self._progress[key] = progress(self.game, self._pieces, *key)
+            self._progress[key] = ticket_progress(self.game, self._pieces, *key)
         return {"tickets": self._progress[key][: len(held)], "offer": self._progress[key][len(held) :]}
 
 
 def _row_after(
     row: list[str], place: int | None, before: Mapping[str, Any], move: str, after: Mapping[str, Any]
 ) -> list[str]:
-    """The face-up cards in the order shown. A new one fills the place that was clicked, not the leftmost."""
+    """Order the face-up cards as shown. A new one fills the place that was clicked, not the leftmost."""
     if was_reset(before, move, after):
         return after["face_up"]
     kept = list(row)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ttr_sim as ttr
-from ttr_sim._viewer.chronicle import Chronicle
+from ttr_sim._viewer.frames import FrameRecorder
 from ttr_sim.replay import Replay
 
 
@@ -15,10 +15,10 @@ def sketch(edition, mover, rival=None, **more):
 
 
 def told(game, *moves, viewer=None):
-    chronicle = Chronicle(game, viewer)
+    recorder = FrameRecorder(game, viewer)
     for move in moves:
-        chronicle.step(move)
-    return chronicle
+        recorder.step(move)
+    return recorder
 
 
 def shown_points(ticket, ways):
@@ -37,11 +37,11 @@ def first_ways(game, *keys):
 @pytest.mark.parametrize("edition", ["europe", "first_journey", "switzerland", "london"])
 def test_ticket_progress_agrees_with_the_score_at_every_move(edition):
     replay = Replay.record(ttr.Game(edition, 3, seed=2), ["planner", "random", "random"])
-    chronicle, tickets = Chronicle(replay.game_after(0), None), replay.game_after().edition.board.tickets
+    recorder, tickets = FrameRecorder(replay.game_after(0), None), replay.game_after().edition.board.tickets
     for move in replay.moves:
-        chronicle.step(move)
-        result = chronicle.game.result()
-        for seat, player in enumerate(chronicle.frame()["players"]):
+        recorder.step(move)
+        result = recorder.game.result()
+        for seat, player in enumerate(recorder.frame()["players"]):
             if edition == "first_journey":
                 assert player["score"] == result.scores[seat]
                 continue
@@ -96,7 +96,7 @@ def test_a_seat_is_told_the_same_whatever_is_hidden_from_it(edition):
     game = replay.game_after(0)
     for move in replay.moves[:80]:
         other = game.view(1).sample(rng)
-        assert Chronicle(game, 1).frame() == Chronicle(other, 1).frame()
+        assert FrameRecorder(game, 1).frame() == FrameRecorder(other, 1).frame()
         if game.seat != 1 and move in ("draw deck", "tickets") and edition != "first_journey":
             assert told(game, move, viewer=1).events == told(other, move, viewer=1).events
         game.step(move)

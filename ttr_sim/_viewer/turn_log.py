@@ -1,4 +1,4 @@
-"""Turns in words: once for the table, and once for the seat that moved."""
+"""Writes the lines of the game's log: once for the table, and once for the seat that moved."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -21,7 +21,7 @@ def _picked(kinds: Iterable[str]) -> str:
 
 
 def was_reset(before: Position, move: str, after: Position) -> bool:
-    """Whether face-up cards went that the move did not take."""
+    """Tell whether face-up cards went that the move did not take."""
     left = list(before["face_up"])
     if (taken := move.removeprefix("draw ")) in left:
         left.remove(taken)
@@ -30,7 +30,7 @@ def was_reset(before: Position, move: str, after: Position) -> bool:
 
 
 def _turned_up(before: Position, after: Position, count: int) -> Counter[str]:
-    """The cards that a tunnel took from the deck and, if that ran out, from the shuffled discards."""
+    """Work out the cards that a tunnel took from the deck and, if that ran out, from the shuffled discards."""
     cards = Counter(before["deck"][:count])
     if len(before["deck"]) >= count:
         return cards
@@ -38,8 +38,8 @@ def _turned_up(before: Position, after: Position, count: int) -> Counter[str]:
     return cards if cards.total() <= count else Counter()  # face-up cards were dealt from them as well
 
 
-class Turn:
-    """One turn, or one opening choice, as it unfolds from a whole position.
+class TurnLog:
+    """Describes one turn, or one opening choice, move by move, from whole positions.
 
     Attributes:
         reset: Whether the face-up cards have been replaced in it.
@@ -53,8 +53,8 @@ class Turn:
         self._edition, self._start = edition, start
         self._picks: list[tuple[str, str]] = []
 
-    def tell(self, before: Position, move: str, after: Position) -> tuple[str, str]:
-        """The turn up to and with this move: what everyone saw, and what the mover saw."""
+    def describe(self, before: Position, move: str, after: Position) -> tuple[str, str]:
+        """Describe the turn up to and with this move: what everyone saw, and what the mover saw."""
         verb, _, rest = move.partition(" ")
         if verb == "draw":
             public, private = self._draw(before, rest, after)
@@ -69,7 +69,7 @@ class Turn:
         return public + sequel, private + sequel
 
     def _hand(self, position: Position) -> Counter[str]:
-        """With any cards that are laid down for a tunnel."""
+        """Count the mover's cards, with any that are laid down for a tunnel."""
         laid = (position["pending"] or {}).get("laid", {})
         return Counter(position["players"][self.seat]["cards"]) + Counter(laid)
 
@@ -129,7 +129,7 @@ class Turn:
         return f"{text}; the tunnel cost no more" if route.tunnel else text
 
     def _free_reveal(self, route: Route, before: Position, after: Position) -> Mapping[str, int]:
-        """The cards of a tunnel that had no surcharge, which no position holds."""
+        """Work out the cards of a tunnel that had no surcharge, which no position holds."""
         if not route.tunnel or before["phase"] != "pay":
             return {}
         return dict(_turned_up(before, after, self._edition.rules["tunnel_cards"]))

@@ -9,8 +9,8 @@ from typing import Any
 from ttr_sim._core.layout import DISCARDING
 from ttr_sim._game import Game, refusal_of, states_of
 from ttr_sim._support.errors import InputError
-from ttr_sim._viewer.chronicle import Chronicle
 from ttr_sim._viewer.file import Replay, replay_text
+from ttr_sim._viewer.frames import FrameRecorder
 from ttr_sim._viewer.hints import PAID_FOR
 from ttr_sim._viewer.pages import piece_drawings, replay_page
 from ttr_sim._viewer.review import Review
@@ -28,18 +28,18 @@ def _after(game: Game, action: int | str) -> Game:
 
 
 def _to_trade(game: Game) -> int:
-    """Not a tunnel's surcharge, which is hidden until the payment is made."""
+    """Count the cards still to be traded in. A tunnel's surcharge is left out: it is hidden until it is owed."""
     state = states_of(game)[0]
     return int(state["owed"]) if state["phase"] == DISCARDING else 0
 
 
-class Sitting:
+class GameSession:
     """A game from its deal to its review. `number` counts the match's games from 0."""
 
     def __init__(self, start: Game, names: Sequence[str], seat: int, number: int) -> None:
         self.start = start.copy()
         self.names, self.seat, self.number = names, seat, number
-        self.chronicle = Chronicle(start, seat)
+        self.recorder = FrameRecorder(start, seat)
         self.forfeit: dict[str, Any] | None = None
         self.thinking = False
         self.saved = False
@@ -49,19 +49,19 @@ class Sitting:
 
     @property
     def game(self) -> Game:
-        return self.chronicle.game
+        return self.recorder.game
 
     @property
     def ended(self) -> bool:
         return self.game.over or self.forfeit is not None
 
     def state(self) -> dict[str, Any]:
-        """All that the page shows.
+        """Collect all that the play page shows.
 
         `legal` maps each action to the payments that could follow it, and `trades` a claim, or "" for one that
         is made, to the cards that each payment leaves to be traded in.
         """
-        frame = self.chronicle.frame()
+        frame = self.recorder.frame()
         legal = [self.game.describe(action) for action in self.game.view(self.seat).legal_actions()]
         trades = {
             text: self._payments(_after(self.game, text)) for text in legal if text.startswith(PAID_FOR)
@@ -72,7 +72,7 @@ class Sitting:
         return {
             "game": self.number,
             "frame": frame,
-            "events": self.chronicle.events,
+            "events": self.recorder.events,
             "drawings": piece_drawings(self.game.edition.board, frame["pieces"]),
             "legal": {text: list(trades.get(text, ())) for text in legal},
             "trades": trades,
@@ -102,11 +102,12 @@ class Sitting:
             raise Refused("An action is text, such as 'draw deck'.")
         if payment is not None and not texts[0].startswith(PAID_FOR):
             raise Refused("Only a route or a station takes a payment.")
-        self._rehearse(texts)
+        self._check_legal(texts)
         for move in texts:
-            self.chronicle.step(move, place if type(place) is int else None)
+            self.recorder.step(move, place if type(place) is int else None)
 
-    def _rehearse(self, moves: Sequence[str]) -> None:
+    def _check_legal(self, moves: Sequence[str]) -> None:
+        """Try the moves on a copy of the game, and refuse the first that is illegal."""
         trial = self.game.copy()
         for played, move in enumerate(moves):
             if played and not (_to_trade(trial) or (played == 1 and moves[0].startswith(PAID_FOR))):
@@ -118,7 +119,7 @@ class Sitting:
             trial.step(number)
 
     def _replay(self) -> Replay:
-        return Replay(self.start, self.chronicle.moves, self.names, forfeit=self.forfeit)
+        return Replay(self.start, self.recorder.moves, self.names, forfeit=self.forfeit)
 
     def _check_ended(self) -> None:
         if not self.ended:
@@ -131,9 +132,17 @@ class Sitting:
 
     def replay_page(self) -> str:
         self._check_ended()
-        return replay_page(self._replay(), None, self._review, self.chronicle.places)
+        return replay_page(
+            self.start,
+            self.recorder.moves,
+            self.names,
+            forfeit=self.forfeit,
+            review=self._review,
+            places=self.recorder.places,
+        )
 
-    def keep_in(self, folder: Path) -> None:
+    def save_in(self, folder: Path) -> None:
+        """Write the replay so far, under the first name that was free when this game was first saved."""
         paths = (folder / f"game-{number}.json" for number in count(1))
         try:
             self._file = self._file or next(path for path in paths if not path.exists())
@@ -143,7 +152,7 @@ class Sitting:
             self.saved = False
             print(f"warning: the replay was not saved: {error}", file=sys.stderr)
 
-    def review_on(self) -> float:
+    def advance_review(self) -> float:
         """Take the review a step further, and return the share of it that is done."""
         if not self.ended:
             raise Refused("The review is ready when the game is over.")
@@ -151,7 +160,7 @@ class Sitting:
         return next(self._reviewing, 1.0)
 
     def _review_steps(self) -> Iterator[float]:
-        review = Review(self.start, self.chronicle.moves, self.seat)
+        review = Review(self.start, self.recorder.moves, self.seat)
         for done, _ in enumerate(review.work()):
             yield done / review.total
         self._review = review.summary()

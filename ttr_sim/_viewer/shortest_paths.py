@@ -20,7 +20,7 @@ class Goal(NamedTuple):
     ends: list[int]
 
 
-class Railway:
+class ShortestPaths:
     """The pairs of cities that a seat has joined or still could."""
 
     def __init__(self, board: Board, pieces: Pieces, seat: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ttr_sim._editions import identity, is_race_edition
 from ttr_sim._game import Game, borrowed_routes, states_of, ticket_standings
-from ttr_sim._viewer.railway import Goal, Railway
+from ttr_sim._viewer.shortest_paths import Goal, ShortestPaths
 from ttr_sim.boards import Board, Ticket
 from ttr_sim.render._internal import Pieces
 
@@ -49,10 +49,10 @@ def _merit(needs: np.ndarray, ticket: Ticket, trains: int) -> np.ndarray:
     return HOPELESS**2 * ticket.points * (nearest <= trains) - nearest
 
 
-def progress(
+def ticket_progress(
     game: Game, pieces: Pieces, seat: int, held: Sequence[int], offered: Sequence[int]
 ) -> list[dict[str, Any]]:
-    """For each held and then each offered ticket, the cheapest way to each destination, as `Railway.way`.
+    """For each held and then each offered ticket, the cheapest way to each destination, as `ShortestPaths.way`.
 
     A station lends the same route to all tickets. So the ways share one choice of loans: of those that keep
     what is done, the one that suits the held tickets best. A way is `contested` if it takes another.
@@ -60,16 +60,16 @@ def progress(
     """
     board = game.edition.board
     trains = int(states_of(game)["trains"][0, seat])
-    railway = Railway(board, pieces, seat)
+    paths = ShortestPaths(board, pieces, seat)
     lent = _lent_now(game, pieces, seat)
     options = _loan_options(game, pieces, seat, lent)
     choices = list(product(*options))
     tickets = [board.tickets[number] for number in (*held, *offered)]
     goals = [_goals(board, ticket) for ticket in tickets]
-    needs = railway.needs(goals, options)
+    needs = paths.needs(goals, options)
     merits = [_merit(table, ticket, trains) for table, ticket in zip(needs, tickets, strict=True)]
     shared = np.zeros(len(choices))
-    for place, now in enumerate(railway.needs(goals[: len(held)], [[index] for index in lent])):
+    for place, now in enumerate(paths.needs(goals[: len(held)], [[index] for index in lent])):
         undone = (needs[place][:, now[0] == 0] > 0).any(axis=1) & bool(options)
         shared += np.where(undone, -np.inf, merits[place])
     suitable = np.flatnonzero(shared == shared.max())
@@ -80,7 +80,7 @@ def progress(
         for goal, by_choice in zip(goals[place], needs[place].T, strict=True):
             contested = bool(by_choice.min() <= trains < by_choice[usual])
             loans = choices[by_choice.argmin() if contested else usual]
-            found.append(railway.way(goal, loans) | {"contested": contested})
+            found.append(paths.way(goal, loans) | {"contested": contested})
         return found
 
     entries = [{"id": number, "ways": ways(place)} for place, number in enumerate((*held, *offered))]
