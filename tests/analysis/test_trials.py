@@ -7,7 +7,7 @@ import ttr_sim as ttr
 from ttr_sim._core.layout import NONE, STATE
 from ttr_sim._editions.editions import long_offer
 from ttr_sim._game.result import score
-from ttr_sim._runner.desk import JOB
+from ttr_sim._runner.jobs import JOB
 from ttr_sim.analysis import _trials
 
 

@@ -51,7 +51,7 @@ def test_kept_moves_replay_to_the_rows(edition, players):
             assert tuple(rows[column]) == getattr(result, column)
 
 
-def test_moves_are_kept_across_the_refilling_of_a_desk(monkeypatch):
+def test_moves_are_kept_across_the_refilling_of_the_buffer(monkeypatch):
     monkeypatch.setattr(_pacing, "FIRST_GUESS", 1e-6)
     results = league.run(["random", "random"], games=1500, workers=1, keep_moves=True)
     assert len(results._kept) == 1

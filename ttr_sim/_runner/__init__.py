@@ -1,8 +1,8 @@
 """Plays games among agents: compiled or in Python, kept to time, on threads, processes or a cluster."""
 
-from ttr_sim._runner.desk import FIRST_KEY, JOB, MAX_AGENTS, MAX_SET_UP, Jobs
 from ttr_sim._runner.entrants import Entrant, enter
 from ttr_sim._runner.examining import examine
+from ttr_sim._runner.jobs import FIRST_KEY, JOB, MAX_AGENTS, MAX_SET_UP, Jobs
 from ttr_sim._runner.lockstep import SeatRows, ask_batch, play_all
 from ttr_sim._runner.playing import play_on, take_seats
 from ttr_sim._runner.referee import Failure, Played, Referee

@@ -70,7 +70,7 @@ def examine(entrants: Sequence[Entrant], edition: Edition, child: Child | None =
 
 
 def first_agent(entrant: Entrant) -> Any:
-    """The one that this process has examined, or else a new one. Either way it is the first built here."""
+    """Build an entrant's agent, or take the one that this process built to examine it."""
     return _EXAMINED.pop(entrant.label) if entrant.label in _EXAMINED else entrant.build()
 
 
@@ -91,14 +91,14 @@ class _Examiner:
         self._written: set[Path] = set()
         self._imported: dict[Path, set[Path]] = {}  # by an agent's own module, which is imported only once
 
-    def _hear(self, name: str, details: tuple[Any, ...]) -> None:
+    def _note_opened(self, name: str, details: tuple[Any, ...]) -> None:
         if self._listening and name == "open" and isinstance(details[0], str | bytes | os.PathLike):
             opened = self._written if details[2] & (os.O_WRONLY | os.O_RDWR) else self._read
             opened.add(Path(os.fsdecode(details[0])).absolute())
 
     def __call__(self, entrant: Entrant) -> Entrant:
         if not self._hooked:
-            sys.addaudithook(self._hear)  # which cannot be taken off
+            sys.addaudithook(self._note_opened)  # which cannot be taken off
         self._hooked = self._listening = True
         self._read, loaded = set(), _files_of(loaded_modules())
         agent = _EXAMINED[entrant.label] = entrant.build()

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from ttr_sim._jit import NANOSECONDS
-from ttr_sim._runner.desk import MAX_JOBS
 from ttr_sim._runner.entrants import Entrant
+from ttr_sim._runner.jobs import MAX_JOBS
 from ttr_sim._runner.lockstep import GAMES_TOGETHER
 
 LOCAL_SECONDS, CLUSTER_SECONDS = 0.1, 0.4

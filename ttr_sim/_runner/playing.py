@@ -3,7 +3,7 @@
 from ttr_sim._core.kernels import deal, play_action, score_game, step
 from ttr_sim._core.layout import OVER, Rules, RulesArray, Scores, State, States
 from ttr_sim._jit import Ints, copy_record, entry, inline, now
-from ttr_sim._runner.desk import MOVE_ROOM, Job, Jobs, Ledger, Ledgers
+from ttr_sim._runner.jobs import MOVE_ROOM, Job, Jobs, Progress, ProgressArray
 from ttr_sim.agents._internal import IN_PYTHON, Seats, decide, take_seat
 
 DONE, FULL, NEW_GAME, PYTHON_TO_MOVE, GAME_OVER = range(5)  # why `play_jobs` has stopped
@@ -39,41 +39,43 @@ def play_first(games: States, rules: RulesArray, seats: Seats, bots: Ints) -> bo
 
 
 @inline
-def begin_job(ledger: Ledger, job: Job, game: State, rules: Rules, entrants: Seats, seats: Seats) -> bool:
+def begin_job(progress: Progress, job: Job, game: State, rules: Rules, entrants: Seats, seats: Seats) -> bool:
     """Deal the game, unless it has been set up, and seat its agents. Returns whether any needs Python."""
-    if not ledger.set_up:
-        deal(game, rules, ledger.players, job.seed)
+    if not progress.set_up:
+        deal(game, rules, progress.players, job.seed)
     in_python = False
     for seat in range(game.players):
         copy_record(seats[seat], entrants[job.lineup[seat]])
         in_python |= seats[seat].bot == IN_PYTHON
     take_seats(game, seats, job.key)
-    ledger.begun = True
-    ledger.in_python = in_python
+    progress.begun = True
+    progress.in_python = in_python
     return in_python
 
 
 @inline
-def play_noting_moves(ledger: Ledger, job: Job, game: State, rules: Rules, seats: Seats, bots: Ints) -> None:
-    """Like `play_on`, while the ledger has room."""
-    clock = ledger.clock if job.timed else 0
-    noted = ledger.move_count
+def play_noting_moves(
+    progress: Progress, job: Job, game: State, rules: Rules, seats: Seats, bots: Ints
+) -> None:
+    """Like `play_on`, while there is room to record the moves."""
+    clock = progress.clock if job.timed else 0
+    noted = progress.move_count
     while is_kernels_move(game, seats) and noted < MOVE_ROOM:
         began = now(clock) if clock else 0
         action = decide(game, rules, seats[game.seat], bots)
         if clock:
-            ledger.nanoseconds[job.lineup[game.seat]] += max(0, now(clock) - began)
-            ledger.timed_moves[job.lineup[game.seat]] += 1
+            progress.nanoseconds[job.lineup[game.seat]] += max(0, now(clock) - began)
+            progress.timed_moves[job.lineup[game.seat]] += 1
         play_action(game, rules, action)
-        ledger.moves[noted] = action
+        progress.moves[noted] = action
         noted += 1
-    job.move_count += noted - ledger.move_count
-    ledger.move_count = noted
+    job.move_count += noted - progress.move_count
+    progress.move_count = noted
 
 
 @entry
 def play_jobs(
-    ledgers: Ledgers,
+    progress_array: ProgressArray,
     jobs: Jobs,
     games: States,
     scores: Scores,
@@ -82,23 +84,26 @@ def play_jobs(
     seats: Seats,
     bots: Ints,
 ) -> int:
-    """Play on at a desk, and say why it stopped. `seats` is room for the records of one game's agents."""
-    ledger = ledgers[0]
-    while ledger.job < ledger.job_count:
-        job = jobs[ledger.job]
+    """Play a buffer's jobs from where they stand, and say why it stopped.
+
+    `seats` is room for the records of one game's agents.
+    """
+    progress = progress_array[0]
+    while progress.job < progress.job_count:
+        job = jobs[progress.job]
         if job.done:
-            ledger.job += 1
+            progress.job += 1
             continue
-        game = games[ledger.job if ledger.set_up else 0]
-        if not ledger.begun and begin_job(ledger, job, game, rules[0], entrants, seats):
+        game = games[progress.job if progress.set_up else 0]
+        if not progress.begun and begin_job(progress, job, game, rules[0], entrants, seats):
             return NEW_GAME
-        play_noting_moves(ledger, job, game, rules[0], seats, bots)
+        play_noting_moves(progress, job, game, rules[0], seats, bots)
         if game.phase != OVER:
-            return FULL if ledger.move_count == MOVE_ROOM else PYTHON_TO_MOVE
-        if ledger.in_python:
-            ledger.in_python = False
+            return FULL if progress.move_count == MOVE_ROOM else PYTHON_TO_MOVE
+        if progress.in_python:
+            progress.in_python = False
             return GAME_OVER
-        score_game(game, rules[0], scores[ledger.job])
-        ledger.job += 1
-        ledger.begun = False
+        score_game(game, rules[0], scores[progress.job])
+        progress.job += 1
+        progress.begun = False
     return DONE

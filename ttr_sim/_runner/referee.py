@@ -11,11 +11,11 @@ from ttr_sim._core.layout import NONE, STATE
 from ttr_sim._editions import Edition, tables_of
 from ttr_sim._game import states_of
 from ttr_sim._runner.child import Child, ChildDied
-from ttr_sim._runner.dealer import Dealer, Fault
-from ttr_sim._runner.desk import Desk
 from ttr_sim._runner.entrants import Entrant
-from ttr_sim._runner.sandbox import Collapse, Sandbox
-from ttr_sim._runner.shipping import Parcel
+from ttr_sim._runner.job_player import Fault, JobPlayer
+from ttr_sim._runner.jobs import JobBuffer
+from ttr_sim._runner.sandbox import ProcessFault, Sandbox
+from ttr_sim._runner.shipping import FileBundle
 from ttr_sim._runner.stopwatch import HANG_SECONDS
 
 LEAK_BYTES = 128 << 20
@@ -54,19 +54,19 @@ class Referee:
         self,
         entrants: Sequence[Entrant],
         time_limit: float = HANG_SECONDS,
-        parcel: Parcel | None = None,
+        bundle: FileBundle | None = None,
         spare: Child | None = None,
     ) -> None:
-        self._dealer: Dealer | Sandbox
+        self._player: JobPlayer | Sandbox
         if all(entrant.suits_threads for entrant in entrants):
-            self._dealer = Dealer(entrants, Desk(), time_limit)
+            self._player = JobPlayer(entrants, JobBuffer(), time_limit)
         else:
-            self._dealer = Sandbox(entrants, time_limit, parcel, spare)
-        self._desk = self._dealer.desk
+            self._player = Sandbox(entrants, time_limit, bundle, spare)
+        self._buffer = self._player.buffer
         self._has_batched = any(entrant.batched for entrant in entrants)
         self._entrant_count = len(entrants)
         self._closed = False
-        self.states = self._desk.states
+        self.states = self._buffer.states
 
     def play(
         self,
@@ -79,24 +79,26 @@ class Referee:
         stop_at_failure: bool = False,
     ) -> Played:
         """Play at most `MAX_JOBS`: from their seeds, or if they are `set_up`, from `states`."""
-        desk, ledger = self._desk, self._desk.ledger
-        desk.jobs[: len(jobs)].view(np.uint8)[:] = jobs.view(np.uint8)  # NumPy copies records field by field
-        ledger["players"] = players
-        ledger["job_count"] = len(jobs)
-        ledger["set_up"] = set_up
-        ledger["job"] = ledger["begun"] = 0
-        played = Played(desk.scores[: len(jobs)], desk.jobs["move_count"][: len(jobs)])
-        starts = desk.states[: len(jobs)].tobytes() if set_up and isinstance(self._dealer, Sandbox) else b""
-        together = self._dealer.play_together(edition) if self._has_batched and len(jobs) > 1 else []
+        buffer, progress = self._buffer, self._buffer.progress
+        buffer.jobs[: len(jobs)].view(np.uint8)[:] = jobs.view(
+            np.uint8
+        )  # NumPy copies records field by field
+        progress["players"] = players
+        progress["job_count"] = len(jobs)
+        progress["set_up"] = set_up
+        progress["job"] = progress["begun"] = 0
+        played = Played(buffer.scores[: len(jobs)], buffer.jobs["move_count"][: len(jobs)])
+        starts = buffer.states[: len(jobs)].tobytes() if set_up and isinstance(self._player, Sandbox) else b""
+        together = self._player.play_together(edition) if self._has_batched and len(jobs) > 1 else []
         moves, retried = bytearray(), NONE
-        while ledger["job"] < len(jobs) and not (stop_at_failure and played.failures):
+        while progress["job"] < len(jobs) and not (stop_at_failure and played.failures):
             if self._closed:
                 raise InterruptedError("the run has ended")
-            ledger["move_count"] = 0
-            ledger["weighing"] = ledger["job"] == retried
+            progress["move_count"] = 0
+            progress["tracks_memory"] = progress["job"] == retried
             fault = self._try(edition)
-            moves += ledger["moves"][: ledger["move_count"] * keep_moves].tobytes()
-            if isinstance(fault, Collapse) and ledger["job"] != retried:
+            moves += progress["moves"][: progress["move_count"] * keep_moves].tobytes()
+            if isinstance(fault, ProcessFault) and progress["job"] != retried:
                 retried = self._start_again(starts)
                 del moves[played.moves.itemsize * played.move_counts[:retried].sum() :]
             elif fault is not None:
@@ -113,28 +115,28 @@ class Referee:
 
     def _try(self, edition: Edition) -> Fault | None:
         try:
-            self._dealer.play(edition)
+            self._player.play(edition)
         except Fault as fault:
             return fault
         return None
 
     def _start_again(self, starts: bytes) -> int:
         """Take back the job in progress, so that a new process plays it with nothing left from earlier ones."""
-        desk, ledger = self._desk, self._desk.ledger
-        job = int(ledger["job"])
-        ledger["begun"] = ledger["growth"] = ledger["greatest_growth"] = 0
-        desk.jobs["move_count"][job : job + 1] = 0
+        buffer, progress = self._buffer, self._buffer.progress
+        job = int(progress["job"])
+        progress["begun"] = progress["growth"] = progress["greatest_growth"] = 0
+        buffer.jobs["move_count"][job : job + 1] = 0
         if starts:
-            desk.states[job : job + 1] = np.frombuffer(starts, STATE)[job : job + 1]
+            buffer.states[job : job + 1] = np.frombuffer(starts, STATE)[job : job + 1]
         return job
 
     def _blamed(self, fault: Fault) -> Fault:
         """A process that collapses twice in one game is the fault of an agent that kept growing, if one did."""
-        ledger = self._desk.ledger
-        leaked = ledger["growth"] - ledger["greatest_growth"]
+        progress = self._buffer.progress
+        leaked = progress["growth"] - progress["greatest_growth"]
         seat, _, message, _ = fault.args
-        if isinstance(fault, Collapse) and leaked.max() > LEAK_BYTES and leaked.argmax() != seat:
-            leak = f"it took {ledger['growth'][leaked.argmax()] >> 20:,} MiB more memory during the game"
+        if isinstance(fault, ProcessFault) and leaked.max() > LEAK_BYTES and leaked.argmax() != seat:
+            leak = f"it took {progress['growth'][leaked.argmax()] >> 20:,} MiB more memory during the game"
             return Fault(int(leaked.argmax()), "crash", f"{leak}, and then {message}")
         if seat == NONE:
             raise ChildDied(f"a worker stopped twice through no agent's fault: {message}")
@@ -142,22 +144,22 @@ class Referee:
 
     def _rule_on(self, fault: Fault, edition: Edition) -> Failure:
         """Score the game as it stands, and move on to the next."""
-        ledger = self._desk.ledger
-        game = self._desk.game(edition)
-        job = int(ledger["job"])
+        progress = self._buffer.progress
+        game = self._buffer.game(edition)
+        job = int(progress["job"])
         seat, cause, message, traceback = fault.args
-        calls.score_forfeit(states_of(game), tables_of(edition), seat, self._desk.scores[job:])
-        ledger["job"] += 1
-        ledger["begun"] = False
-        return Failure(job, seat, cause, message, traceback, game.position(), ledger["rng"].tolist())
+        calls.score_forfeit(states_of(game), tables_of(edition), seat, self._buffer.scores[job:])
+        progress["job"] += 1
+        progress["begun"] = False
+        return Failure(job, seat, cause, message, traceback, game.position(), progress["rng"].tolist())
 
     def take_timings(self) -> np.ndarray:
         """Two rows, by entrant, since the last time: nanoseconds of thought, and the moves that they were for."""
-        ledger = self._desk.ledger
-        timings = np.array([ledger["nanoseconds"], ledger["timed_moves"]])[:, : self._entrant_count]
-        ledger["nanoseconds"] = ledger["timed_moves"] = 0
+        progress = self._buffer.progress
+        timings = np.array([progress["nanoseconds"], progress["timed_moves"]])[:, : self._entrant_count]
+        progress["nanoseconds"] = progress["timed_moves"] = 0
         return timings
 
     def close(self) -> None:
         self._closed = True
-        self._dealer.close()
+        self._player.close()

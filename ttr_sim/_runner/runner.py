@@ -1,4 +1,4 @@
-"""Playing a programme of games on all the workers. A league and a study differ only in their programmes."""
+"""Playing a workload of numbered games on all the workers. A league and a study differ only in their workloads."""
 
 import threading
 import time
@@ -18,14 +18,14 @@ from ttr_sim._runner.lockstep import advance_all, seat_all
 from ttr_sim._runner.pacing import CLUSTER_SECONDS, LOCAL_SECONDS, Pacer
 from ttr_sim._runner.playing import play_jobs
 from ttr_sim._runner.referee import Referee
-from ttr_sim._runner.shipping import Parcel, pack
+from ttr_sim._runner.shipping import FileBundle, pack
 from ttr_sim._runner.stopwatch import HANG_SECONDS
 from ttr_sim._runner.workers import Pool, Threads, worker_count
 from ttr_sim._support.errors import InputError
 from ttr_sim.agents._internal import kernels_of
 
 
-class Programme(Protocol):
+class Workload(Protocol):
     """Numbered games. It is pickled once for each worker of a cluster, where a range may be played twice."""
 
     @property
@@ -42,8 +42,8 @@ class Programme(Protocol):
         """On a worker: make the jobs of at most `MAX_JOBS` games, have them played, and keep what matters."""
 
 
-class Stint(NamedTuple):
-    """What `Programme.play` returned, with `Referee.take_timings` and how long the worker took."""
+class TaskResult(NamedTuple):
+    """What `Workload.play` returned, with `Referee.take_timings` and how long the worker took."""
 
     result: Any
     timings: np.ndarray
@@ -51,22 +51,22 @@ class Stint(NamedTuple):
 
 
 class _Referees:
-    """The function that the workers call, with a range of games. Each thread has its own referee."""
+    """The function that the workers call with a task, which is a range of games. Each thread has its own referee."""
 
     def __init__(
         self,
-        programme: Programme,
-        arguments: tuple[Sequence[Entrant], float, Parcel | None],
+        workload: Workload,
+        arguments: tuple[Sequence[Entrant], float, FileBundle | None],
         spares: Sequence[Child] = (),
     ) -> None:
-        self._programme = programme
+        self._workload = workload
         self._arguments = arguments
         self._spares = iter(spares)
         self._referees: dict[int, Referee] = {}
         self._lock = threading.Lock()
         self._closed = False
 
-    def __call__(self, games: tuple[int, int]) -> Stint:
+    def __call__(self, games: tuple[int, int]) -> TaskResult:
         with self._lock:
             if self._closed:
                 raise InterruptedError("the run has ended")
@@ -74,8 +74,8 @@ class _Referees:
                 self._referees[thread] = Referee(*self._arguments, next(self._spares, None))
         referee = self._referees[thread]
         began = time.perf_counter()
-        result = self._programme.play(referee, *games)
-        return Stint(result, referee.take_timings(), time.perf_counter() - began)
+        result = self._workload.play(referee, *games)
+        return TaskResult(result, referee.take_timings(), time.perf_counter() - began)
 
     def close(self) -> None:
         with self._lock:
@@ -84,11 +84,11 @@ class _Referees:
                 referee.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Referees, (self._programme, self._arguments)
+        return _Referees, (self._workload, self._arguments)
 
 
 class Runner:
-    """The workers of one run, for a `with` block.
+    """Starts the workers of one run, and hands them its games. Use it in a `with` block.
 
     Attributes:
         entrants: As given, but examined.
@@ -96,7 +96,7 @@ class Runner:
 
     def __init__(
         self,
-        programme: Programme,
+        workload: Workload,
         entrants: Sequence[Entrant],
         *,
         games: int,
@@ -104,29 +104,29 @@ class Runner:
         scheduler: str | None,
         time_limit: float = HANG_SECONDS,
     ) -> None:
-        self._programme = programme
+        self._workload = workload
         self._is_local = scheduler is None
         needs_processes = self._is_local and not all(entrant.suits_threads for entrant in entrants)
         with ExitStack() as stack:
             count = min(worker_count(workers), games) if needs_processes else 0
             spares = [stack.enter_context(closing(Child(None))) for _ in range(count)]  # they load meanwhile
-            self.entrants = examine(entrants, programme.edition, *spares[:1])
-            parcel = None if self._is_local else pack(self.entrants)
+            self.entrants = examine(entrants, workload.edition, *spares[:1])
+            bundle = None if self._is_local else pack(self.entrants)
             bytecode = any(entrant.pickled and not entrant.built_in for entrant in entrants)
-            referees = _Referees(programme, (self.entrants, time_limit, parcel), spares)
+            referees = _Referees(workload, (self.entrants, time_limit, bundle), spares)
             self._pool = stack.enter_context(closing(open_workers(referees, workers, scheduler, bytecode)))
             self._stack = stack.pop_all()
         self._pacer = Pacer(
-            programme.lineups, self.entrants, LOCAL_SECONDS if self._is_local else CLUSTER_SECONDS
+            workload.lineups, self.entrants, LOCAL_SECONDS if self._is_local else CLUSTER_SECONDS
         )
 
-    def play(self, start: int, stop: int) -> Iterator[Stint]:
-        """These games, a range at a time and in order."""
+    def play(self, start: int, stop: int) -> Iterator[TaskResult]:
+        """Play the games from `start` up to `stop`, and yield the result of each task in order."""
         if self._is_local and start < stop:  # or each process would compile for itself
             compile_ahead(self._kernels(), self._pool.size)
-        for games, stint in self._pool.map(self._pacer.tasks(start, stop)):
-            self._pacer.learn(games, stint.timings[0], stint.seconds)
-            yield stint
+        for games, task in self._pool.map(self._pacer.tasks(start, stop)):
+            self._pacer.learn(games, task.timings[0], task.seconds)
+            yield task
 
     def _kernels(self) -> list[Any]:
         kernels = [
@@ -136,7 +136,7 @@ class Runner:
             kernels += [calls.copy_as_seen, calls.legal_actions, calls.step_first]
         if any(entrant.batched for entrant in self.entrants):
             kernels += [seat_all, advance_all, calls.copy_as_movers_see, calls.mark_legal]
-        return [*kernels, play_jobs, calls.fill_deal_seeds, *self._programme.kernels]
+        return [*kernels, play_jobs, calls.fill_deal_seeds, *self._workload.kernels]
 
     def __enter__(self) -> Self:
         return self

@@ -15,8 +15,8 @@ MAX_BYTES = 1 << 30
 
 
 @dataclass(frozen=True)
-class Parcel:
-    """Files by their paths here, with the folders that relative paths and imports start from."""
+class FileBundle:
+    """The agents' files by their paths here, with the folders that relative paths and imports start from."""
 
     files: dict[str, bytes]
     real_paths: dict[str, str]  # a bot's neighbours are found from its real path, not from a link to it
@@ -55,7 +55,7 @@ def _mirror(root: Path, path: str) -> Path:
     return root.joinpath(*Path(path).parts[1:])
 
 
-def pack(entrants: Sequence[Entrant]) -> Parcel:
+def pack(entrants: Sequence[Entrant]) -> FileBundle:
     paths = sorted({Path(path) for entrant in entrants for path in entrant.files})
     if (size := sum(path.stat().st_size for path in paths)) > MAX_BYTES:
         raise AgentError(f"the agents' files hold {size:,} bytes, and at most {MAX_BYTES:,} go to a cluster")
@@ -67,4 +67,4 @@ def pack(entrants: Sequence[Entrant]) -> Parcel:
     ]
     real_paths = {str(path): str(path.resolve()) for path in paths if path.resolve() in paths}
     files = {str(path): path.read_bytes() for path in paths}
-    return Parcel(files, real_paths, str(Path.cwd()), str(Path.home()), tuple(used))
+    return FileBundle(files, real_paths, str(Path.cwd()), str(Path.home()), tuple(used))

@@ -6,7 +6,7 @@ import time
 
 from ttr_sim._core.layout import NONE
 from ttr_sim._jit import watch_compiler
-from ttr_sim._runner.desk import Desk
+from ttr_sim._runner.jobs import JobBuffer
 from ttr_sim.agents._internal import Program
 
 HANG_SECONDS = 60.0  # for a move, when no limit is given
@@ -18,10 +18,10 @@ class OutOfTime(BaseException):
 
 
 class Stopwatch:
-    """Times one call after another. The ledger shows who is thinking, and until when it may."""
+    """Times one call after another. The buffer shows who is thinking, and until when it may."""
 
-    def __init__(self, desk: Desk, limit: float) -> None:
-        self._thinker, self._deadline = desk.columns["thinker"], desk.columns["deadline"]
+    def __init__(self, buffer: JobBuffer, limit: float) -> None:
+        self._timed_seat, self._deadline = buffer.fields["timed_seat"], buffer.fields["deadline"]
         self.limit = limit
         self._began = self._paused_at = 0.0
         self._pauses = 0
@@ -33,13 +33,13 @@ class Stopwatch:
         if INTERRUPT is not None:
             signal.signal(INTERRUPT, self._interrupt)
 
-    def start(self, thinker: int) -> None:
+    def start(self, timed_seat: int) -> None:
         self._began = time.monotonic()
         self._deadline[0] = self._began + self.limit
-        self._thinker[0] = thinker
+        self._timed_seat[0] = timed_seat
 
     def stop(self) -> float:
-        self._thinker[0] = NONE
+        self._timed_seat[0] = NONE
         return time.monotonic() - self._began
 
     def _pause(self) -> None:
@@ -55,7 +55,7 @@ class Stopwatch:
             self._deadline[0] = self._began + self.limit
 
     def _interrupt(self, *_: object) -> None:
-        if self._thinker[0] != NONE and time.monotonic() > self._deadline[0]:
+        if self._timed_seat[0] != NONE and time.monotonic() > self._deadline[0]:
             raise OutOfTime
 
 

@@ -17,9 +17,9 @@ import numpy as np
 
 from ttr_sim._editions import Edition
 from ttr_sim._game import Game, Games, Result, View, Views, deal_seeds, states_of, to_word
-from ttr_sim._runner.desk import JOB
 from ttr_sim._runner.entrants import enter
 from ttr_sim._runner.examining import examine
+from ttr_sim._runner.jobs import JOB
 from ttr_sim._runner.referee import Referee
 from ttr_sim._runner.stopwatch import HANG_SECONDS
 from ttr_sim._runner.table import call_agent
@@ -39,8 +39,8 @@ class Finding(NamedTuple):
     position: dict[str, Any] | None = None
 
 
-class _Asked:
-    """An agent that is asked from Python, even if a kernel could stand in for it."""
+class _InPython:
+    """Asks the agent from Python, even if a kernel could stand in for it."""
 
     def __init__(self, agent: Any) -> None:
         self.agent = agent
@@ -55,14 +55,14 @@ class _Asked:
         return call_agent(self.agent, "act", view, rng)
 
 
-class _Misled(_Asked):
-    """It is shown views of games in which all that it cannot see was dealt afresh."""
+class _Resampled(_InPython):
+    """Shows the agent views of games in which all that it cannot see was dealt afresh."""
 
     def act(self, view: View, rng: np.random.Generator) -> Any:
         return super().act(view.sample(np.random.default_rng(0)).view(view.seat), rng)
 
 
-class _Pickled(_Asked):
+class _Pickled(_InPython):
     def reset(self) -> None:
         try:
             with neighbours_of(acting_method(self.agent)):
@@ -73,8 +73,8 @@ class _Pickled(_Asked):
         super().reset()
 
 
-class _InCompany(_Asked):
-    """It is asked by `act_batch` even if it has `act`, and each view comes after those of some other games."""
+class _InBatch(_InPython):
+    """Asks the agent by `act_batch` even if it has `act`, with each view after those of some other games."""
 
     def act(self, view: View, rng: np.random.Generator) -> Any:
         states = states_of(view.sample_many(np.random.default_rng(0), OTHER_VIEWS + 1))
@@ -88,22 +88,22 @@ class _InCompany(_Asked):
 
 # The agent enters once for each of these, so each is built apart from the others.
 _COPIES: dict[str, Callable[[Any], Any] | None] = {
-    "veteran": _Asked,
-    "new": _Asked,
-    "late": _Asked,
-    "misled": _Misled,
+    "reused": _InPython,
+    "new": _InPython,
+    "late": _InPython,
+    "resampled": _Resampled,
     "pickled": _Pickled,
     "compiled": None,
-    "batched": _InCompany,
+    "batched": _InBatch,
 }
 _FORGET = "clear its memory in `reset`, or a league's results will depend on the workers"
 # For each check, the copies that play, in which games, and what to say if they play otherwise.
 _CHECKS = {
-    "plays legal moves": ({"veteran": ALL}, ""),
+    "plays legal moves": ({"reused": ALL}, ""),
     "same seed, same play": ({"new": ALL}, "take all randomness from `rng`, and none from the clock"),
-    "unmoved by earlier games": ({"veteran": FIRST, "late": LAST}, _FORGET),
+    "unmoved by earlier games": ({"reused": FIRST, "late": LAST}, _FORGET),
     "unmoved by what it cannot see": (
-        {"misled": ALL},
+        {"resampled": ALL},
         "only cards and tickets that it cannot see were changed",
     ),
     "can be pickled": ({"pickled": FIRST}, "this time it had been pickled"),

@@ -24,7 +24,7 @@ ALONE = "act_batch, with one view"
 
 
 def generator_at(state: Sequence[int], seed: int = 0) -> np.random.Generator:
-    """The inverse of `state_of`. The seed serves only `Generator.spawn`."""
+    """A generator in the state that `state_of` gave. The seed serves only `Generator.spawn`."""
     *words, has_half, half = state
     source = np.random.SFC64(seed)
     stream: Any = {"state": np.array(words, np.uint64)}
@@ -38,7 +38,7 @@ def state_of(rng: np.random.Generator) -> list[int]:
 
 
 def call_agent(agent: Any, name: str, *arguments: Any) -> Any:
-    """Only `act` or `act_batch` must be there. A `finish` that takes other arguments is the agent's own affair."""
+    """Call an agent's method, if it has it. A `finish` that does not take a view and a result is not called."""
     method: Any = getattr(agent, name, None)
     if name == ALONE or (name == "act" and method is None):
         with neighbours_of(agent.act_batch):
@@ -84,7 +84,7 @@ class Table:
                 self.call(seat, "finish", game.view(seat), game.result())
 
     def rng(self, seat: int) -> np.random.Generator:
-        """It gives the words that a kernel would get."""
+        """A seat's generator, which draws the same words as a kernel in that seat would."""
         if seat not in self._rngs:
             words = self.seats["stream"][seat].tolist()
             self._rngs[seat] = generator_at([*words, 0, 0], words[0])

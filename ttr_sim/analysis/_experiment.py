@@ -25,7 +25,7 @@ CHECK_SERIES = 4  # advice is checked on it, and worked out on those before it
 
 
 class _Experiment:
-    """Trials, numbered deal by deal, as a programme for the runner."""
+    """Trials, numbered deal by deal, as a workload for the runner."""
 
     kernels = (set_up_trials, note_outcomes)
 
@@ -94,7 +94,7 @@ def run_changes(
         ) as runner,
         progress_bar(games, f"games ({label})", study._progress) as advance,
     ):
-        played = (keep(stint.result, file) for stint in runner.play(sum(map(len, earlier)), games))
+        played = (keep(task.result, file) for task in runner.play(sum(map(len, earlier)), games))
         for part in chain(earlier, played):
             outcomes[:, done : done + len(part)] = part.T
             done += len(part)

@@ -11,7 +11,7 @@ from ttr_sim._game import deal_seeds, margins_of, to_word
 from ttr_sim._observations import ObservationLayout, Observer
 from ttr_sim._support.errors import InputError
 from ttr_sim.league._batch import Batch
-from ttr_sim.league._terms import Terms
+from ttr_sim.league._settings import LeagueSettings
 
 GAMES_A_CHUNK, MOST_ROWS = 64, 16_384
 
@@ -19,14 +19,14 @@ Chunk = dict[str, np.ndarray]
 
 
 def decisions_in(
-    batch: Batch, terms: Terms, wanted: np.ndarray, layout: ObservationLayout
+    batch: Batch, settings: LeagueSettings, wanted: np.ndarray, layout: ObservationLayout
 ) -> Iterator[Chunk]:
-    """`wanted` has a flag for each agent."""
-    games = np.flatnonzero(wanted[terms.schedule.lineups(batch.start, batch.stop)].any(axis=1))
+    """Yield the decisions of a batch's games in chunks, for the agents whose flag in `wanted` is set."""
+    games = np.flatnonzero(wanted[settings.schedule.lineups(batch.start, batch.stop)].any(axis=1))
     for start in range(0, len(games), GAMES_A_CHUNK):
         steps: list[Chunk] = []
         held = 0
-        for step in _steps(batch, games[start : start + GAMES_A_CHUNK], terms, wanted, layout):
+        for step in _steps(batch, games[start : start + GAMES_A_CHUNK], settings, wanted, layout):
             steps.append(step)
             held += len(step["game"])
             if held >= MOST_ROWS:
@@ -42,15 +42,15 @@ def _joined(steps: list[Chunk]) -> Chunk:
 
 
 def _steps(
-    batch: Batch, games: np.ndarray, terms: Terms, wanted: np.ndarray, layout: ObservationLayout
+    batch: Batch, games: np.ndarray, settings: LeagueSettings, wanted: np.ndarray, layout: ObservationLayout
 ) -> Iterator[Chunk]:
     """The wanted rows among the games' first decisions, then among their second, and so on."""
     assert batch.moves is not None and batch.move_counts is not None
-    edition, numbers, every = terms.edition, batch.start + games, np.arange(len(games))
+    edition, numbers, every = settings.edition, batch.start + games, np.arange(len(games))
     states, observer = np.empty(len(games), STATE), Observer(layout, len(games))
-    seeds = deal_seeds(to_word(terms.seed), numbers // terms.schedule.games_per_deal)
-    calls.deal_games(states, tables_of(edition), terms.players, every, seeds)
-    is_wanted = wanted[np.concatenate([terms.schedule.lineups(number, number + 1) for number in numbers])]
+    seeds = deal_seeds(to_word(settings.seed), numbers // settings.schedule.games_per_deal)
+    calls.deal_games(states, tables_of(edition), settings.players, every, seeds)
+    is_wanted = wanted[np.concatenate([settings.schedule.lineups(number, number + 1) for number in numbers])]
     counts = batch.move_counts[games]
     firsts = np.cumsum(batch.move_counts)[games] - counts
     wins, margins = batch.outcomes["win"][games], margins_of(batch.outcomes["points"][games, 0])

@@ -18,11 +18,11 @@ from ttr_sim._support.errors import AgentError, InputError, whole_number
 from ttr_sim.agents._internal import is_program
 from ttr_sim.league._batch import Batch, Forfeit, join
 from ttr_sim.league._decisions import decisions_in
-from ttr_sim.league._fixtures import keys_of
 from ttr_sim.league._results import LeagueTables
 from ttr_sim.league._schedule import Schedule
+from ttr_sim.league._settings import LeagueSettings
 from ttr_sim.league._tally import Tally
-from ttr_sim.league._terms import Terms
+from ttr_sim.league._workload import keys_of
 
 if TYPE_CHECKING:
     import pandas
@@ -43,14 +43,14 @@ class League(LeagueTables):
 
     def __init__(
         self,
-        terms: Terms,
+        settings: LeagueSettings,
         tally: Tally,
         kept: "Sequence[Batch | Part] | None",
         seconds: float,
         rules_version: int = RULES_VERSION,
     ) -> None:
-        super().__init__(terms.entrants, terms.edition, terms.players, tally)
-        self._terms = terms
+        super().__init__(settings.entrants, settings.edition, settings.players, tally)
+        self._settings = settings
         self._kept = kept
         self._rules_version = rules_version
         self.seconds = seconds
@@ -58,14 +58,14 @@ class League(LeagueTables):
     @property
     def seed(self) -> int:
         """What decided the deals and the bots' random streams."""
-        return self._terms.seed
+        return self._settings.seed
 
     @cached_property
     def rows(self) -> "pandas.DataFrame":
         """A row for each game and seat, as in the stored Parquet files."""
         from ttr_sim.league._store.rows import to_frame, to_rows
 
-        return to_frame(to_rows(join(list(batches_of(self))), self._terms))
+        return to_frame(to_rows(join(list(batches_of(self))), self._settings))
 
     @property
     def forfeits(self) -> list[Forfeit]:
@@ -86,12 +86,12 @@ class League(LeagueTables):
     def lineup(self, game: int) -> tuple[str, ...]:
         """The agent in each seat of a game."""
         game = self._checked(game)
-        return tuple(self.agents[agent] for agent in self._terms.schedule.lineups(game, game + 1)[0])
+        return tuple(self.agents[agent] for agent in self._settings.schedule.lineups(game, game + 1)[0])
 
     def deal(self, game: int) -> Game:
         """A game as it was before its first move."""
         self._require_same_rules()
-        number = self._checked(game) // self._terms.schedule.games_per_deal
+        number = self._checked(game) // self._settings.schedule.games_per_deal
         return Game(self.edition, self.players, int(deal_seeds(to_word(self.seed), np.array([number]))[0]))
 
     def moves(self, game: int) -> list[str]:
@@ -118,11 +118,11 @@ class League(LeagueTables):
         return (
             chunk
             for batch in batches_of(self, True)
-            for chunk in decisions_in(batch, self._terms, wanted, layout)
+            for chunk in decisions_in(batch, self._settings, wanted, layout)
         )
 
     def _require_moves(self) -> None:
-        if not self._terms.keep_moves:
+        if not self._settings.keep_moves:
             raise InputError(
                 "this league kept no moves; run it into a new folder with --keep-moves, or keep_moves=True"
             )
@@ -148,7 +148,7 @@ class League(LeagueTables):
             if label not in self.agents:
                 raise InputError(f"the league has no agent {label!r}; it has {', '.join(self.agents)}")
         seated = [(agents or {}).get(label) or self._own_agent(label) for label in labels]
-        deal = deal_seeds(to_word(self.seed), [game // self._terms.schedule.games_per_deal])
+        deal = deal_seeds(to_word(self.seed), [game // self._settings.schedule.games_per_deal])
         result = play_out(playing, seated, int(keys_of(deal, np.array([game]), self.players)[0]))
         if self._kept is not None:
             source = self._source_of(game)
@@ -173,7 +173,7 @@ class League(LeagueTables):
 
     def _seated_games(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for batch in batches_of(self):
-            yield batch.outcomes, self._terms.schedule.lineups(batch.start, batch.stop)
+            yield batch.outcomes, self._settings.schedule.lineups(batch.start, batch.stop)
 
     def _source_of(self, game: int) -> "Batch | Part":
         kept = self._sources()
@@ -202,4 +202,4 @@ def batches_of(league: League, with_moves: bool = False) -> Iterator[Batch]:
 
 
 def schedule_of(league: League) -> Schedule:
-    return league._terms.schedule
+    return league._settings.schedule

@@ -17,14 +17,14 @@ from ttr_sim._runner import Runner, enter
 from ttr_sim._support.errors import InputError, whole_number
 from ttr_sim._support.progress import progress_bar
 from ttr_sim.league._batch import Batch
-from ttr_sim.league._fixtures import Fixtures
 from ttr_sim.league._league import MAX_GAMES_HELD, League
 from ttr_sim.league._schedule import make_schedule
+from ttr_sim.league._settings import LeagueSettings
 from ttr_sim.league._sprt import Sprt
 from ttr_sim.league._store.manifest import MAX_GAMES, read_manifest
 from ttr_sim.league._summary import unfinished_warning
 from ttr_sim.league._tally import Tally
-from ttr_sim.league._terms import Terms
+from ttr_sim.league._workload import LeagueWorkload
 
 if TYPE_CHECKING:
     from ttr_sim.league._store.folder import Store
@@ -84,22 +84,31 @@ def run(
         games = DEFAULT_SPRT_GAMES if test else DEFAULT_GAMES
     deals = math.ceil(whole_number(games, "games", 1, MAX_GAMES // len(schedule.tables)) / players)
     total = deals * schedule.games_per_deal
-    terms = Terms(entrants, rules, schedule, seed, _checked_time(move_time), bool(keep_moves), test)
+    settings = LeagueSettings(
+        entrants, rules, schedule, seed, _checked_time(move_time), bool(keep_moves), test
+    )
     folder = None if out is None else _folder(out)
 
-    fixtures = Fixtures(rules, schedule, seed, terms.labels, terms.keep_moves, move_time is not None)
+    workload = LeagueWorkload(
+        rules, schedule, seed, settings.labels, settings.keep_moves, move_time is not None
+    )
     with ExitStack() as stack:
         runner = Runner(
-            fixtures, entrants, games=total, workers=workers, scheduler=scheduler, time_limit=terms.time_limit
+            workload,
+            entrants,
+            games=total,
+            workers=workers,
+            scheduler=scheduler,
+            time_limit=settings.time_limit,
         )
-        terms = replace(terms, entrants=stack.enter_context(runner).entrants)
+        settings = replace(settings, entrants=stack.enter_context(runner).entrants)
         store = None
         if folder is not None:
             from ttr_sim.league._store.folder import claim
 
-            store = stack.enter_context(claim(folder, terms, deals))
-        tally, held = _play(terms, total, runner, store, progress)
-    league = League(terms, tally, held if store is None else store.parts, time.perf_counter() - began)
+            store = stack.enter_context(claim(folder, settings, deals))
+        tally, held = _play(settings, total, runner, store, progress)
+    league = League(settings, tally, held if store is None else store.parts, time.perf_counter() - began)
     if warning := unfinished_warning(league):
         warnings.warn(warning, stacklevel=2)
     return league
@@ -128,14 +137,14 @@ def _folder(given: object) -> Path:
 
 
 def _play(
-    terms: Terms, total: int, runner: Runner, store: "Store | None", progress: bool
+    settings: LeagueSettings, total: int, runner: Runner, store: "Store | None", progress: bool
 ) -> tuple[Tally, list[Batch] | None]:
     """Returns the sums, and the games too if they have no store and are few enough to hold."""
-    tally = Tally(terms.schedule, terms.sprt)
-    held: list[Batch] | None = [] if store is None and (total <= MAX_GAMES_HELD or terms.sprt) else None
+    tally = Tally(settings.schedule, settings.sprt)
+    held: list[Batch] | None = [] if store is None and (total <= MAX_GAMES_HELD or settings.sprt) else None
     failing: set[str] = set()
     with progress_bar(total, "games", progress) as advance:
-        for batch, is_new in _in_order(terms, total, runner, store):
+        for batch, is_new in _in_order(settings, total, runner, store):
             batch = tally.add(batch)
             if store is not None and is_new:
                 store.add(batch)
@@ -156,15 +165,15 @@ def _play(
 
 
 def _in_order(
-    terms: Terms, total: int, runner: Runner, store: "Store | None"
+    settings: LeagueSettings, total: int, runner: Runner, store: "Store | None"
 ) -> Iterator[tuple[Batch, bool]]:
     """Every batch of the league, from the store if it is there, and whether it was played just now."""
     reached = 0
     for part in [*(part for part in (store.parts if store else []) if part.start < total), None]:
-        for stint in runner.play(reached, part.start if part else total):
-            yield replace(stint.result, timings=stint.timings), True
+        for task in runner.play(reached, part.start if part else total):
+            yield replace(task.result, timings=task.timings), True
         if part:
-            yield part.read(terms.players).before(total), False
+            yield part.read(settings.players).before(total), False
             reached = part.stop
 
 
@@ -178,23 +187,23 @@ def load(folder: str | os.PathLike[str]) -> League:
 
     began = time.perf_counter()
     path = _folder(folder)
-    manifest, terms = read_manifest(path)
-    tally = Tally(terms.schedule, terms.sprt)
+    manifest, settings = read_manifest(path)
+    tally = Tally(settings.schedule, settings.sprt)
     parts = find_parts(path)
     reached = 0
     cure = "run the league's command again to play them"
     for part in parts:
         if part.start != reached:
             raise InputError(f"{path} lacks games {reached} to {part.start - 1}; {cure}")
-        if damaged := part.damaged_file(terms):
+        if damaged := part.damaged_file(settings):
             raise InputError(
                 f"{damaged} is damaged or missing, with games {part.start} to {part.stop - 1}; {cure}"
             )
-        tally.add(part.read(terms.players))
+        tally.add(part.read(settings.players))
         reached = part.stop
-    total = manifest["deals"] * terms.schedule.games_per_deal
+    total = manifest["deals"] * settings.schedule.games_per_deal
     if not tally.deals:
         raise InputError(f"{path} holds no whole deal of its {total:,} games yet; {cure}")
     if reached < total and not tally.settled:
         warnings.warn(f"{path} is unfinished: it holds {reached:,} of {total:,} games", stacklevel=2)
-    return League(terms, tally, parts, time.perf_counter() - began, manifest["rules_version"])
+    return League(settings, tally, parts, time.perf_counter() - began, manifest["rules_version"])

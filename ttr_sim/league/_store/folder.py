@@ -10,9 +10,9 @@ from pathlib import Path
 from ttr_sim._support.errors import InputError
 from ttr_sim._support.files import LOCK, UNFINISHED, locked, write_whole
 from ttr_sim.league._batch import Batch, join
+from ttr_sim.league._settings import LeagueSettings
 from ttr_sim.league._store.manifest import MANIFEST, describe, differences, read_manifest, version_differences
 from ttr_sim.league._store.parts import FORFEITS, GAMES, MOVES, Part, part_at, write_part
-from ttr_sim.league._terms import Terms
 
 PART_GAMES, PART_MOVES, PART_FORFEITS = 1 << 17, 1 << 23, 1 << 10
 # A part is also written once play has gone on for this share of the run so far, within these limits.
@@ -23,9 +23,9 @@ _HARMLESS = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"
 class Store:
     """Appends batches to a folder that `claim` has checked. `parts` are the sound ones, in order."""
 
-    def __init__(self, folder: Path, terms: Terms, parts: list[Part]) -> None:
+    def __init__(self, folder: Path, settings: LeagueSettings, parts: list[Part]) -> None:
         self.parts = parts
-        self._folder, self._terms = folder, terms
+        self._folder, self._settings = folder, settings
         self._pending: list[Batch] = []
         self._began = self._written = time.monotonic()
 
@@ -51,7 +51,7 @@ class Store:
         self._written = time.monotonic()
         if pending:
             try:
-                part = write_part(self._folder, join(pending), self._terms)
+                part = write_part(self._folder, join(pending), self._settings)
             except OSError as error:
                 cause = f"cannot write to {self._folder} ({error.strerror or error})"
                 raise OSError(
@@ -61,13 +61,13 @@ class Store:
 
 
 @contextmanager
-def claim(folder: Path, terms: Terms, deals: int) -> Iterator[Store]:
+def claim(folder: Path, settings: LeagueSettings, deals: int) -> Iterator[Store]:
     """Hold a folder for one run. It is left untouched unless it is empty or holds this same league."""
-    _check(folder, terms)
+    _check(folder, settings)
     with locked(folder):
-        if deals > _check(folder, terms):  # again, now that nobody else can write
-            write_whole(folder / MANIFEST, _layout(describe(terms, deals)))
-        store = Store(folder, terms, _repair(folder, terms))
+        if deals > _check(folder, settings):  # again, now that nobody else can write
+            write_whole(folder / MANIFEST, _layout(describe(settings, deals)))
+        store = Store(folder, settings, _repair(folder, settings))
         try:
             yield store
         except BaseException:
@@ -91,7 +91,7 @@ def _contents(folder: Path) -> list[Path]:
     )
 
 
-def _check(folder: Path, terms: Terms) -> int:
+def _check(folder: Path, settings: LeagueSettings) -> int:
     """Refuse a folder that is not this league's. Returns the deals that its manifest asks for, if any."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; a league is stored in a folder")
@@ -103,9 +103,9 @@ def _check(folder: Path, terms: Terms) -> int:
             )
         return 0
     manifest, stored = read_manifest(folder)
-    if found := list(differences(stored, terms)):
+    if found := list(differences(stored, settings)):
         raise InputError(f"{folder} holds another league: {'; '.join(found)}. Choose another folder")
-    if found := list(version_differences(manifest, terms)):
+    if found := list(version_differences(manifest, settings)):
         raise InputError(
             f"this ttr-sim would play other games than those in {folder}: {'; '.join(found)}. "
             f"Resume it with ttr-sim {manifest['package_version']}, or choose another folder"
@@ -128,11 +128,11 @@ def find_parts(folder: Path) -> list[Part]:
     return parts
 
 
-def _repair(folder: Path, terms: Terms) -> list[Part]:
+def _repair(folder: Path, settings: LeagueSettings) -> list[Part]:
     """Remove damaged parts, and the files that a killed run left with no rows. Returns the sound parts."""
     sound = []
     for part in find_parts(folder):
-        if damaged := part.damaged_file(terms):
+        if damaged := part.damaged_file(settings):
             again = f"games {part.start} to {part.stop - 1} will be played again"
             warnings.warn(f"{damaged} is damaged or missing; {again}", stacklevel=1)
             part.path.unlink()

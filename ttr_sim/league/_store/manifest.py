@@ -20,8 +20,8 @@ from ttr_sim._support.errors import InputError, whole_number
 from ttr_sim._support.text import read_json
 from ttr_sim.agents._internal import BUILT_IN
 from ttr_sim.league._schedule import Schedule
+from ttr_sim.league._settings import LeagueSettings
 from ttr_sim.league._sprt import Sprt
-from ttr_sim.league._terms import Terms
 
 MANIFEST = "manifest.json"
 FORMAT = "ttr-sim league"
@@ -37,36 +37,36 @@ _VERSION_1_KEYS = (
 )
 
 
-def describe(terms: Terms, deals: int) -> dict[str, Any]:
-    versions = _bot_versions(terms)
+def describe(settings: LeagueSettings, deals: int) -> dict[str, Any]:
+    versions = _bot_versions(settings)
     return {
         "format": FORMAT,
-        "version": stored_version(terms.edition),
+        "version": stored_version(settings.edition),
         "package_version": version.VERSION,
         "rules_version": RULES_VERSION,
         "bots_version": max(versions.values(), default=1),  # which is all that the first release reads
         "bot_versions": versions,
-        "seed": terms.seed,
+        "seed": settings.seed,
         "deals": deals,
-        "players": terms.players,
+        "players": settings.players,
         "agents": [
             {"label": each.label, "spec": each.spec, "sha256": each.digest, "files": _shortened(each.files)}
-            for each in terms.entrants
+            for each in settings.entrants
         ],
-        "move_time": terms.move_time,
-        "keep_moves": terms.keep_moves,
-        "sprt": None if terms.sprt is None else asdict(terms.sprt),
-        "tables": [list(table) for table in terms.schedule.tables],
-        "edition": terms.edition.name,
+        "move_time": settings.move_time,
+        "keep_moves": settings.keep_moves,
+        "sprt": None if settings.sprt is None else asdict(settings.sprt),
+        "tables": [list(table) for table in settings.schedule.tables],
+        "edition": settings.edition.name,
         "rules": {
-            key: list(v) if isinstance(v, tuple) else v for key, v in stored_rules(terms.edition).items()
+            key: list(v) if isinstance(v, tuple) else v for key, v in stored_rules(settings.edition).items()
         },
-        "board": terms.edition.board.to_dict(),
+        "board": settings.edition.board.to_dict(),
     }
 
 
-def _bot_versions(terms: Terms) -> dict[str, Any]:
-    return {each.built_in: each.version for each in terms.entrants if each.built_in}
+def _bot_versions(settings: LeagueSettings) -> dict[str, Any]:
+    return {each.built_in: each.version for each in settings.entrants if each.built_in}
 
 
 def _shortened(files: Mapping[str, str]) -> dict[str, str]:
@@ -74,8 +74,8 @@ def _shortened(files: Mapping[str, str]) -> dict[str, str]:
     return {path.removeprefix(f"{Path.cwd()}{os.sep}"): digest for path, digest in files.items()}
 
 
-def read_manifest(folder: Path) -> tuple[dict[str, Any], Terms]:
-    """The manifest, and the terms in it. Their agents cannot be built."""
+def read_manifest(folder: Path) -> tuple[dict[str, Any], LeagueSettings]:
+    """The manifest, and the settings in it. Their agents cannot be built."""
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"{folder} holds no league: it has no {MANIFEST}; a tournament's --out makes one")
@@ -89,11 +89,11 @@ def read_manifest(folder: Path) -> tuple[dict[str, Any], Terms]:
     try:
         if missing := [key for key in _VERSION_1_KEYS if key not in manifest]:
             raise KeyError(missing[0])
-        terms = _terms_in(manifest)
+        settings = _settings_in(manifest)
     except (KeyError, TypeError, ValueError, IndexError) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is damaged: {problem}") from None
-    return manifest, terms
+    return manifest, settings
 
 
 def _entrant_in(agent: dict[str, Any], manifest: dict[str, Any]) -> Entrant:
@@ -106,7 +106,7 @@ def _entrant_in(agent: dict[str, Any], manifest: dict[str, Any]) -> Entrant:
     )
 
 
-def _terms_in(manifest: dict[str, Any]) -> Terms:
+def _settings_in(manifest: dict[str, Any]) -> LeagueSettings:
     manifest["bot_versions"] = dict(manifest.get("bot_versions", {}))
     entrants = tuple(_entrant_in(agent, manifest) for agent in manifest["agents"])
     edition = edition_from_dict(manifest)
@@ -118,7 +118,7 @@ def _terms_in(manifest: dict[str, Any]) -> Terms:
     if not tables or any(not len(table) == len(set(table)) == players for table in tables):
         raise ValueError(f"each table must seat {players} agents")
     whole_number(manifest["deals"], "deals", 1, MAX_GAMES)
-    return Terms(
+    return LeagueSettings(
         entrants,
         edition,
         Schedule(len(entrants), tables),
@@ -134,7 +134,7 @@ def changed(name: str, there: Any, here: Any) -> Iterator[str]:
         yield f"{name} is {there!r} there and {here!r} here"
 
 
-def version_differences(manifest: dict[str, Any], new: Terms) -> Iterator[str]:
+def version_differences(manifest: dict[str, Any], new: LeagueSettings) -> Iterator[str]:
     """Why this release would play other games than the one that wrote a manifest."""
     yield from changed("rules_version", manifest["rules_version"], RULES_VERSION)
     for name, current in _bot_versions(new).items():
@@ -142,7 +142,7 @@ def version_differences(manifest: dict[str, Any], new: Terms) -> Iterator[str]:
         yield from changed(f"the version of {name}", stored, current)
 
 
-def differences(stored: Terms, new: Terms) -> Iterator[str]:
+def differences(stored: LeagueSettings, new: LeagueSettings) -> Iterator[str]:
     """How a stored league differs from a new one. A rule that its manifest lacks has its printed value."""
     for name in ("seed", "players", "move_time", "keep_moves", "sprt"):
         yield from changed(name, getattr(stored, name), getattr(new, name))

@@ -18,8 +18,8 @@ import pyarrow.parquet as pq
 from ttr_sim._support.errors import InputError
 from ttr_sim._support.files import write_whole
 from ttr_sim.league._batch import Batch, Forfeit
+from ttr_sim.league._settings import LeagueSettings
 from ttr_sim.league._store.rows import to_bonuses, to_move_rows, to_moves, to_outcomes, to_rows
-from ttr_sim.league._terms import Terms
 
 GAMES, MOVES, FORFEITS = "games", "moves", "forfeits"
 PART_NAME = re.compile(r"(\d{12})-(\d{12})-([0-9a-f]{8})\.(?:parquet|jsonl)")
@@ -45,11 +45,11 @@ class Part:
         """Its files of moves and forfeits."""
         return {kind: self.path.parent.parent / kind / name for kind, name in self._notes()["files"].items()}
 
-    def damaged_file(self, terms: Terms) -> Path | None:
+    def damaged_file(self, settings: LeagueSettings) -> Path | None:
         """The first of its files that is damaged or missing. A part of another league is refused."""
         if not _is_sound(self.path):
             return self.path
-        if self._notes()["league"] != terms.identity:
+        if self._notes()["league"] != settings.identity:
             raise InputError(
                 f"{self.path} does not match the manifest, which was edited or is another league's"
             )
@@ -116,7 +116,7 @@ def _parquet(table: Any, notes: dict[str, Any], group: int | None = None) -> Any
     return sink.getvalue()
 
 
-def write_part(folder: Path, batch: Batch, terms: Terms) -> Part:
+def write_part(folder: Path, batch: Batch, settings: LeagueSettings) -> Part:
     def save(kind: str, content: Any, suffix: str) -> Path:
         write_whole(path := folder / kind / _name(batch.start, batch.stop, content, suffix), content)
         return path
@@ -127,5 +127,5 @@ def write_part(folder: Path, batch: Batch, terms: Terms) -> Part:
     if batch.forfeits:
         lines = "".join(map(_forfeit_line, batch.forfeits))
         files[FORFEITS] = save(FORFEITS, lines.encode(), ".jsonl").name
-    notes = {"league": terms.identity, "files": files, "timings": batch.timings.tolist()}
-    return Part(batch.start, batch.stop, save(GAMES, _parquet(to_rows(batch, terms), notes), ".parquet"))
+    notes = {"league": settings.identity, "files": files, "timings": batch.timings.tolist()}
+    return Part(batch.start, batch.stop, save(GAMES, _parquet(to_rows(batch, settings), notes), ".parquet"))

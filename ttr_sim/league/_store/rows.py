@@ -13,7 +13,7 @@ from ttr_sim._core.layout import NONE
 from ttr_sim._editions import bonuses_of
 from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Batch, outcome_dtype
 from ttr_sim.league._bonuses import bonus_column
-from ttr_sim.league._terms import Terms
+from ttr_sim.league._settings import LeagueSettings
 
 
 def _column(values: np.ndarray) -> Any:
@@ -31,10 +31,10 @@ def _words(choices: tuple[str, ...], indices: np.ndarray) -> Any:
     return pa.DictionaryArray.from_arrays(_column(indices.astype(np.int32)), listed["words"].chunk(0).values)
 
 
-def _bonus_columns(batch: Batch, terms: Terms) -> dict[str, Any]:
+def _bonus_columns(batch: Batch, settings: LeagueSettings) -> dict[str, Any]:
     if batch.bonuses is None:
         return {}
-    names = [bonus_column(bonus.name) for bonus in bonuses_of(terms.edition)]
+    names = [bonus_column(bonus.name) for bonus in bonuses_of(settings.edition)]
     return {name: _column(batch.bonuses[:, place]) for place, name in enumerate(names)}
 
 
@@ -45,18 +45,18 @@ def to_bonuses(rows: Any, players: int) -> np.ndarray | None:
     return np.stack(columns, axis=1) if columns else None
 
 
-def to_rows(batch: Batch, terms: Terms) -> Any:
+def to_rows(batch: Batch, settings: LeagueSettings) -> Any:
     outcomes = batch.outcomes
-    players = terms.players
+    players = settings.players
     games = np.repeat(np.arange(batch.start, batch.stop), players)
     seats = np.arange(players, dtype=np.int32)
     points = {name: _column(outcomes["points"][:, column]) for column, name in enumerate(POINT_COLUMNS)}
     return pa.table(
         {
             "game": _column(games),
-            "deal": _column(games // terms.schedule.games_per_deal),
+            "deal": _column(games // settings.schedule.games_per_deal),
             "seat": _column(np.tile(seats, len(batch))),
-            "agent": _words(terms.labels, terms.schedule.lineups(batch.start, batch.stop)),
+            "agent": _words(settings.labels, settings.schedule.lineups(batch.start, batch.stop)),
             "score": points.pop("score"),
             "win": _column(outcomes["win"]),
             "ended_by": _words(ENDINGS, np.repeat(outcomes["ended_by"], players)),
@@ -64,7 +64,7 @@ def to_rows(batch: Batch, terms: Terms) -> Any:
             "turns": _column(np.repeat(outcomes["turns"], players)),
             "forfeited": _column(outcomes["forfeit"][:, None] == seats),
             "approximate": _column(np.repeat(outcomes["approximate"], players)),
-            **_bonus_columns(batch, terms),
+            **_bonus_columns(batch, settings),
         }
     )
 

@@ -1,4 +1,4 @@
-"""A league's games, as a programme for the runner."""
+"""A league's games, as a workload for the runner."""
 
 from dataclasses import dataclass
 
@@ -15,12 +15,12 @@ TIMED_EVERY = 64  # deals
 
 
 def keys_of(seeds: np.ndarray, games: np.ndarray, players: int) -> np.ndarray:
-    """What the agents of each game draw from. Each rotation of a deal has its own."""
+    """The seed of the agents' random streams in each game. Each rotation of a deal has its own."""
     return deal_seeds(seeds, FIRST_KEY + games % players)
 
 
 @dataclass(frozen=True)
-class Fixtures:
+class LeagueWorkload:
     edition: Edition
     schedule: Schedule
     seed: int

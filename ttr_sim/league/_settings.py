@@ -12,7 +12,7 @@ from ttr_sim.league._sprt import Sprt
 
 
 @dataclass(frozen=True)
-class Terms:
+class LeagueSettings:
     entrants: tuple[Entrant, ...]
     edition: Edition
     schedule: Schedule

@@ -1,4 +1,4 @@
-"""The memory that jobs are played in. A job is one game: its start, and who sits where."""
+"""Jobs, and the buffer that they are played in. A job is one game: its start, and who sits where."""
 
 import mmap
 from itertools import accumulate
@@ -28,32 +28,35 @@ JOB = layout(
     ("done", "?"),  # it has been played in a batch
     ("move_count", "i4"),
 )
-LEDGER = layout(
+PROGRESS = layout(
     *[(name, "i8") for name in ("players", "job_count", "clock")],
     ("set_up", "?"),  # job n is played in game n, which is ready; otherwise each is dealt in game 0
     ("job", "i8"),  # those before this one are scored
     ("begun", "?"),
     ("in_python", "?"),  # the job has agents that are still to be told of its end
-    ("weighing", "?"),  # whether to note how much memory each call takes
+    ("tracks_memory", "?"),  # whether to note how much memory each call takes
     *[(name, "i8", MAX_SEATS) for name in ("growth", "greatest_growth")],  # bytes, in all and in one call
-    ("thinker", "i8"),  # the seat whose Python code is running, or NONE
-    ("deadline", "f8"),  # for the thinker, by `time.monotonic`
-    ("rng", "u8", 6),  # the state of the thinker's generator, as it was called
+    ("timed_seat", "i8"),  # the seat whose Python code is running, or NONE
+    ("deadline", "f8"),  # for that seat, by `time.monotonic`
+    ("rng", "u8", 6),  # the state of that seat's generator, as it was called
     *[(name, "i8", MAX_AGENTS) for name in ("nanoseconds", "timed_moves")],
     ("move_count", "i8"),
     ("moves", "i2", MOVE_ROOM),
 )
 Job: TypeAlias = Annotated[Any, record_of(JOB)]
 Jobs: TypeAlias = Annotated[Any, array_of(JOB)]
-Ledger: TypeAlias = Annotated[Any, record_of(LEDGER)]
-Ledgers: TypeAlias = Annotated[Any, array_of(LEDGER)]
+Progress: TypeAlias = Annotated[Any, record_of(PROGRESS)]
+ProgressArray: TypeAlias = Annotated[Any, array_of(PROGRESS)]
 
-_ARRAYS = ((LEDGER, 1), (JOB, MAX_JOBS), (STATE, MAX_SET_UP), (SCORE, MAX_JOBS))
+_ARRAYS = ((PROGRESS, 1), (JOB, MAX_JOBS), (STATE, MAX_SET_UP), (SCORE, MAX_JOBS))
 *_STARTS, _SIZE = accumulate((kind.itemsize * count // _ALIGNMENT + 1 for kind, count in _ARRAYS), initial=0)
 
 
-class Desk:
-    """In a file at `path`, its arrays are shared between processes, and outlast the one that plays."""
+class JobBuffer:
+    """The arrays that one worker plays in: the jobs, their games and scores, and the `progress` through them.
+
+    With a `path` they are mapped from that file, so two processes share them, and they outlast the one that plays.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
         if path is None:
@@ -63,24 +66,26 @@ class Desk:
                 file.write(bytes(_SIZE * _ALIGNMENT - file.tell()))  # so that a full disk fails now
                 file.flush()
                 memory = mmap.mmap(file.fileno(), 0)
-        self.ledgers, self.jobs, self.states, self.scores = (
+        self.progress_array, self.jobs, self.states, self.scores = (
             np.frombuffer(memory, kind, count, start * _ALIGNMENT)
             for (kind, count), start in zip(_ARRAYS, _STARTS, strict=True)
         )
-        self.ledger = self.ledgers[0]
-        self.columns = {name: self.ledgers[name] for name in LEDGER.names or ()}  # quicker, for each move
+        self.progress = self.progress_array[0]
+        self.fields = {
+            name: self.progress_array[name] for name in PROGRESS.names or ()
+        }  # quicker, for each move
 
     def lineup(self) -> list[int]:
-        """Of the job in progress."""
-        return self.jobs["lineup"][self.ledger["job"], : self.ledger["players"]].tolist()
+        """The entrant in each seat of the job in progress."""
+        return self.jobs["lineup"][self.progress["job"], : self.progress["players"]].tolist()
 
     def game(self, edition: Edition) -> Game:
         """The game in progress, and not a copy of it."""
-        place = self.ledger["job"] if self.ledger["set_up"] else 0
+        place = self.progress["job"] if self.progress["set_up"] else 0
         return game_in(self.states[place : place + 1], edition)
 
     def note_move(self, action: int) -> None:
-        columns = self.columns
-        columns["moves"][0, columns["move_count"][0]] = action
-        columns["move_count"][0] += 1
-        self.jobs["move_count"][columns["job"][0]] += 1
+        fields = self.fields
+        fields["moves"][0, fields["move_count"][0]] = action
+        fields["move_count"][0] += 1
+        self.jobs["move_count"][fields["job"][0]] += 1

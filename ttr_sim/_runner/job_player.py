@@ -1,4 +1,4 @@
-"""Playing the jobs on a desk. Kernels do what they can, and the agents that need Python are asked in turn."""
+"""Playing the jobs on a buffer. Kernels do what they can, and the agents that need Python are asked in turn."""
 
 import gc
 import mmap
@@ -17,9 +17,9 @@ from ttr_sim._editions import Edition, actions_of, tables_of
 from ttr_sim._game import Game, score
 from ttr_sim._jit import NANOSECONDS, clock_address
 from ttr_sim._runner import stopwatch, table
-from ttr_sim._runner.desk import Desk
 from ttr_sim._runner.entrants import Entrant
 from ttr_sim._runner.examining import first_agent
+from ttr_sim._runner.jobs import JobBuffer
 from ttr_sim._runner.lockstep import Lockstep, fit_for_lockstep
 from ttr_sim._runner.playing import GAME_OVER, NEW_GAME, PYTHON_TO_MOVE, play_jobs
 from ttr_sim._runner.stopwatch import HANG_SECONDS, OutOfTime, Stopwatch, too_slow
@@ -44,7 +44,7 @@ _OWN_FILES = (__file__, stopwatch.__file__, table.__file__)
 
 
 class Fault(Exception):
-    """What a user's agent did wrong. The desk still has the game as it was."""
+    """What a user's agent did wrong. The buffer still has the game as it was."""
 
     def __init__(self, seat: int, cause: str, message: str, traceback: str = "") -> None:
         super().__init__(seat, cause, message, traceback)
@@ -53,20 +53,20 @@ class Fault(Exception):
 class _TimedTable(Table):
     """The table of the job in progress. What a user's agent does wrong is raised as a `Fault`."""
 
-    def __init__(self, dealer: "Dealer", edition: Edition) -> None:
+    def __init__(self, player: "JobPlayer", edition: Edition) -> None:
         self._edition = edition
-        self._lineup = dealer.desk.lineup()
-        self._dealer = dealer
-        super().__init__([dealer.agents[entrant] for entrant in self._lineup], dealer.seats)
+        self._lineup = player.buffer.lineup()
+        self._player = player
+        super().__init__([player.agents[entrant] for entrant in self._lineup], player.seats)
 
     def _is_trusted(self, seat: int) -> bool:
-        return self._dealer.entrants[self._lineup[seat]].built_in is not None
+        return self._player.entrants[self._lineup[seat]].built_in is not None
 
     def call(self, seat: int, name: str, *arguments: Any) -> Any:
-        ledger, watch = self._dealer.desk.columns, self._dealer.stopwatch
+        progress, watch = self._player.buffer.fields, self._player.stopwatch
         trusted = self._is_trusted(seat)
-        ledger["rng"][0] = state_of(arguments[-1]) if name in ("act", ALONE) else 0
-        size = memory_size() if ledger["weighing"][0] else 0
+        progress["rng"][0] = state_of(arguments[-1]) if name in ("act", ALONE) else 0
+        size = memory_size() if progress["tracks_memory"][0] else 0
         try:
             try:
                 watch.start(NONE if trusted else seat)
@@ -75,15 +75,15 @@ class _TimedTable(Table):
                     answer = self._read(answer)
             finally:
                 seconds = watch.stop()
-                ledger["nanoseconds"][0, self._lineup[seat]] += int(seconds * NANOSECONDS)
+                progress["nanoseconds"][0, self._lineup[seat]] += int(seconds * NANOSECONDS)
         except BaseException as error:
             if trusted:
                 raise
             raise _fault_for(seat, error, watch.limit) from None
         if size:
             growth = memory_size() - size
-            ledger["growth"][0, seat] += growth
-            ledger["greatest_growth"][0, seat] = max(growth, ledger["greatest_growth"][0, seat])
+            progress["growth"][0, seat] += growth
+            progress["greatest_growth"][0, seat] = max(growth, progress["greatest_growth"][0, seat])
         if seconds > watch.limit and not trusted:
             raise Fault(seat, "time", too_slow(watch.limit))
         return answer
@@ -96,8 +96,8 @@ class _TimedTable(Table):
 
     def move(self, game: Game) -> None:
         seat = game.seat
-        desk = self._dealer.desk
-        desk.columns["timed_moves"][0, self._lineup[seat]] += 1
+        buffer = self._player.buffer
+        buffer.fields["timed_moves"][0, self._lineup[seat]] += 1
         answer = self.ask(game, ALONE if is_batched(self.agents[seat]) else "act")
         try:
             if isinstance(answer, IllegalActionError):
@@ -109,7 +109,7 @@ class _TimedTable(Table):
             raise Fault(
                 seat, "illegal_action", str(error), "".join(traceback.format_exception_only(error))
             ) from None
-        desk.note_move(answer)
+        buffer.note_move(answer)
 
 
 def _fault_for(seat: int, error: BaseException, time_limit: float) -> Fault:
@@ -142,32 +142,40 @@ def _traceback(error: BaseException) -> str:
     return "".join(report.format())
 
 
-class Dealer:
-    """One worker's agents, at its desk."""
+class JobPlayer:
+    """One worker's agents, at its buffer."""
 
-    def __init__(self, entrants: Sequence[Entrant], desk: Desk, time_limit: float) -> None:
+    def __init__(self, entrants: Sequence[Entrant], buffer: JobBuffer, time_limit: float) -> None:
         self.entrants = entrants
-        self.desk = desk
+        self.buffer = buffer
         self.agents = list(map(first_agent, entrants))
         self.seats = np.zeros(MAX_SEATS, SEAT)
-        self.stopwatch = Stopwatch(desk, time_limit)
+        self.stopwatch = Stopwatch(buffer, time_limit)
         self._closed = False
-        desk.ledger["clock"] = clock_address()
+        buffer.progress["clock"] = clock_address()
 
     def play(self, edition: Edition) -> None:
-        """Play until the jobs are done or the desk has no room for moves.
+        """Play until the jobs are done or the buffer has no room for moves.
 
         Raises:
             Fault: If a user's agent fails.
         """
-        desk = self.desk
+        buffer = self.buffer
         records = seat_records(self.agents, edition)
-        arrays = desk.ledgers, desk.jobs, desk.states, desk.scores, tables_of(edition), records, self.seats
+        arrays = (
+            buffer.progress_array,
+            buffer.jobs,
+            buffer.states,
+            buffer.scores,
+            tables_of(edition),
+            records,
+            self.seats,
+        )
         bots = bot_addresses(bots_at(records))
         while not self._closed:
             status = play_jobs(*arrays, bots)
             if status == NEW_GAME:
-                self._game = desk.game(edition)
+                self._game = buffer.game(edition)
                 self._table = _TimedTable(self, edition)
                 self._table.reset()
             elif status == PYTHON_TO_MOVE:
@@ -182,13 +190,13 @@ class Dealer:
 
         The jobs that end are scored and marked `done`. The others are left as they were, to be played one by one.
         """
-        desk, ledger = self.desk, self.desk.ledger
-        jobs, players = desk.jobs[: ledger["job_count"]], int(ledger["players"])
+        buffer, progress = self.buffer, self.buffer.progress
+        jobs, players = buffer.jobs[: progress["job_count"]], int(progress["players"])
         lineups = jobs["lineup"][:, :players]
         chosen = np.flatnonzero(fit_for_lockstep(self.agents, lineups))
         states = np.empty(len(chosen), STATE)
-        if ledger["set_up"]:
-            calls.copy_games(desk.states, chosen, states)
+        if progress["set_up"]:
+            calls.copy_games(buffer.states, chosen, states)
         else:
             calls.deal_games(
                 states, tables_of(edition), players, np.arange(len(chosen)), jobs["seed"][chosen]
@@ -209,15 +217,15 @@ class Dealer:
         moves = [np.empty(0, np.int16)] * len(jobs)
         for place in lockstep.finished():
             moves[chosen[place]] = lockstep.moves_of(place)
-            if ledger["set_up"]:
-                calls.copy_game(states, place, desk.states, int(chosen[place]))
-        desk.scores[chosen] = score(states, edition)
+            if progress["set_up"]:
+                calls.copy_game(states, place, buffer.states, int(chosen[place]))
+        buffer.scores[chosen] = score(states, edition)
         jobs["done"][chosen[lockstep.finished()]] = True
         return moves
 
     def _call_in_time(self, entrant: int, name: str, *arguments: Any) -> Any:
         """A batch has the time of all its moves together, up to a minute."""
-        ledger, watch = self.desk.columns, self.stopwatch
+        progress, watch = self.buffer.fields, self.stopwatch
         moves = len(arguments[0]) if name == "act_batch" else 0
         limit = watch.limit
         watch.limit = max(limit, min(moves * limit, HANG_SECONDS))
@@ -229,8 +237,8 @@ class Dealer:
                 too_slow(watch.limit) if isinstance(error, OutOfTime) else describe_failure(error)
             ) from None
         finally:
-            ledger["nanoseconds"][0, entrant] += int(watch.stop() * NANOSECONDS)
-            ledger["timed_moves"][0, entrant] += moves
+            progress["nanoseconds"][0, entrant] += int(watch.stop() * NANOSECONDS)
+            progress["timed_moves"][0, entrant] += moves
             watch.limit = limit
 
     def rebuild(self, entrant: int) -> None:
