@@ -1,11 +1,13 @@
 """Reinforcement-learning environments. See docs/environments.md and docs/observations.md."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ttr_sim._editions import Edition
 from ttr_sim._observations import ObservationLayout, observation_layout
 from ttr_sim._support.extras import require
 from ttr_sim.env._forfeits import IgnoredMaskWarning
+from ttr_sim.env._sampler import EditionChoice
 from ttr_sim.env._single import TicketToRideEnv
 from ttr_sim.env._vector import TicketToRideVectorEnv
 
@@ -21,7 +23,9 @@ __all__ = [
 ]
 
 
-def pettingzoo_env(edition: str | Edition = "usa", players: int | None = None, **arguments: Any) -> Any:
+def pettingzoo_env(
+    edition: EditionChoice = "usa", players: int | Sequence[int] | None = None, **arguments: Any
+) -> Any:
     """A PettingZoo `AECEnv`, with the agents `player_0`, `player_1` and so on.
 
     It takes the arguments of `TicketToRideEnv`, but for those that choose opponents and a seat.
@@ -40,7 +44,7 @@ def openspiel_game(edition: str | Edition = "usa", players: int = 2) -> Any:
     return load_game(edition, players)
 
 
-def sb3_vec_env(num_envs: int, edition: str | Edition = "usa", **arguments: Any) -> Any:
+def sb3_vec_env(num_envs: int, edition: EditionChoice = "usa", **arguments: Any) -> Any:
     """A `VecEnv` that SB3's `MaskablePPO` takes as it is. The arguments are those of `TicketToRideEnv`."""
     require("stable_baselines3", "sb3", "sb3_vec_env")
     from ttr_sim.env._sb3 import TicketToRideVecEnv

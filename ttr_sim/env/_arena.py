@@ -1,8 +1,8 @@
-"""Games in slots, with their opponents. Every environment, and the trainer, is a thin layer over this."""
+"""A batch of games with their opponents. Every environment is a thin layer over it."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -10,24 +10,17 @@ from gymnasium.error import ResetNeeded
 
 from ttr_sim._core import calls
 from ttr_sim._core.layout import NONE, OVER, STATE
-from ttr_sim._editions import Edition, checked_players, edition_to_dict, tables_of
-from ttr_sim._game import Game, copy_of, deal_seeds, states_of
-from ttr_sim._observations import Observer, layout_for, scheme_name
-from ttr_sim._support.errors import (
-    InputError,
-    PositionError,
-    suggestion,
-    whole_number,
-)
-from ttr_sim.agents._internal import (
-    bot_addresses,
-)
+from ttr_sim._editions import edition_to_dict, tables_of
+from ttr_sim._game import Game, copy_of, deal_seeds, refusal_of, states_of
+from ttr_sim._support.errors import IllegalActionError, InputError, PositionError, suggestion, whole_number
+from ttr_sim.agents._internal import bot_addresses
 from ttr_sim.env import _kernels as kernels
 from ttr_sim.env._forfeits import forfeit_rewards
+from ttr_sim.env._observers import Groups, SlotObserver
 from ttr_sim.env._opponents import Opponents
+from ttr_sim.env._sampler import GameKind, GameSampler
 from ttr_sim.env._threads import ThreadGuard, ThreadPool
 
-MAX_SLOTS = 65_536  # about 1.5 GiB with two players
 MAX_THREADS = 256
 
 
@@ -35,93 +28,110 @@ class Arena:
     """Slots that each play one game after another.
 
     Args:
-        rivals: For each place after the learner, the entrants that may sit there. None is the caller.
+        rivals: For each seat after the learner's, the agents that may sit there. None is the caller.
         seat: The learner's seat, or None to draw it for each game.
 
     Attributes:
         slots: A `SLOT` record for each slot, which the next call overwrites.
-        observations, masks: New arrays after each `step`, unless it is told not to `renew` them.
+        started: Whether every slot has a game that can be stepped.
     """
 
     def __init__(
         self,
-        edition: Edition,
+        sampler: GameSampler,
+        observer: SlotObserver,
         count: int,
         rivals: Sequence[Sequence[Any]],
         seat: int | None = None,
         reward: str = "win",
         skip_forced: bool = False,
-        extended: bool = False,
     ) -> None:
-        self.edition = edition
-        self.players = checked_players(edition, len(rivals) + 1)
-        self.count = whole_number(count, "the number of environments", 1, MAX_SLOTS)
-        self.seat = None if seat is None else whole_number(seat, "seat", 0, self.players - 1)
-        self.layout = layout_for(edition, self.players, scheme_name(extended))
-        self._setup = np.zeros(1, kernels.SETUP)
-        self._setup["players"] = self.players
-        self._setup["skip_forced"] = bool(skip_forced)
+        self.sampler, self.observer, self.count = sampler, observer, count
+        self.max_players = max(sampler.player_counts)
+        self._seat = self._checked_seat(seat)
+        self._settings = np.zeros(1, kernels.SETTINGS)
+        self._settings["skip_forced"] = bool(skip_forced)
         self.reward = reward
         self.states, self.slots = np.zeros(count, STATE), np.zeros(count, kernels.SLOT)
-        self.slots["next_learner"] = NONE if self.seat is None else self.seat
-        self.slots["forfeit_score"], self.slots["forfeit_margin"] = forfeit_rewards(edition)
-        self.opponents = Opponents(edition, self.slots, self.players)
-        self._in_use = ThreadGuard()
+        self.slots["next_learner"] = self._seat
+        self.opponents = Opponents(sampler, count)
+        self._guard = ThreadGuard()
         self.set_rivals(rivals)
-        self.use_threads(1)
-        self._observer = Observer(self.layout, count)
-        self._to_show = np.zeros(count, np.int64)
-        self._places = np.arange(count)
+        self._pool = ThreadPool(1)
+        first = GameKind(sampler.editions[0], sampler.player_counts[0])
+        self._kinds = [first] * count
+        self._set_kinds(dict.fromkeys(range(count), first))
+        self._seats_to_observe = np.zeros(count, np.int64)
         self._no_actions = np.zeros(count, np.int64)
-        self.observations = np.zeros((count, self.layout.size), np.float32)
-        self.masks = np.zeros((count, edition.action_count), bool)
         self.started = False
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         vars(self).update(stored)
         self.opponents.renew_addresses(self.slots)
 
+    def _checked_seat(self, seat: int | None) -> int:
+        return NONE if seat is None else whole_number(seat, "seat", 0, min(self.sampler.player_counts) - 1)
+
     @property
     def reward(self) -> str:
-        """A new one holds from each slot's next game."""
-        return kernels.REWARDS[self._setup["reward"][0]]
+        """The name of the reward that new games pay."""
+        return kernels.REWARDS[self._settings["reward"][0]]
 
     @reward.setter
     def reward(self, reward: str) -> None:
         if not isinstance(reward, str) or reward not in kernels.REWARDS:
             known = f"{suggestion(reward, kernels.REWARDS)}; use one of {', '.join(kernels.REWARDS)}"
             raise InputError(f"unknown reward {reward!r}{known}")
-        self._setup["reward"] = kernels.REWARDS.index(reward)
+        self._settings["reward"] = kernels.REWARDS.index(reward)
 
     def set_rivals(self, rivals: Sequence[Sequence[Any]]) -> None:
-        """They are drawn from each slot's next game on."""
+        """Choose the opponents of each slot's next game, and of those after it."""
         counts = [1, *map(len, rivals)]
-        with self._in_use:
+        with self._guard:
             self.opponents.replace([entrant for place in rivals for entrant in place], self.slots)
-            self._setup["pick_count"][0, : self.players] = counts
-            self._setup["first_pick"][0, : self.players] = np.cumsum([0, *counts[:-1]])
+            self._settings["entrant_count"][0, : self.max_players] = counts
+            self._settings["first_entrant"][0, : self.max_players] = np.cumsum([0, *counts[:-1]])
 
     def limit_steps(self, steps: int) -> None:
-        self._setup["most_steps"] = whole_number(steps, "max_episode_steps", 1, 2**31 - 1)
+        self._settings["max_steps"] = whole_number(steps, "max_episode_steps", 1, 2**31 - 1)
 
     def use_threads(self, threads: int) -> None:
-        self._pool = ThreadPool(min(self.count, whole_number(threads, "threads", 1, MAX_THREADS)))
-        bounds = np.linspace(0, self.count, self._pool.threads + 1).astype(int).tolist()
-        self._parts = list(starmap(slice, pairwise(bounds))) if self._pool.threads > 1 else [None]
+        self._pool = ThreadPool(whole_number(threads, "threads", 1, MAX_THREADS))
+        self._group_slots()
 
     def close(self) -> None:
         self.opponents.release()
 
     @property
     def finished(self) -> np.ndarray:
+        """Which slots' episodes have ended."""
         return self.slots["status"] == kernels.FINISHED
 
     def game(self, index: int) -> Game:
         """A copy of one slot's game."""
-        if not self.states["players"][index]:
+        self._require_game(index)
+        with self._guard:
+            return copy_of(self.states, index, self._kinds[index].edition)
+
+    def legal(self) -> np.ndarray:
+        """The action masks, as a new array."""
+        with self._guard:
+            return self.observer.legal(self.states, self.slots)
+
+    def seen_by(self, seats: np.ndarray) -> Any:
+        """New observations, for any seat of each slot."""
+        with self._guard:
+            return self.observer.seen_by(self.states, self.slots, self._groups, seats)
+
+    def state(self) -> Any:
+        """What a central critic sees in each slot."""
+        self._require_game(slice(None))
+        with self._guard:
+            return self.observer.state(self.states, self.slots, self._groups)
+
+    def _require_game(self, which: int | slice) -> None:
+        if not np.all(self.states["players"][which]):
             raise ResetNeeded("there is no game yet; call reset()")
-        with self._in_use:
-            return copy_of(self.states, index, self.edition)
 
     def seed(self, keys: Any, which: Any = slice(None)) -> None:
         """Give slots new series of deals. A key is a kernel's word."""
@@ -129,105 +139,155 @@ class Arena:
         self.slots["deals"][which] = 0
 
     def deal(self, which: Any = slice(None), position: Any = None, seat: int | None = None) -> None:
-        """Start the next game in some slots. It overwrites their rows of `observations` and `masks`."""
-        seat = self.seat if seat is None else whole_number(seat, "seat", 0, self.players - 1)
+        """Start the next game in some slots, and overwrite their observations and masks."""
+        learner = self._seat if seat is None else self._checked_seat(seat)
         if position is None:
-            self.slots["order"][which] = kernels.DEAL
-            self.slots["next_learner"][which] = NONE if seat is None else seat
+            self._draw_kinds(which)
+            self.slots["command"][which] = kernels.DEAL
+            self.slots["next_learner"][which] = learner
         else:
-            indices = np.arange(self.count)[which].tolist()
-            positions = self._one_each(position)
-            for index, game in [(index, self._read(positions[index], index)) for index in indices]:
-                with self._in_use:
-                    calls.copy_game(states_of(game), 0, self.states, index)
-                self.slots["next_learner"][index] = (
-                    positions[index].get("viewer", game.seat) if seat is None else seat
-                )
-            self.slots["order"][which] = kernels.START
+            self._load_positions(which, position, learner)
         self._run(self._no_actions)
-        self.slots["next_learner"] = NONE if self.seat is None else self.seat
+        self.slots["next_learner"] = self._seat
 
-    def _one_each(self, position: Any) -> Sequence[Any]:
-        if not isinstance(position, list | tuple):
-            return [position] * self.count
-        if len(position) != self.count:
-            raise PositionError(
-                f"give one position, or a list of one for each of the {self.count} games, not {len(position)}"
+    def _next_seeds(self, which: Any) -> dict[int, int]:
+        """By slot, the seed of its next game."""
+        seeds = deal_seeds(self.slots["key"][which], self.slots["deals"][which])
+        return dict(zip(np.arange(self.count)[which].tolist(), seeds.tolist(), strict=True))
+
+    def _draw_kinds(self, which: Any) -> None:
+        if not self.sampler.is_fixed:
+            self._set_kinds(
+                {index: self.sampler.draw(seed) for index, seed in self._next_seeds(which).items()}
             )
-        return position
 
-    def _read(self, position: Any, index: int) -> Game:
-        """A position's game, on this arena's board and under its rules."""
+    def _set_kinds(self, kinds: dict[int, GameKind]) -> None:
+        """Choose the edition and the player count of some slots' next games."""
+        rows_of = defaultdict(list)
+        for index, kind in kinds.items():
+            rows_of[kind].append(index)
+        for kind in rows_of:
+            self.opponents.records_for(
+                kind.edition
+            )  # an opponent may refuse it, so this comes before any change
+        for kind, rows in rows_of.items():
+            for index in rows:
+                self._kinds[index] = kind
+            self.slots["players"][rows] = kind.players
+            self.slots["edition"][rows] = self.sampler.place_of(kind.edition)
+            self.slots["forfeit_score"][rows], self.slots["forfeit_margin"][rows] = forfeit_rewards(
+                kind.edition
+            )
+        if kinds:
+            self._group_slots()
+
+    def _group_slots(self) -> None:
+        """Gather the slots by their kind of game, and split each group among the threads."""
+        rows_of = defaultdict(list)
+        for index, kind in enumerate(self._kinds):
+            rows_of[kind].append(index)
+        self._groups: Groups = {kind: np.array(rows) for kind, rows in rows_of.items()}
+        self._parts = [
+            (kind, part)
+            for kind, rows in self._groups.items()
+            for part in np.array_split(rows, min(self._pool.threads, len(rows)))
+        ]
+        self.opponents.keep_records({kind.edition for kind in self._groups})
+
+    def _load_positions(self, which: Any, given: Any, learner: int) -> None:
+        positions = given if isinstance(given, list | tuple) else [given] * self.count
+        if len(positions) != self.count:
+            raise PositionError(
+                f"give one position, or a list of one for each of the {self.count} games, not {len(positions)}"
+            )
+        games = {index: self._read(positions[index], seed) for index, seed in self._next_seeds(which).items()}
+        with self._guard:
+            self._set_kinds({index: GameKind(game.edition, game.players) for index, game in games.items()})
+            for index, game in games.items():
+                calls.copy_game(states_of(game), 0, self.states, index)
+                viewer = positions[index].get("viewer", game.seat)
+                self.slots["next_learner"][index] = viewer if learner == NONE else learner
+        self.slots["command"][which] = kernels.START
+
+    def _read(self, position: Any, seed: int) -> Game:
+        """A position's game. Where there is just one edition, the position need not name its board and rules."""
         if not isinstance(position, Mapping):
             raise PositionError(f"a position is a dict, as from game.position(), not {position!r:.80}")
-        slot = self.slots[index]
-        seed = int(deal_seeds(int(slot["key"]), np.array([slot["deals"]]))[0])
-        game = Game.from_position(edition_to_dict(self.edition) | dict(position), seed)
-        if game.edition != self.edition:
+        sampler = self.sampler
+        editions, counts = sampler.as_given()
+        implied = {} if sampler.function or len(sampler.editions) > 1 else edition_to_dict(editions)
+        game = Game.from_position(implied | dict(position), seed)
+        if not sampler.function and game.edition not in sampler.editions:
             raise PositionError(
-                f"the position is of {game.edition!r}, but this environment plays {self.edition!r}"
+                f"the position is of {game.edition!r}, but this environment plays {editions!r}"
             )
-        if game.players != self.players:
-            raise PositionError(
-                f"the position has {game.players} players, but this environment has {self.players}"
-            )
+        if game.players not in sampler.player_counts:
+            raise PositionError(f"the position has {game.players} players, but this environment has {counts}")
         if game.over:
             raise PositionError("the position's game is over; give one with a decision left")
         return game
 
-    def step(self, actions: np.ndarray, renew: bool = True) -> None:
-        """Play an int64 action in each slot. A finished slot ignores it, and starts its next game."""
-        self.slots["order"] = kernels.MOVE
-        if renew:
-            self.renew_outputs()
-        self._run(actions)
+    def require_legal(self, numbers: np.ndarray, actions: np.ndarray) -> None:
+        """Raise for the first of the agent's `actions` that would forfeit its game. `numbers` are the game's."""
+        known = (actions >= 0) & (actions < self.observer.action_count)
+        legal = known & self.legal()[np.arange(self.count), actions * known]
+        for index in np.flatnonzero(~legal & ~self.finished & (self.states["phase"] != OVER)):
+            where = f"environment {index}: " if self.count > 1 else ""
+            if not known[index] or numbers[index] == NONE:
+                raise IllegalActionError(f"{where}there is no action {actions[index]}")
+            raise refusal_of(self.states[index], self._kinds[index].edition, int(numbers[index])).error(where)
 
-    def renew_outputs(self) -> None:
-        """Leave the present `observations` and `masks` to whoever was handed them."""
-        self.observations, self.masks = np.empty_like(self.observations), np.empty_like(self.masks)
+    def step(self, numbers: np.ndarray, allocate: bool = True) -> None:
+        """Play an int64 action number in each slot. A finished slot ignores it, and starts its next game.
 
-    def legal(self) -> np.ndarray:
-        """What `masks` held before it was handed out, as a new array."""
-        masks = np.zeros(self.masks.shape, bool)
-        with self._in_use:
-            calls.mark_legal(self.states, tables_of(self.edition), masks)
-        masks[self.slots["illegal"]] = False
-        masks[
-            self.slots["illegal"] | (self.states["phase"] == OVER), tables_of(self.edition)["pass_action"]
-        ] = True
-        return masks
+        The observations and masks go into new arrays, unless `allocate` is False.
+        """
+        if not self.sampler.is_fixed:
+            self._draw_kinds(self.finished)
+        self.slots["command"] = kernels.MOVE
+        if allocate:
+            self.observer.allocate()
+        self._run(numbers)
 
     def observe_again(self) -> None:
-        """Fill every row of `observations` and `masks`, and change no game."""
-        self.masks = self.legal()
-        with self._in_use:
-            self._observer.observe(self.states, self.slots["seat"].copy(), self.observations)
+        """Write every slot's observation and mask, and change no game."""
+        seats = self.slots["seat"].copy()
+        with self._guard:
+            for kind, rows in self._groups.items():
+                self.observer.write(self.states, self.slots, kind, rows, seats)
+            self.observer.masks[:] = self.legal()
 
-    def next_seats_observations(self) -> np.ndarray:
-        """In each slot, what the seat after the one shown would see. It holds that seat's secrets."""
-        theirs = np.empty_like(self.observations)
-        self._observer.observe(self.states, (self.slots["seat"] + 1) % self.players, theirs)
-        return theirs
-
-    def _run(self, actions: np.ndarray) -> None:
-        with self._in_use:
+    def _run(self, numbers: np.ndarray) -> None:
+        """Carry out the slots' commands, and ask the opponents in Python until none is to move."""
+        with self._guard:
             self.started = False  # and so it stays, if an opponent raises
-            self._to_show.fill(NONE)
-            while self._pool.total(partial(self._run_part, actions), self._parts):
-                self.opponents.reply(self.states, self.slots)
-            self.opponents.finish_tables(self.states, self.slots)
+            self._seats_to_observe.fill(NONE)
+            run_part = partial(self._run_part, numbers)
+            waiting = self._pool.filter(run_part, self._parts)
+            while waiting:
+                self.opponents.reply(self.states, self.slots, self._groups)
+                waiting = self._pool.filter(run_part, waiting)
+            self.opponents.finish_games(self.states, self.slots, self._kinds)
             self.started = True
 
-    def _run_part(self, actions: np.ndarray, part: slice | None) -> int:
-        """Play on in some slots or all. Returns how many wait for an agent in Python; if none, observes them."""
-        opponents = self.opponents
-        arrays: Any = (self.states, self.slots, opponents.seats, self._observer.memos, actions, self.masks)
-        arrays += (self._to_show, self.observations, self._places)
-        if part is not None:
-            arrays = [array[part] for array in arrays]
-        states, slots, seats, memos, actions, masks, to_show, observations, places = arrays
-        table = states, tables_of(self.edition), self._setup, slots, opponents.records, seats
-        waiting = kernels.run_slots(*table, bot_addresses(opponents.bots), memos, actions, masks, to_show)
+    def _run_part(self, numbers: np.ndarray, part: tuple[GameKind, np.ndarray]) -> bool:
+        """Play on in some slots. Returns whether any waits for an agent in Python; if none does, observes them."""
+        kind, rows = part
+        opponents, observer = self.opponents, self.observer
+        waiting = kernels.run_slots(
+            self.states,
+            tables_of(kind.edition),
+            self._settings,
+            self.slots,
+            rows,
+            opponents.records_for(kind.edition),
+            opponents.seats,
+            bot_addresses(opponents.bots),
+            observer.memos,
+            numbers,
+            observer.number_masks,
+            self._seats_to_observe,
+        )
         if not waiting:
-            self._observer.observe(states, to_show, observations, places)
-        return waiting
+            observer.write(self.states, self.slots, kind, rows, self._seats_to_observe)
+        return waiting > 0

@@ -1,48 +1,30 @@
-"""What the environments share: their arguments, spaces, seeds, rendering and care over illegal actions."""
+"""What the Gymnasium environments share: their arguments, attributes, seeds, `info` and rendering."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
-from ttr_sim._core.layout import OVER
-from ttr_sim._editions import BoardSource, Edition, checked_players
-from ttr_sim._editions import edition as find_edition
-from ttr_sim._game import Game, refusal_of
-from ttr_sim._observations import highest_values
-from ttr_sim._support.errors import IllegalActionError, InputError, RuleError, suggestion
+from ttr_sim._editions import BoardSource
+from ttr_sim._game import Game
+from ttr_sim._support.errors import InputError, suggestion, whole_number
 from ttr_sim.env._arena import Arena
+from ttr_sim.env._observers import FlatObserver
+from ttr_sim.env._sampler import EditionChoice, GameSampler
 
+MAX_GAMES = 65_536  # about 1.5 GiB with two players
 RENDER_MODES = ("ansi", "human", "rgb_array")
 RENDER_FPS = 2
-FIXED = frozenset(
-    [
-        "edition",
-        "board",
-        "rules",
-        "players",
-        "self_play",
-        "seat",
-        "skip_forced",
-        "extended",
-        "strict",
-        "threads",
-        "copy",
-        "max_episode_steps",
-    ]
-)
-ADJUSTABLE = ("opponents", "pool", "reward")
-OPTIONS = ("position", "seat")
+RESET_OPTIONS = ("position", "seat")
 
 
 def make_arena(
     count: int,
-    edition: str | Edition = "usa",
+    edition: EditionChoice = "usa",
     *,
     board: BoardSource | None = None,
     rules: Mapping[str, Any] | None = None,
-    players: int | None = None,
+    players: int | Sequence[int] | None = None,
     opponents: Any = None,
     pool: Any = None,
     self_play: bool = False,
@@ -50,48 +32,80 @@ def make_arena(
     reward: str = "win",
     skip_forced: bool = False,
     extended: bool = False,
+    mask_in_observation: bool = False,
     **unknown: Any,
 ) -> Arena:
     """An arena for the arguments that docs/environments.md describes."""
     for name in unknown:
-        known = [*(make_arena.__kwdefaults__ or ()), "edition", "strict", "render_mode"]
         raise InputError(
-            f"unknown argument {name!r}{suggestion(name, known)}; the arguments are {', '.join(known)}, "
+            f"unknown argument {name!r}{suggestion(name, ARGUMENTS)}; the arguments are {', '.join(ARGUMENTS)}, "
             "and house rules go in rules={...}"
         )
-    if not isinstance(rules, Mapping | None):
-        raise RuleError(f"rules must be a dict, such as {{'trains': 30}}, not {rules!r}")
-    edition = find_edition(edition, board, **(rules or {}))
+    count = whole_number(count, "the number of environments", 1, MAX_GAMES)
     if (opponents is not None) + (pool is not None) + bool(self_play) > 1:
         raise InputError("give just one of opponents, pool and self_play")
     if self_play and seat is not None:
         raise InputError("with self_play every seat is the caller's, so leave out seat")
-    places = [[None]] if self_play else _places(opponents, pool)
-    if players is None:
-        players = len(places) + 1 if len(places) > 1 else edition.rules["min_players"]
-    rivals = _for_each_rival(places, checked_players(edition, players))
-    return Arena(edition, count, rivals, seat, reward, skip_forced, extended)
+    candidates = [[None]] if self_play else _candidates(opponents, pool)
+    if players is None and len(candidates) > 1:
+        players = len(candidates) + 1
+    sampler = GameSampler(edition, board, rules, players)
+    observer = FlatObserver(sampler, count, extended, mask_in_observation)
+    return Arena(sampler, observer, count, _for_each_rival(candidates, sampler), seat, reward, skip_forced)
 
 
-def _places(opponents: Any = None, pool: Any = None) -> list[list[Any]]:
+ARGUMENTS = ("edition", *(make_arena.__kwdefaults__ or ()), "strict", "render_mode")
+ADJUSTABLE = ("opponents", "pool", "reward")
+FIXED = frozenset([*ARGUMENTS, "threads", "copy", "max_episode_steps", "autoreset_mode"]) - {
+    *ADJUSTABLE,
+    "render_mode",
+}
+
+
+def _candidates(opponents: Any = None, pool: Any = None) -> list[list[Any]]:
+    """The agents that may sit at each seat after the learner's, or at all of those seats."""
     if pool is not None:
         return [_listed(pool, "pool")]
     return [[each] for each in _listed("random" if opponents is None else opponents, "opponents")]
 
 
-def _for_each_rival(places: list[list[Any]], players: int) -> list[list[Any]]:
-    if len(places) not in (1, players - 1):
+def _for_each_rival(candidates: list[list[Any]], sampler: GameSampler) -> list[list[Any]]:
+    if len(candidates) == 1:
+        return candidates * (max(sampler.player_counts) - 1)
+    for players in set(sampler.player_counts) - {len(candidates) + 1}:
         raise InputError(
-            f"{players} players take one opponent for every other seat, or just one, not {len(places)}; "
+            f"{players} players take one opponent for every other seat, or just one, not {len(candidates)}; "
             "to draw among several for each game, give them as pool"
         )
-    return places * ((players - 1) // len(places))
+    return candidates
 
 
-class Adjustable:
-    """Lets `opponents`, `pool` and `reward` be set, from each game's successor on, and refuses the other arguments."""
+def _listed(given: Any, name: str) -> list[Any]:
+    agents = list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    if not agents or any(agent is None for agent in agents):
+        raise InputError(f"{name} must list agents or specs, such as ['planner'], not {given!r}")
+    return agents
 
-    _arena: Arena
+
+def _as_tuple(given: Any, name: str) -> tuple[Any, ...] | None:
+    return None if given is None else tuple(_listed(given, name))
+
+
+class EnvAttributes:
+    """The attributes of both environments. Only `opponents`, `pool` and `reward` can be set, for the next games."""
+
+    def _use_arena(self, arena: Arena, arguments: Mapping[str, Any], strict: bool) -> None:
+        """Take on an arena. Call it last in `__init__`: from then on the other arguments are fixed."""
+        self.edition, self.players = arena.sampler.as_given()
+        self.observation_layout = arena.observer.layout
+        self._strict = strict
+        self._warned = False
+        self._self_play = bool(arguments.get("self_play"))
+        self._rivals = {name: _as_tuple(arguments.get(name), name) for name in ("opponents", "pool")}
+        self._in_play = "opponents" if arguments.get("pool") is None else "pool"
+        varying = {"edition": arena.sampler.editions, "players": arena.sampler.player_counts}
+        self._drawn_keys = [key for key, values in varying.items() if len(values) > 1]
+        self._arena = arena
 
     @property
     def reward(self) -> str:
@@ -130,37 +144,16 @@ class Adjustable:
             self._rivals[name] = None
             name = "pool" if self._rivals["pool"] is not None else "opponents"
             given = self._rivals[name]
-        self._arena.set_rivals(_for_each_rival(_places(**{name: given}), self._arena.players))
-        self._rivals[name] = _frozen(given, name)
+        self._arena.set_rivals(_for_each_rival(_candidates(**{name: given}), self._arena.sampler))
+        self._rivals[name] = _as_tuple(given, name)
         self._in_play = name
 
-    def _keep(self, arguments: Mapping[str, Any]) -> None:
-        """Note who the opponents are. Call it last in `__init__`: from then on the other arguments are fixed."""
-        self._self_play = bool(arguments.get("self_play"))
-        self._rivals = {name: _frozen(arguments.get(name), name) for name in ("opponents", "pool")}
-        self._in_play = "opponents" if arguments.get("pool") is None else "pool"
-
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in FIXED and "_in_play" in vars(self):
+        if name in FIXED and "_arena" in vars(self):
             raise InputError(
                 f"an environment's {name} cannot change, so make another; opponents, pool and reward can"
             )
         super().__setattr__(name, value)
-
-
-def _frozen(given: Any, name: str) -> tuple[Any, ...] | None:
-    return None if given is None else tuple(_listed(given, name))
-
-
-def _listed(given: Any, name: str) -> list[Any]:
-    agents = list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-    if not agents or any(agent is None for agent in agents):
-        raise InputError(f"{name} must list agents or specs, such as ['planner'], not {given!r}")
-    return agents
-
-
-def observation_space(arena: Arena) -> spaces.Box:
-    return spaces.Box(0, highest_values(arena.layout), dtype=np.float32)
 
 
 def draw_keys(rng: np.random.Generator, count: int) -> np.ndarray:
@@ -173,11 +166,11 @@ def checked_options(options: Mapping[str, Any] | None, *more: str) -> dict[str, 
     if not isinstance(options, Mapping | None):
         raise InputError(f"options must be a dict, such as {{'position': ...}}, not {options!r:.80}")
     for key in options or ():
-        if key not in (known := (*OPTIONS, *more)):
+        if key not in (known := (*RESET_OPTIONS, *more)):
             raise InputError(
                 f"unknown option {key!r}{suggestion(key, known)}; reset takes {', '.join(known)}"
             )
-    return {key: value for key, value in (options or {}).items() if key in OPTIONS}
+    return {key: value for key, value in (options or {}).items() if key in RESET_OPTIONS}
 
 
 def checked_render_mode(mode: str | None) -> str | None:
@@ -197,24 +190,18 @@ def render(game: Game, mode: str | None) -> Any:
     return str(game) if mode == "ansi" else None
 
 
-def outcome_of(slots: np.ndarray, players: int, ended: Any) -> dict[str, np.ndarray]:
-    """The `info` of the games that have ended: arrays (slots, seats), with zeros in the other slots."""
-    score = slots["score"]
-    outcome = {}
-    for name in ("scores", "tickets_done"):
-        outcome[name] = np.zeros((len(slots), players), np.int64)
-        outcome[name][ended] = score[name][ended, :players]
-    outcome["winners"] = np.zeros((len(slots), players), bool)
-    outcome["winners"][ended] = score["win"][ended, :players] > 0
-    return outcome
+def blank_outcome(shape: int | tuple[int, int]) -> dict[str, np.ndarray]:
+    """The keys of `info` that tell how a game ended, as they are until it has: the scores hold secrets."""
+    return {
+        "scores": np.zeros(shape, np.int64),
+        "tickets_done": np.zeros(shape, np.int64),
+        "winners": np.zeros(shape, bool),
+    }
 
 
-def require_legal(arena: Arena, actions: np.ndarray) -> None:
-    """Raise for the first action that would forfeit its game."""
-    known = (actions >= 0) & (actions < arena.edition.action_count)
-    legal = known & arena.legal()[np.arange(arena.count), actions * known]
-    for index in np.flatnonzero(~legal & ~arena.finished & (arena.states["phase"] != OVER)):
-        where = f"environment {index}: " if arena.count > 1 else ""
-        if not known[index]:
-            raise IllegalActionError(f"{where}there is no action {actions[index]}")
-        raise refusal_of(arena.states[index], arena.edition, int(actions[index])).error(where)
+def write_outcome(info: dict[str, Any], score: np.ndarray, rows: Any = ...) -> None:
+    """Fill in those keys from `SCORE` records, which belong to some rows of a batched `info` or to all of one."""
+    players = info["scores"].shape[-1]
+    info["scores"][rows] = score["scores"][..., :players]
+    info["tickets_done"][rows] = score["tickets_done"][..., :players]
+    info["winners"][rows] = score["win"][..., :players] > 0

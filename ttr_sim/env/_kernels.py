@@ -52,58 +52,60 @@ from ttr_sim.agents._internal import BY_CALLER, Seats
 REWARDS = ("win", "score", "margin", "step_score")
 WIN, FINAL_SCORE, MARGIN, STEP_SCORE = range(len(REWARDS))
 
-# What a call is to do in a slot. START begins from the game that is already there.
+# A slot's command: what a call is to do there. START begins from the game that is already there.
 REST, MOVE, DEAL, START, RESUME = range(5)
 # What a slot waits for: the caller's action, a bot written in Python, or a new game.
 READY, WAITING, FINISHED = range(3)
 
-LEARNER_STREAM, FIRST_PICK_STREAM = 4, 8  # children of a deal's seed that neither the deal nor a bot uses
+LEARNER_STREAM, FIRST_ENTRANT_STREAM = 4, 8  # children of a deal's seed that neither the deal nor a bot uses
 
-SETUP = layout(
-    *[(name, "i8") for name in ("players", "reward", "skip_forced", "most_steps")],
-    ("first_pick", "i8", MAX_SEATS),  # by places after the learner: the entrants that may sit there
-    ("pick_count", "i8", MAX_SEATS),
+SETTINGS = layout(
+    *[(name, "i8") for name in ("reward", "skip_forced", "max_steps")],
+    ("first_entrant", "i8", MAX_SEATS),  # by seats after the learner's: the entrants that may sit there
+    ("entrant_count", "i8", MAX_SEATS),
 )
 SLOT = layout(
     *[(name, "i8") for name in ("key", "deals", "seat")],  # `seat` is the one that the observation is for
     ("reward", "f8"),  # of the seat that acted
-    *[(name, "i1") for name in ("order", "status", "learner", "reward_kind")],
+    *[(name, "i1") for name in ("command", "status", "learner", "reward_kind")],
     ("next_learner", "i1"),  # NONE draws it at random
     ("steps", "i4"),  # that the caller has taken in this game
     ("illegal", "?"),
-    ("fresh", "?"),  # the bots written in Python are yet to be reset for this game
+    ("needs_reset", "?"),  # the bots written in Python are yet to be reset for this game
     *[(name, "?") for name in ("terminated", "truncated")],
     ("rewards", "f8", MAX_SEATS),
     ("entrants", "i2", MAX_SEATS),
     ("paid", "i4", MAX_SEATS),  # the sum of the step_score rewards
+    *[(name, "i8") for name in ("players", "edition")],  # the edition's place in the environment's list
     *[(name, "i4") for name in ("forfeit_score", "forfeit_margin")],  # the rewards for an illegal action
     ("score", SCORE),
 )
-Setup: TypeAlias = Annotated[Any, record_of(SETUP)]
-SetupArray: TypeAlias = Annotated[Any, array_of(SETUP)]
+Settings: TypeAlias = Annotated[Any, record_of(SETTINGS)]
+SettingsArray: TypeAlias = Annotated[Any, array_of(SETTINGS)]
 Slot: TypeAlias = Annotated[Any, record_of(SLOT)]
 Slots: TypeAlias = Annotated[Any, array_of(SLOT)]
 
 
 @kernel
-def start_game(game: State, rules: Rules, setup: Setup, slot: Slot, entrants: Seats, seats: Seats) -> None:
+def start_game(
+    game: State, rules: Rules, settings: Settings, slot: Slot, entrants: Seats, seats: Seats
+) -> None:
     """Deal the slot's next game, unless one has been put there, and draw who sits where."""
     seed = deal_seed(slot.key, slot.deals)
     slot.deals += 1
-    if slot.order == DEAL:
-        deal(game, rules, setup.players, seed)
+    if slot.command == DEAL:
+        deal(game, rules, slot.players, seed)
     drawn = scale(derive(seed, LEARNER_STREAM), game.players)
     slot.learner = drawn if slot.next_learner == NONE else slot.next_learner
-    slot.reward_kind = setup.reward
-    slot.fresh = True
+    slot.reward_kind = settings.reward
+    slot.needs_reset = True
     slot.steps = 0
     for after in range(game.players):
         seat = (slot.learner + after) % game.players
-        pick = setup.first_pick[after] + scale(
-            derive(seed, FIRST_PICK_STREAM + after), setup.pick_count[after]
-        )
-        copy_record(seats[seat], entrants[pick])
-        slot.entrants[seat] = pick
+        pick = scale(derive(seed, FIRST_ENTRANT_STREAM + after), settings.entrant_count[after])
+        entrant = settings.first_entrant[after] + pick
+        copy_record(seats[seat], entrants[entrant])
+        slot.entrants[seat] = entrant
         slot.paid[seat] = 0
     take_seats(game, seats, seed)
 
@@ -120,7 +122,7 @@ def move(game: State, rules: Rules, slot: Slot, action: int) -> None:
 
 
 @inline
-def advance(game: State, rules: Rules, setup: Setup, seats: Seats, bots: Ints, legal: Actions) -> int:
+def advance(game: State, rules: Rules, settings: Settings, seats: Seats, bots: Ints, legal: Actions) -> int:
     """Play on to the caller's next decision, list its actions, and return the slot's status."""
     while True:
         play_on(game, rules, seats, bots)
@@ -129,7 +131,7 @@ def advance(game: State, rules: Rules, setup: Setup, seats: Seats, bots: Ints, l
             return FINISHED
         if seats[game.seat].bot != BY_CALLER:
             return WAITING
-        if not setup.skip_forced or legal.count > 1:
+        if not settings.skip_forced or legal.count > 1:
             return READY
         step(game, rules, nth_action(legal, 0))
 
@@ -160,7 +162,7 @@ def pay_rewards(game: State, rules: Rules, slot: Slot) -> None:
 
 
 @inline
-def clear_news(slot: Slot) -> None:
+def clear_step_results(slot: Slot) -> None:
     slot.illegal = slot.terminated = slot.truncated = False
     slot.reward = 0.0
     for seat in range(MAX_SEATS):
@@ -168,10 +170,10 @@ def clear_news(slot: Slot) -> None:
 
 
 @inline
-def settle(game: State, rules: Rules, setup: Setup, slot: Slot, seats: Seats, status: int) -> None:
+def end_step(game: State, rules: Rules, settings: Settings, slot: Slot, seats: Seats, status: int) -> None:
     """Record where play has stopped, and pay the rewards that are due."""
     slot.status = status
-    slot.order = RESUME if status == WAITING else REST
+    slot.command = RESUME if status == WAITING else REST
     if status == WAITING:
         return
     if slot.steps == 0:
@@ -180,11 +182,10 @@ def settle(game: State, rules: Rules, setup: Setup, slot: Slot, seats: Seats, st
         if status == FINISHED or slot.reward_kind == STEP_SCORE:
             pay_rewards(game, rules, slot)
             slot.reward = slot.rewards[slot.seat]
-        slot.terminated = (
-            status == FINISHED
-        )  # even at the turn limit: it has been paid, so nothing is left to estimate
+        # Even at the turn limit it terminates: the reward has been paid, so nothing is left to estimate.
+        slot.terminated = status == FINISHED
         slot.truncated = game.ended_by == BY_TURN_LIMIT or (
-            slot.steps == setup.most_steps and not slot.terminated
+            slot.steps == settings.max_steps and not slot.terminated
         )
         if slot.truncated:
             score_game(game, rules, slot.score)
@@ -205,25 +206,32 @@ def mark_mask(rules: Rules, legal: Actions, mask: Flags) -> None:
 
 @inline
 def play(
-    game: State, rules: Rules, setup: Setup, slot: Slot, seats: Seats, bots: Ints, action: int, mask: Flags
+    game: State,
+    rules: Rules,
+    settings: Settings,
+    slot: Slot,
+    seats: Seats,
+    bots: Ints,
+    action: int,
+    mask: Flags,
 ) -> None:
     legal = local(ACTIONS)
-    if slot.order != RESUME:
-        clear_news(slot)
-    if slot.order == MOVE:
+    if slot.command != RESUME:
+        clear_step_results(slot)
+    if slot.command == MOVE:
         move(game, rules, slot, action)
     if slot.illegal:
         clear_record(legal)
         status = FINISHED
     else:
-        status = advance(game, rules, setup, seats, bots, legal)
-    settle(game, rules, setup, slot, seats, status)
+        status = advance(game, rules, settings, seats, bots, legal)
+    end_step(game, rules, settings, slot, seats, status)
     if slot.status != WAITING:
         mark_mask(rules, legal, mask)
 
 
 @inline
-def fetch_ahead(game: State, slot: Slot, seats: Seats) -> None:
+def prefetch_slot(game: State, slot: Slot, seats: Seats) -> None:
     prefetch(game, HOT_LINES)
     prefetch(slot, 2)
     for seat in range(len(seats)):
@@ -234,36 +242,38 @@ def fetch_ahead(game: State, slot: Slot, seats: Seats) -> None:
 def run_slots(
     games: States,
     rules: RulesArray,
-    setups: SetupArray,
+    all_settings: SettingsArray,
     slots: Slots,
+    rows: Ints,
     entrants: Seats,
     seats: SeatRows,
     bots: Ints,
     memos: Memos,
     actions: Ints,
     masks: FlagRows,
-    to_show: Ints,
+    seats_to_observe: Ints,
 ) -> int:
-    """Carry out each slot's order, and return how many now wait for a bot written in Python.
+    """Carry out the command of each slot in `rows`, and return how many now wait for a bot written in Python.
 
-    Such a slot is left with the order RESUME. Each slot that plays has its seat put in `to_show`.
+    Such a slot is left with the command RESUME. Each slot that plays has its seat put in `seats_to_observe`.
     """
-    setup = setups[0]
+    settings = all_settings[0]
     waiting = 0
-    for index in range(len(games)):
+    for place in range(len(rows)):
+        index = rows[place]
         game = games[index]
         slot = slots[index]
-        if slot.order == REST:
+        if slot.command == REST:
             continue
-        following = min(index + 1, len(games) - 1)
-        fetch_ahead(games[following], slots[following], seats[following])
-        if slot.order == MOVE and slot.status == FINISHED:
-            slot.order = DEAL
-        if slot.order in (DEAL, START):
-            start_game(game, rules[0], setup, slot, entrants, seats[index])
-            for seat in range(game.players):
+        following = rows[min(place + 1, len(rows) - 1)]
+        prefetch_slot(games[following], slots[following], seats[following])
+        if slot.command == MOVE and slot.status == FINISHED:
+            slot.command = DEAL
+        if slot.command in (DEAL, START):
+            start_game(game, rules[0], settings, slot, entrants, seats[index])
+            for seat in range(memos.shape[1]):
                 forget(memos[index, seat])
-        play(game, rules[0], setup, slot, seats[index], bots, actions[index], masks[index])
+        play(game, rules[0], settings, slot, seats[index], bots, actions[index], masks[index])
         waiting += slot.status == WAITING
-        to_show[index] = slot.seat
+        seats_to_observe[index] = slot.seat
     return waiting

@@ -9,16 +9,18 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 
-from ttr_sim._editions import Edition
 from ttr_sim._support.errors import InputError
 from ttr_sim.env._common import ADJUSTABLE
+from ttr_sim.env._sampler import EditionChoice
 from ttr_sim.env._vector import TicketToRideVectorEnv
+
+FINAL_KEYS = ("seat", "scores", "winners", "tickets_done", "edition", "players")
 
 
 class TicketToRideVecEnv(VecEnv):
     """The native vector environment behind SB3's interface. It reports episodes as `Monitor` would."""
 
-    def __init__(self, num_envs: int, edition: str | Edition, **arguments: Any) -> None:
+    def __init__(self, num_envs: int, edition: EditionChoice, **arguments: Any) -> None:
         for name in {"self_play", "autoreset_mode"} & arguments.keys():
             raise InputError(
                 f"Stable-Baselines3 plays one seat and resets in the same step, so leave out {name}"
@@ -33,7 +35,7 @@ class TicketToRideVecEnv(VecEnv):
         self._returns, self._lengths = np.zeros(num_envs), np.zeros(num_envs, np.int64)
         self._began = time.perf_counter()
 
-    def reset(self) -> np.ndarray:
+    def reset(self) -> Any:
         options = self._options[0]
         if any(each != options for each in self._options):
             rest = [
@@ -52,7 +54,7 @@ class TicketToRideVecEnv(VecEnv):
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
-    def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
+    def step_wait(self) -> tuple[Any, np.ndarray, np.ndarray, list[dict[str, Any]]]:
         observations, rewards, terminated, truncated, info = self._envs.step(self._actions)
         infos: list[dict[str, Any]] = [
             {"illegal_action": illegal, "TimeLimit.truncated": cut}
@@ -64,9 +66,7 @@ class TicketToRideVecEnv(VecEnv):
         self._returns += rewards
         self._lengths += 1
         for index in np.flatnonzero(ended):
-            last = {
-                key: info["final_info"][key][index] for key in ("seat", "scores", "winners", "tickets_done")
-            }
+            last = {key: values[index] for key, values in info["final_info"].items() if key in FINAL_KEYS}
             seconds = time.perf_counter() - self._began
             infos[index] |= last | {
                 "terminal_observation": info["final_obs"][index],
@@ -79,6 +79,10 @@ class TicketToRideVecEnv(VecEnv):
     def action_masks(self) -> np.ndarray:
         """A new bool array (games, actions), True where an action is legal."""
         return self._envs.action_masks()
+
+    def state(self) -> Any:
+        """What a central critic sees in each game."""
+        return self._envs.state()
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
         """The methods are `action_masks`, `render`, `game`, `get_wrapper_attr` and `set_wrapper_attr`."""

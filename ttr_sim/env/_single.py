@@ -6,14 +6,15 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ttr_sim._editions import Edition, actions_of
 from ttr_sim._game import Game
 from ttr_sim.env import _common as common
 from ttr_sim.env._forfeits import warn_of_forfeit
 from ttr_sim.env._kernels import FINISHED
+from ttr_sim.env._observers import row_of
+from ttr_sim.env._sampler import EditionChoice
 
 
-class TicketToRideEnv(common.Adjustable, gymnasium.Env[np.ndarray, Any]):
+class TicketToRideEnv(common.EnvAttributes, gymnasium.Env[Any, Any]):
     """One seat of a game, or with `self_play` all of them. docs/environments.md has the whole contract.
 
     Args:
@@ -33,23 +34,21 @@ class TicketToRideEnv(common.Adjustable, gymnasium.Env[np.ndarray, Any]):
 
     def __init__(
         self,
-        edition: str | Edition = "usa",
+        edition: EditionChoice = "usa",
         *,
         strict: bool = False,
         render_mode: str | None = None,
         **arguments: Any,
     ) -> None:
         self.render_mode = common.checked_render_mode(render_mode)
-        self._arena = arena = common.make_arena(1, edition, **arguments)
-        self.edition, self.players, self.observation_layout = arena.edition, arena.players, arena.layout
-        self.observation_space = common.observation_space(arena)
-        self.action_space = gymnasium.spaces.Discrete(arena.edition.action_count)
-        self._strict = strict
-        self._warned = False
+        arena = common.make_arena(1, edition, **arguments)
+        self.observation_space = arena.observer.space()
+        self.state_space = arena.observer.state_space()
+        self.action_space = gymnasium.spaces.Discrete(arena.observer.action_count)
         self._ended = False
         self._action = np.zeros(1, np.int64)
         self._keyed_by: np.random.Generator | None = None
-        self._keep(arguments)
+        self._use_arena(arena, arguments, strict)
 
     @property
     def game(self) -> Game:
@@ -58,7 +57,7 @@ class TicketToRideEnv(common.Adjustable, gymnasium.Env[np.ndarray, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         """Start a game. The options are `position`, to start from, and `seat`, the learner's in this game."""
         super().reset(seed=seed)
         if self._keyed_by is not self.np_random:
@@ -66,45 +65,52 @@ class TicketToRideEnv(common.Adjustable, gymnasium.Env[np.ndarray, Any]):
             self._arena.seed(common.draw_keys(self.np_random, 1))
         self._arena.deal(**common.checked_options(options))
         self._ended = False
-        return self._show()
+        return self._observe()
 
-    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Play an action, given as its number or its text. The opponents then reply."""
         arena, slots = self._arena, self._arena.slots
         if not arena.started or self._ended:
             raise ResetNeeded("there is no game in progress; call reset()")
-        self._action[0] = actions_of(self.edition).number(action)
+        self._action[0] = arena.observer.read_action(action)
+        numbers = arena.observer.action_numbers(self._action)
         if self._strict:
-            common.require_legal(arena, self._action)
-        arena.step(self._action, renew=False)  # `_show` copies
-        observation, info = self._show()
+            arena.require_legal(numbers, self._action)
+        arena.step(numbers, allocate=False)  # `_observe` copies
+        observation, info = self._observe()
+        reward = float(slots["reward"][0])
+        if slots["status"][0] != FINISHED:
+            return observation, reward, False, False, info
+        self._ended = True
+        common.write_outcome(info, slots["score"][0])
         if info["illegal_action"] and not self._warned:
             self._warned = True
             warn_of_forfeit()
-        reward = float(slots["reward"][0])
-        self._ended = slots["status"][0] == FINISHED
-        if not self._ended:
-            return observation, reward, False, False, info
-        truncated = bool(slots["truncated"][0])
-        info |= {key: rows[0] for key, rows in common.outcome_of(slots, self.players, [0]).items()}
-        return observation, reward, True, truncated, info
+        return observation, reward, True, bool(slots["truncated"][0]), info
 
-    def _show(self) -> tuple[np.ndarray, dict[str, Any]]:
+    def _observe(self) -> tuple[Any, dict[str, Any]]:
         arena, slots = self._arena, self._arena.slots
         info = {
-            "action_mask": arena.masks[0].astype(np.int8),
+            "action_mask": arena.observer.masks[0].astype(np.int8),
             "seat": int(slots["seat"][0]),
             "illegal_action": bool(slots["illegal"][0]),
+            **common.blank_outcome(arena.max_players),
         }
+        for key in self._drawn_keys:
+            info[key] = int(slots[key][0])
         if self._self_play:
-            info["rewards"] = slots["rewards"][0, : self.players].copy()
+            info["rewards"] = slots["rewards"][0, : arena.max_players].copy()
         if self.render_mode == "human":
             self.render()
-        return arena.observations[0].copy(), info
+        return row_of(arena.observer.observations, 0), info
 
     def action_masks(self) -> np.ndarray:
         """A new bool array, True where an action is legal. Once the game is over, only `pass` is True."""
-        return self._arena.masks[0].copy()
+        return self._arena.observer.masks[0].copy()
+
+    def state(self) -> Any:
+        """What a central critic sees: every seat's observation end to end, or the graph with nothing hidden."""
+        return row_of(self._arena.state(), 0)
 
     def render(self) -> Any:
         return common.render(self.game, self.render_mode)

@@ -4,9 +4,11 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
+from typing import Any, TypeVar
 
 from ttr_sim._support.errors import InputError
+
+Part = TypeVar("Part")
 
 
 class ThreadGuard:
@@ -33,17 +35,20 @@ class ThreadPool:
         self.threads = threads
         self._process: int | None = None
 
-    def total(self, work: Callable[[Any], int], parts: Sequence[Any]) -> int:
-        """The sum of `work(part)` over the parts."""
+    def filter(self, work: Callable[[Part], bool], parts: Sequence[Part]) -> list[Part]:
+        """Do the work on each part, and return the parts for which it returned True."""
         if self.threads == 1 or len(parts) == 1:
-            return sum(map(work, parts))
+            return [part for part in parts if work(part)]
         if self._process != os.getpid():  # a fork copies the executor, but not its threads
             self._process = os.getpid()
             self._executor = ThreadPoolExecutor(self.threads - 1)
-        own = len(parts) // self.threads or 1
-        started = [self._executor.submit(work, part) for part in parts[own:]]
+
+        def share(thread: int) -> list[Part]:
+            return [part for part in parts[thread :: self.threads] if work(part)]
+
+        started = [self._executor.submit(share, thread) for thread in range(1, min(self.threads, len(parts)))]
         try:
-            return sum(map(work, parts[:own])) + sum(each.result() for each in started)
+            return share(0) + [part for each in started for part in each.result()]
         finally:
             wait(started)
 

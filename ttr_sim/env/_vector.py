@@ -1,6 +1,7 @@
 """The Gymnasium vector environment."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,14 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
 
-from ttr_sim._editions import Edition
 from ttr_sim._game import Game
 from ttr_sim._support.errors import IllegalActionError, InputError, shown, whole_number
 from ttr_sim.env import _common as common
 from ttr_sim.env._forfeits import warn_of_forfeit
+from ttr_sim.env._observers import row_of
+from ttr_sim.env._sampler import EditionChoice
 
 Info = dict[str, Any]
 
@@ -28,10 +31,11 @@ def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
 
 
 def _with_flags(values: Info, present: np.ndarray) -> Info:
+    """Add the keys by which Gymnasium marks the slots that hold a value."""
     return values | {f"_{key}": present.copy() for key in values}
 
 
-class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
+class TicketToRideVectorEnv(common.EnvAttributes, VectorEnv):
     """Many games, which one compiled call steps together with their built-in opponents.
 
     It takes the arguments of `TicketToRideEnv`, and these.
@@ -50,7 +54,7 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
     def __init__(
         self,
         num_envs: int = 1,
-        edition: str | Edition = "usa",
+        edition: EditionChoice = "usa",
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
@@ -61,28 +65,35 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
         **arguments: Any,
     ) -> None:
         self.render_mode = common.checked_render_mode(render_mode)
-        self._mode = _autoreset_mode(autoreset_mode)
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {
-            "autoreset_mode": self._mode,
+            "autoreset_mode": self.autoreset_mode,
             "render_modes": list(common.RENDER_MODES),
             "render_fps": common.RENDER_FPS,
         }
-        self._arena = arena = common.make_arena(num_envs, edition, **arguments)
-        self.edition, self.players, self.observation_layout = arena.edition, arena.players, arena.layout
-        self.num_envs = arena.count
-        self.single_observation_space = single = common.observation_space(arena)
-        self.single_action_space = spaces.Discrete(arena.edition.action_count)
-        self.observation_space = spaces.Box(0, np.tile(single.high, (arena.count, 1)), dtype=np.float32)
-        self.action_space = spaces.MultiDiscrete(np.full(arena.count, arena.edition.action_count))
-        self._strict = strict
-        self._warned = False
-        self._everyone = np.ones(arena.count, bool)
-        self._keyed = False
-        self._copy = copy
+        arena = common.make_arena(num_envs, edition, **arguments)
         arena.use_threads(threads)
         if max_episode_steps is not None:
             arena.limit_steps(max_episode_steps)
-        self._keep(arguments)
+        self.num_envs = arena.count
+        self.single_observation_space = arena.observer.space()
+        self.single_state_space = arena.observer.state_space()
+        self.single_action_space = spaces.Discrete(arena.observer.action_count)
+        self.observation_space = batch_space(self.single_observation_space, arena.count)
+        self.action_space = batch_space(self.single_action_space, arena.count)
+        self._everyone = np.ones(arena.count, bool)
+        self._keyed = False
+        self._copy = copy
+        self._use_arena(arena, arguments, strict)
+
+    @cached_property
+    def state_space(self) -> spaces.Space[Any]:
+        """The space of `state()`."""
+        return batch_space(self.single_state_space, self.num_envs)
+
+    def state(self) -> Any:
+        """What a central critic sees in each game: every seat's observation end to end, or the graph unhidden."""
+        return self._arena.state()
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """An attribute, once for each game, as Gymnasium's other vector environments give it."""
@@ -114,7 +125,7 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
-    ) -> tuple[np.ndarray, Info]:
+    ) -> tuple[Any, Info]:
         """Start new games: everywhere, or where the option `reset_mask` is True.
 
         With a list of seeds, each slot plays as a single environment with its seed would. With one seed, slot
@@ -125,11 +136,11 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
         which = self._slots_to_reset(options or {})
         self._seed(seed, which)
         if self._copy:
-            arena.renew_outputs()
+            arena.observer.allocate()
         arena.deal(which, **start)
         if not which.all():
             arena.observe_again()
-        return arena.observations, self._info(which)
+        return arena.observer.observations, _with_flags(self._info(), which)
 
     def _slots_to_reset(self, options: Info) -> np.ndarray:
         which = np.asarray(options.get("reset_mask", self._everyone))
@@ -146,39 +157,40 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
         if seeds is not None and len(seeds) != self.num_envs:
             raise InputError(f"give one seed, or one for each of the {self.num_envs} games, not {len(seeds)}")
         if seeds is None and seed is not None:
-            super().reset(seed=_checked(seed))
+            super().reset(seed=_checked_seed(seed))
         if not self._keyed or (seeds is None and seed is not None):
             self._arena.seed(common.draw_keys(self.np_random, self.num_envs)[which], which)
             self._keyed = True
         for index, own in enumerate(() if seeds is None else seeds):
             if own is not None and which[index]:
-                self._arena.seed(common.draw_keys(seeding.np_random(_checked(own))[0], 1)[0], index)
+                self._arena.seed(common.draw_keys(seeding.np_random(_checked_seed(own))[0], 1)[0], index)
 
-    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
+    def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, Info]:
         """Play one action number in each game."""
         arena, slots = self._arena, self._arena.slots
-        actions = self._checked_actions(actions)
-        arena.step(actions, renew=self._copy)
+        arena.step(self._action_numbers(actions), allocate=self._copy)
         rewards = slots["reward"].copy()
         terminated = slots["terminated"].copy()
         truncated = slots["truncated"].copy()
-        info = self._info(self._everyone)
+        info = self._info()
+        finals: Info = {}
         ended = terminated | truncated
-        if not self._warned and info["illegal_action"].any():
-            self._warned = True
-            warn_of_forfeit()
-        if ended.any():
-            outcome = common.outcome_of(slots, self.players, np.flatnonzero(ended))
-            if self._mode is AutoresetMode.SAME_STEP:
-                info = self._start_again(ended, info, outcome)
-            else:
-                info |= _with_flags(outcome, ended)
-        return arena.observations, rewards, terminated, truncated, info
+        rows = ended.nonzero()[0]
+        if len(rows):
+            common.write_outcome(info, slots["score"][rows], rows)
+            if not self._warned and info["illegal_action"].any():
+                self._warned = True
+                warn_of_forfeit()
+            if self.autoreset_mode is AutoresetMode.SAME_STEP:
+                info, finals = self._start_again(ended, info)
+        info = _with_flags(info, self._everyone) | finals
+        return arena.observer.observations, rewards, terminated, truncated, info
 
-    def _checked_actions(self, given: Any) -> np.ndarray:
+    def _action_numbers(self, given: Any) -> np.ndarray:
+        """Check a step's actions, and turn them into the games' numbers."""
         if not self._arena.started:
             raise ResetNeeded("there are no games in progress; call reset()")
-        if self._mode is AutoresetMode.DISABLED and self._arena.finished.any():
+        if self.autoreset_mode is AutoresetMode.DISABLED and self._arena.finished.any():
             raise ResetNeeded("some games have ended; call reset(options={'reset_mask': ...}) for them")
         actions = np.asarray(given)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
@@ -187,31 +199,38 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
                 f"not {actions.dtype} of shape {actions.shape}"
             )
         actions = np.array(actions, np.int64)
+        numbers = self._arena.observer.action_numbers(actions)
         if self._strict:
-            common.require_legal(self._arena, actions)
-        return actions
+            self._arena.require_legal(numbers, actions)
+        return numbers
 
-    def _start_again(self, ended: np.ndarray, last: Info, outcome: Info) -> Info:
-        """Deal in place of the ended games. The step's `rewards` and `illegal_action` stay in the info."""
+    def _start_again(self, ended: np.ndarray, last: Info) -> tuple[Info, Info]:
+        """Deal in place of the ended games. Returns the new info, and the entries about the old games.
+
+        The step's `rewards` and `illegal_action` stay in the new info.
+        """
         final = np.full(self.num_envs, None, object)
-        for index in np.flatnonzero(ended):
-            final[index] = self._arena.observations[index].copy()
-        last = {key: values.copy() for key, values in last.items() if not key.startswith("_")}
+        for index in np.flatnonzero(ended).tolist():
+            final[index] = row_of(self._arena.observer.observations, index)
+        last["action_mask"] = last["action_mask"].copy()
         self._arena.deal(ended)
         kept = {key: last[key].copy() for key in ("rewards", "illegal_action") if key in last}
-        finals = {"final_obs": final, "final_info": _with_flags(last | outcome, ended)}
-        return self._info(self._everyone) | kept | _with_flags(finals, ended)
+        finals = {"final_obs": final, "final_info": _with_flags(last, ended)}
+        return self._info() | kept, _with_flags(finals, ended)
 
-    def _info(self, present: np.ndarray) -> Info:
-        slots = self._arena.slots
+    def _info(self) -> Info:
+        arena, slots = self._arena, self._arena.slots
         info = {
-            "action_mask": self._arena.masks.view(np.int8),
+            "action_mask": arena.observer.masks.view(np.int8),
             "seat": slots["seat"].copy(),
             "illegal_action": slots["illegal"].copy(),
+            **common.blank_outcome((self.num_envs, arena.max_players)),
         }
+        for key in self._drawn_keys:
+            info[key] = slots[key].copy()
         if self._self_play:
-            info["rewards"] = slots["rewards"][:, : self.players].copy()
-        return _with_flags(info, present)
+            info["rewards"] = slots["rewards"][:, : arena.max_players].copy()
+        return info
 
     def action_masks(self) -> np.ndarray:
         """A new bool array (games, actions), True where legal. In an ended game only `pass` is True."""
@@ -222,5 +241,5 @@ class TicketToRideVectorEnv(common.Adjustable, VectorEnv):
         return None if self.render_mode in (None, "human") else frames
 
 
-def _checked(seed: object) -> int:
+def _checked_seed(seed: object) -> int:
     return whole_number(seed, "seed", 0, 2**128)
