@@ -64,3 +64,36 @@ def test_a_copied_batch_is_independent(clone):
 def test_a_batch_has_a_stated_size():
     with pytest.raises(ttr.InputError, match="count must be a whole number from 1 to 262,144"):
         ttr.Games(count=10**9)
+
+
+def test_any_seat_can_be_observed():
+    games = ttr.Games("small", count=3, players=3, seed=1)
+    for _ in range(20):
+        games.step(games.action_mask().argmax(axis=1))
+    for seat, seats in ((1, [1, 1, 1]), ([2, 0, 1], [2, 0, 1])):
+        expected = [games[row].view(each).observation(extended=True) for row, each in enumerate(seats)]
+        assert np.array_equal(games.observations(seat=seat, extended=True), expected)
+
+
+def test_batches_are_joined_and_their_slots_replaced_by_copies():
+    first, second = ttr.Games("small", count=2, seed=1), ttr.Games("small", count=3, seed=2)
+    keys = [games[row].key() for games in (first, second) for row in range(len(games))]
+    joined = ttr.Games.concatenate([first, second])
+
+    def order():
+        return [keys.index(joined[row].key()) for row in range(5)]
+
+    first.step(first.action_mask().argmax(axis=1))
+    assert order() == [0, 1, 2, 3, 4]
+    joined[::-1] = joined
+    joined[[0, 2]] = second[:2]
+    assert order() == [2, 3, 3, 1, 0]
+    joined[np.arange(5) > 2] = second[2]
+    joined[0] = second[1]
+    assert order() == [3, 3, 3, 4, 4]
+    with pytest.raises(ttr.InputError, match="2 slots were chosen, but 3 games"):
+        joined[:2] = second
+    with pytest.raises(ttr.InputError, match="one edition and one number of players"):
+        joined[0] = ttr.Game("small", players=3)
+    with pytest.raises(ttr.InputError, match="batch 1 has edition"):
+        ttr.Games.concatenate([second, ttr.Games("usa", count=1)])

@@ -29,12 +29,19 @@ from ttr_sim._core.hidden import (
     fill_hand,
     gather_unseen_cards,
     gather_unseen_tickets,
+    hide,
     unseen_cards,
 )
 from ttr_sim._core.keys import KEY
 from ttr_sim._core.legal import can_draw_tickets, is_legal, list_legal, nth_action, random_legal
 from ttr_sim._core.loops import LABELS, Labels, find_loops
-from ttr_sim._core.payments import can_build_station, find_claimable, most_of_a_color, within_reach
+from ttr_sim._core.payments import (
+    can_build_station,
+    cards_missing,
+    find_claimable,
+    most_of_a_color,
+    within_reach,
+)
 from ttr_sim._core.routes import (
     close_route,
     far_end,

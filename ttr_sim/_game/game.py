@@ -232,6 +232,11 @@ class View(_GameOrView, Answers):
             layout_for(self._edition, self.players, scheme_name(extended)), self._states, self._seat
         )
 
+    def graph(self) -> dict[str, np.ndarray]:
+        """Describe this view as arrays with the same features on every board, as in docs/graph.md."""
+        graph = graphs_for(self._states, self._edition, np.array([self._seat], np.int64))
+        return {key: array[0] for key, array in graph.items()}
+
     def sample(self, rng: np.random.Generator) -> Game:
         """A whole game that agrees with this view, with hidden cards and tickets dealt at random."""
         states = blank_records(STATE, 1)
@@ -265,6 +270,15 @@ class View(_GameOrView, Answers):
 
     def __str__(self) -> str:
         return summarise(self.position(), None)
+
+
+def graphs_for(
+    states: np.ndarray, edition: Edition, viewers: np.ndarray, hidden: bool = False
+) -> dict[str, np.ndarray]:
+    """Write some games' graphs. They hold the planner's plan, so their code stands above this package."""
+    from ttr_sim.agents._internal import graph_of
+
+    return graph_of(states, edition, viewers, hidden)
 
 
 def view_of(position: Mapping[str, Any]) -> View:

@@ -10,7 +10,7 @@ from ttr_sim._core import calls
 from ttr_sim._core.layout import NONE, OVER, STATE
 from ttr_sim._editions import Edition, actions_of, checked_players, tables_of
 from ttr_sim._editions import edition as find_edition
-from ttr_sim._game.game import Game
+from ttr_sim._game.game import Game, graphs_for
 from ttr_sim._game.refusals import refusal_of
 from ttr_sim._game.result import Results, score, to_results
 from ttr_sim._game.seeds import checked_seed, deal_seeds, seeds_from
@@ -60,16 +60,25 @@ class Games:
         given = list(games) if isinstance(games, Iterable) else []
         if not given or not all(isinstance(game, Game) for game in given):
             raise InputError(f"from_games takes a list of at least one Game, not {shown(games)}")
-        edition, players = given[0].edition, given[0].players
         states = np.empty(whole_number(len(given), "the number of games", 1, MAX_GAMES), STATE)
         for index, game in enumerate(given):
-            if (game.edition is not edition and game.edition != edition) or game.players != players:
-                raise InputError(
-                    f"a batch has one edition and one number of players, here {edition!r} and {players}, "
-                    f"but game {index} has {game.edition!r} and {game.players}"
-                )
+            _require_alike(given[0], game, f"game {index}")
             calls.copy_game(game._states, 0, states, index)
-        return cls._around(states, edition, players)
+        return cls._around(states, given[0].edition, given[0].players)
+
+    @classmethod
+    def concatenate(cls, batches: Iterable["Games"]) -> Self:
+        """Join copies of some batches, which must have one edition and one number of players."""
+        given = list(batches) if isinstance(batches, Iterable) and not isinstance(batches, Games) else []
+        if not given or not all(isinstance(batch, Games) for batch in given):
+            raise InputError(f"concatenate takes a list of at least one Games, not {shown(batches)}")
+        states = np.empty(whole_number(sum(map(len, given)), "the number of games", 0, MAX_GAMES), STATE)
+        start = 0
+        for index, batch in enumerate(given):
+            _require_alike(given[0], batch, f"batch {index}")
+            calls.copy_games(batch._states, np.arange(len(batch)), states[start : start + len(batch)])
+            start += len(batch)
+        return cls._around(states, given[0].edition, given[0].players)
 
     def copy(self) -> Self:
         """An independent batch with the same future."""
@@ -101,9 +110,31 @@ class Games:
         calls.mark_legal(self._states, tables_of(self._edition), masks)
         return masks
 
-    def observations(self, *, extended: bool = False) -> np.ndarray:
-        """What the seat to move sees in each game, as `View.observation` gives it; shape (games, size)."""
-        return observe_movers(layout_for(self._edition, self._players, scheme_name(extended)), self._states)
+    def observations(self, *, seat: ArrayLike | None = None, extended: bool = False) -> np.ndarray:
+        """What a seat sees in each game, as `View.observation` gives it; shape (games, size).
+
+        `seat` is one seat, or an array with one for each game. Without it, it is the seat to move.
+        """
+        layout = layout_for(self._edition, self._players, scheme_name(extended))
+        return observe_movers(layout, self._states, seats=self._viewers(seat))
+
+    def graph(self, *, seat: ArrayLike | None = None, hidden: bool = False) -> dict[str, np.ndarray]:
+        """Describe what a seat sees in each game, with the same features on every board, as in docs/graph.md.
+
+        Args:
+            seat: As for `observations`. A seat that is not to move has no actions.
+            hidden: Also show every rival's cards, tickets and plan. It is for a critic, and no player may use it.
+        """
+        return graphs_for(self._states, self._edition, self._viewers(seat), bool(hidden))
+
+    def _viewers(self, seat: ArrayLike | None) -> np.ndarray:
+        if seat is None:
+            return self.seat
+        given = seat if isinstance(seat, list | tuple) or np.ndim(seat) else np.full(len(self), seat)
+        seats = self._one_each(given, "iu", "`seat` takes a whole number, or one", InputError)
+        for extreme in (seats.min(initial=0), seats.max(initial=0)):
+            whole_number(int(extreme), "seat", 0, self._players - 1)
+        return seats.astype(np.int64)
 
     def step(self, actions: ArrayLike) -> None:
         """Play one action number in each game. The entries of finished games are ignored.
@@ -176,15 +207,31 @@ class Games:
         """A copy of one game; or for a slice, a list of numbers or an array of bools, a batch of copies."""
         if not isinstance(index, slice) and np.ndim(index) == 0:
             return Game._copy_of(self._states, range(len(self))[index], self._edition)
+        chosen = self._slots(index)
+        games = self._around(np.empty(len(chosen), STATE), self._edition, self._players)
+        calls.copy_games(self._states, chosen, games._states)
+        games._seed, games._stride, games._deals = self._seed, self._stride, self._deals[chosen]
+        return games
+
+    def __setitem__(self, index: Any, games: "Game | Games") -> None:
+        """Put copies of some games in the slots that `index` chooses. One `Game` goes into all of them."""
+        if not isinstance(games, Game | Games):
+            raise InputError(f"a batch's slots take a Game or a Games, not {shown(games)}")
+        _require_alike(self, games, "what was given")
+        slots = self._slots(index)
+        if isinstance(games, Games) and len(games) != len(slots):
+            raise InputError(f"{len(slots)} slots were chosen, but {len(games)} games were given")
+        sources = games._states if isinstance(games, Game) else games.copy()._states  # it may be this batch
+        for place, slot in enumerate(slots.tolist()):
+            calls.copy_game(sources, place % len(sources), self._states, slot)
+
+    def _slots(self, index: Any) -> np.ndarray:
         chosen = np.ascontiguousarray(np.arange(len(self))[index])
         if chosen.ndim != 1 or len(chosen) > MAX_GAMES:
             raise InputError(
                 f"choose at most {MAX_GAMES:,} games by a flat list, not by one of shape {chosen.shape}"
             )
-        games = self._around(np.empty(len(chosen), STATE), self._edition, self._players)
-        calls.copy_games(self._states, chosen, games._states)
-        games._seed, games._stride, games._deals = self._seed, self._stride, self._deals[chosen]
-        return games
+        return chosen
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -205,6 +252,15 @@ class Games:
 
     def __repr__(self) -> str:
         return f"<{len(self)} Games of {self._edition.name}, {self._players} players, {self.over.sum()} over>"
+
+
+def _require_alike(first: Game | Games, other: Game | Games, name: str) -> None:
+    is_same = other.edition is first.edition or other.edition == first.edition
+    if not is_same or other.players != first.players:
+        raise InputError(
+            f"a batch has one edition and one number of players, here {first.edition!r} and {first.players}, "
+            f"but {name} has {other.edition!r} and {other.players}"
+        )
 
 
 def sampled_games(

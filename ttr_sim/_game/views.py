@@ -9,7 +9,7 @@ import numpy as np
 from ttr_sim._core import calls
 from ttr_sim._core.layout import STATE
 from ttr_sim._editions import Edition, tables_of
-from ttr_sim._game.game import View
+from ttr_sim._game.game import View, graphs_for
 from ttr_sim._observations import ObservationLayout, Observer, layout_for, observe_movers, scheme_name
 
 
@@ -70,6 +70,10 @@ class Views(Sequence[View]):
         return observe_movers(
             layout, self._states, self._followers.of(layout) if self._followers else None, self._rows
         )
+
+    def graph(self) -> dict[str, np.ndarray]:
+        """Describe the views as `Games.graph` does games."""
+        return graphs_for(self._states, self._edition, self.seat)
 
     def __len__(self) -> int:
         return len(self._states)

@@ -30,6 +30,7 @@ from ttr_sim._jit.records import (
     Flags,
     FloatRows,
     Floats,
+    IntRows,
     Ints,
     array_of,
     blank_records,

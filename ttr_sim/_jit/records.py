@@ -53,6 +53,7 @@ def array_of(dtype: Any, dimensions: int = 1, layout: str = "C") -> Any:
 
 
 Ints: TypeAlias = Annotated[Any, array_of(np.int64)]
+IntRows: TypeAlias = Annotated[Any, array_of(np.int64, 2)]
 Flags: TypeAlias = Annotated[Any, array_of(np.bool_)]
 FlagRows: TypeAlias = Annotated[Any, array_of(np.bool_, 2)]
 Floats: TypeAlias = Annotated[Any, array_of(np.float32)]

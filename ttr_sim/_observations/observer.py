@@ -48,10 +48,14 @@ def observe_movers(
     states: np.ndarray,
     observer: Observer | None = None,
     places: np.ndarray | None = None,
+    seats: np.ndarray | None = None,
 ) -> np.ndarray:
-    """A row for the seat to move in each game. Without an observer that follows them, they may be any games."""
+    """Write a row for each game, for its seat among `seats` or else for the seat to move.
+
+    Without an observer that follows them, they may be any games.
+    """
     into = np.empty((len(states), layout.size), np.float32)
-    seats = states["seat"].astype(np.int64)
+    seats = states["seat"].astype(np.int64) if seats is None else seats
     if observer is None or places is None:
         observer, places = Observer(layout, 1), np.full(len(states), NONE)
     for start in range(0, len(states), calls.SLICE):

@@ -11,9 +11,18 @@ from ttr_sim.agents._checkpoints import (
 from ttr_sim.agents._compiled import bots_at, is_compiled, seat_records
 from ttr_sim.agents._first_policy.inputs import COLUMNS, Encoder, Inputs, encoder_for
 from ttr_sim.agents._first_policy.player import header_for, weights_for
+from ttr_sim.agents._graph.features import GRAPH_VERSION, graph_features
+from ttr_sim.agents._graph.writer import ACTION_KEYS, Graph, GraphSize, GraphWriter, graph_of
 from ttr_sim.agents._moves import decide
 from ttr_sim.agents._neighbours import installed_folders, loaded_modules, neighbours_of
-from ttr_sim.agents._network.inputs import MAX_OPTIONS, OPTION_SIZE, SITUATION_SIZE, Numbers, option_column
+from ttr_sim.agents._network.inputs import (
+    LARGEST_INPUT,
+    MAX_OPTIONS,
+    OPTION_SIZE,
+    SITUATION_SIZE,
+    Numbers,
+    option_column,
+)
 from ttr_sim.agents._network.layers import ESTIMATES
 from ttr_sim.agents._network.records import EVALUATION, Evaluation
 from ttr_sim.agents._network.situation import is_paying

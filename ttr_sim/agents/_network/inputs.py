@@ -18,12 +18,12 @@ TICKETS_SHOWN = 4
 LARGEST_INPUT = 8.0  # so that strange rules cannot take the network far from where it was trained
 
 
-def _floats(*groups: str) -> list[tuple[str, str]]:
+def float_fields(*groups: str) -> list[tuple[str, str]]:
     return [(name, "f4") for group in groups for name in group.split()]
 
 
 RULE_FEATURES = layout(
-    *_floats(
+    *float_fields(
         "trains cards colors locomotives face_up locomotive_ends_turn scarce_locomotives doubles_open",
         "tickets_drawn rejects_return tunnels ferries trades stations short_points long_points",
         "mean_length gray_share crowding ticket_length ticket_points race",
@@ -31,22 +31,22 @@ RULE_FEATURES = layout(
     )
 )
 PROGRESS = layout(
-    *_floats(
+    *float_fields(
         "opening first_pick second_card paying keeping owed pending_length pending_planned",
         "three_players four_players five_players final_round early unskilled",
         "supply few_cards tickets_left no_tickets time last_rounds rival_trains rival_may_end",
     ),
-    *_floats("open_1 open_2 open_3 open_4 open_5 open_6"),  # routes within reach, by length
+    *float_fields("open_1 open_2 open_3 open_4 open_5 open_6"),  # routes within reach, by length
 )
 OWN = layout(
-    *_floats(
+    *float_fields(
         "trains trains_share last_trains hand paid_share stations tickets joined_tickets secured bonus lead",
         "path path_lead planned_path planned_path_lead ticket_lead parts to_target coast_to_coast",
     )
 )
 # The planner's network for the tickets, and a quick one that goes where the hand's colours do.
 PLANS = layout(
-    *_floats(
+    *float_fields(
         "done routes trains route_points points lost_points tickets stations extra_trains bonus",
         "missing colors_missing short paid_for spare_trains overrun turns turns_to_spare exposed contested",
         "quick_routes quick_trains quick_cost quick_short quick_lost useful_share",
@@ -55,15 +55,17 @@ PLANS = layout(
     )
 )
 PILE = layout(
-    *_floats("hand spare short quick_short face_up unseen rivals_hold nearly longest extending long_short")
+    *float_fields(
+        "hand spare short quick_short face_up unseen rivals_hold nearly longest extending long_short"
+    )
 )
 RIVAL = layout(
-    *_floats(
+    *float_fields(
         "present moves_next trains last_trains time hand picky tickets later_tickets lead",
         "path parts gap to_go likely_points stations",
     )
 )
-TICKET_FEATURES = layout(*_floats("present points cost trains lost"))  # an unfinished ticket
+TICKET_FEATURES = layout(*float_fields("present points cost trains lost"))  # an unfinished ticket
 
 SITUATION = with_values(
     layout(
@@ -81,9 +83,9 @@ SITUATION = with_values(
 
 OPTION = with_values(
     layout(
-        *_floats("planners blind pick pick_locomotive claim station tickets pay discard decline keep"),
+        *float_fields("planners blind pick pick_locomotive claim station tickets pay discard decline keep"),
         ("pile", PILE),  # of the colour that it takes or spends
-        *_floats(
+        *float_fields(
             "length points gray tunnel ferry detour twinned few_exits",
             "planned quick_planned saving nearness completes bonus",
             "cards locomotives needed_cards traded cards_left",

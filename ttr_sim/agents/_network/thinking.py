@@ -12,7 +12,7 @@ from ttr_sim.agents._network.inputs import MAX_OPTIONS, Numbers
 from ttr_sim.agents._network.layers import run_network
 from ttr_sim.agents._network.options import describe_options
 from ttr_sim.agents._network.quick_plan import clear_quick_plan, make_quick_plan
-from ttr_sim.agents._network.records import WORKING, Evaluation, NetworkState
+from ttr_sim.agents._network.records import WORKING, Evaluation, NetworkState, Working
 from ttr_sim.agents._network.shortlist import shortlist_actions
 from ttr_sim.agents._network.situation import describe_situation, is_paying, points_in_sight
 from ttr_sim.agents._network.survey import update_survey
@@ -27,6 +27,35 @@ CHANCES = layout(("of_option", "f4", MAX_OPTIONS))
 
 
 @shared
+def read_position(
+    game: State,
+    rules: Rules,
+    planner: PlannerState,
+    mind: NetworkState,
+    legal: Actions,
+    working: Working,
+    evaluation: Evaluation,
+) -> None:
+    """Describe the mover's position, and shortlist its `legal` actions.
+
+    `working.claimable` must hold the routes whose savings are wanted.
+    """
+    clear_record(evaluation.situation)
+    working.choice = planner_action(game, rules, planner)
+    update_survey(game, rules, planner, mind.survey)
+    make_budget(game, rules, planner, working.budget)
+    clear_quick_plan(working)
+    if game.phase in (OPENING, KEEPING):
+        value_keeps(game, rules, planner, working.keeps)
+    if not is_paying(game):
+        make_quick_plan(game, rules, planner, mind, working, evaluation.situation)
+    describe_situation(game, rules, planner, mind, working, evaluation.situation)
+    shortlist_actions(game, rules, planner, mind, working, legal, evaluation)
+    evaluation.base = points_in_sight(game, rules, mind.survey, game.seat)
+    evaluation.base += mind.survey.secured - game.done_count[game.seat]
+
+
+@shared
 def think(
     game: State,
     rules: Rules,
@@ -37,23 +66,11 @@ def think(
 ) -> None:
     """Weigh the mover's position, and the most promising of its `legal` actions, if any are given."""
     working = local(WORKING)
-    clear_record(evaluation.situation)
-    working.choice = planner_action(game, rules, planner)
-    update_survey(game, rules, planner, mind.survey)
-    make_budget(game, rules, planner, working.budget)
     clear_record(working.claimable)
-    clear_quick_plan(working)
     if game.phase == TURN and legal.count:
         find_claimable(game, rules, game.seat, working.claimable)
-    if game.phase in (OPENING, KEEPING):
-        value_keeps(game, rules, planner, working.keeps)
-    if not is_paying(game):
-        make_quick_plan(game, rules, planner, mind, working, evaluation.situation)
-    describe_situation(game, rules, planner, mind, working, evaluation.situation)
-    shortlist_actions(game, rules, planner, mind, working, legal, evaluation)
+    read_position(game, rules, planner, mind, legal, working, evaluation)
     describe_options(game, rules, planner, mind, working, evaluation)
-    evaluation.base = points_in_sight(game, rules, mind.survey, game.seat)
-    evaluation.base += mind.survey.secured - game.done_count[game.seat]
     run_network(mind, evaluation)
 
 
