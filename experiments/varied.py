@@ -11,7 +11,7 @@ def varied_edition(name: str, seed: int) -> ttr.Edition:
     """A printed edition with other trains, and with the house rules of some generated edition."""
     rng = np.random.default_rng([seed, 0])
     while True:
-        drawn = ttr.random_edition(rng.integers(2**63), cities=12, house_rules=True)
+        drawn = ttr.random_edition(rng.integers(2**63), cities=16, house_rules=True)
         printed = ttr.edition(drawn.name).rules
         rules = {
             rule: value

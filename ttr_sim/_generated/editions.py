@@ -13,6 +13,7 @@ from ttr_sim.boards import Board
 
 FEWEST_CITIES = 8
 CITIES_NEEDED = {2: FEWEST_CITIES, 3: 12, 4: 16, 5: 24}  # to seat so many players
+CITIES_TO_LAST_TRAIN = 16  # with fewer, a game that ends only at 0 trains can run out of short routes
 COVERED = (0.6, 0.72)  # the share of the spaces that a full table has trains for; on the USA it is 0.73
 
 
@@ -81,9 +82,11 @@ def _draw(
     """Draw an edition, or None if its games might stall or its deal cannot be made."""
     base, changes = draw_house_rules(rng) if varied else ("usa", {})
     rules = {**edition(base).rules, **changes}
+    to_last_train = rules["ticket_target"] > 0 or rules["final_round_trains"] == 0
+    if to_last_train and cities < CITIES_TO_LAST_TRAIN:
+        return None
     chart = draw_map(family, cities, rng)
     names = city_names(cities, rng)
-    to_last_train = rules["ticket_target"] > 0 or rules["final_round_trains"] == 0
     longest = 9 if varied and rng.random() < 0.3 else 6
     lengths = draw_lengths(chart, longest, 1 if to_last_train else 2, rng)
     routes = draw_routes(chart, names, lengths, rules["colors"], rng)
