@@ -38,9 +38,34 @@ def test_the_mask_can_come_in_the_observation(mode):
 
 
 @pytest.mark.filterwarnings("error", "ignore::ttr_sim.env.IgnoredMaskWarning")
-@pytest.mark.parametrize("arguments", [{"mask_in_observation": True}])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"mask_in_observation": True},
+        {"dtype": "uint8"},
+        {"observation": "graph", "edition": ["small", "london"], "players": [2, 3]},
+    ],
+)
 def test_gymnasiums_checker_passes(arguments):
     check_env(gymnasium.make(ID, **arguments).unwrapped, skip_render_check=True)
+
+
+@pytest.mark.parametrize(("edition", "extended"), [("europe", False), ("switzerland", True)])
+def test_bytes_are_the_whole_numbers_and_clip(edition, extended):
+    floats, in_bytes = (
+        gymnasium.make_vec(ID, 2, edition=edition, extended=extended, opponents=["hoarder"], dtype=dtype)
+        for dtype in ("float32", np.uint8)
+    )
+    units = floats.observation_layout.units
+    for (vectors, _), (seen, _) in zip(steps(floats, 120), steps(in_bytes, 120), strict=True):
+        assert seen.dtype == np.uint8 and seen in in_bytes.observation_space
+        assert np.array_equal(seen, np.minimum(vectors * units, 255))
+    assert in_bytes.state() in in_bytes.state_space
+    assert np.array_equal(in_bytes.state(), np.minimum(floats.state() * np.tile(units, 2), 255))
+
+    late = {"edition": edition, "turn": 300, "players": [{}, {}]}
+    turn = floats.observation_layout.parts["game.turn"]
+    assert in_bytes.reset(options={"position": late})[0][0, turn] == 255
 
 
 @pytest.mark.parametrize("extended", [False, True])

@@ -32,6 +32,7 @@ class ObservationLayout:
     Attributes:
         version: Which layout this is. Under one version, a position always gives the same numbers.
         size: The length of an observation.
+        units: What each entry's whole number is divided by, unless an environment has `dtype="uint8"`.
         parts: The slice of each part, such as "route.cards_missing". A part has an entry for each item.
         items: What the entries of each group's parts stand for, such as the routes.
         actions: The action numbers of the items of "route", "station" and "keep".
@@ -71,6 +72,8 @@ class ObservationLayout:
         self.parts: Mapping[str, slice] = MappingProxyType(parts)
         self._locate_mechanisms()
         self.size = len(entries)
+        self.units = np.array([feature.unit for feature in entries], np.float32)
+        self.units.flags.writeable = False
         self._scales = np.array([1 / feature.unit for feature in entries], np.float32)
         self._limits = np.array(
             [feature.most for feature in entries], np.int16

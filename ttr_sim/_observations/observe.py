@@ -1,7 +1,7 @@
 """Writes one seat's observation. It reads nothing that `hide` would blank."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
@@ -21,7 +21,19 @@ from ttr_sim._core.layout import (
     State,
     States,
 )
-from ttr_sim._jit import FloatRows, Floats, Ints, clear_record, entry, inline, layout, local, prefetch, shared
+from ttr_sim._jit import (
+    FloatRows,
+    Floats,
+    Ints,
+    array_of,
+    clear_record,
+    entry,
+    inline,
+    layout,
+    local,
+    prefetch,
+    shared,
+)
 from ttr_sim._jit.bits import WORD
 from ttr_sim._observations.features import LARGEST, Offsets, OffsetsArray, Sheet, Sheets
 from ttr_sim._observations.mechanisms import write_mechanisms
@@ -36,6 +48,10 @@ SHEET_LINES = 24  # cache lines; all of a plain sheet on the USA
 PHASE_COUNT = len(PHASES)
 BYTES = layout(("counts", "i1", MAX_ROUTES))
 BY_KIND = layout(("counts", "i4", KINDS))
+LARGEST_BYTE = 255
+
+Bytes: TypeAlias = Annotated[Any, array_of(np.uint8)]
+ByteRows: TypeAlias = Annotated[Any, array_of(np.uint8, 2)]
 
 
 @inline
@@ -190,23 +206,24 @@ def refresh(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet
 
 
 @shared
-def finish(
-    game: State,
-    rules: Rules,
-    seat: int,
-    at: Offsets,
-    sheet: Sheet,
-    scales: Floats,
-    limits: Sheet,
-    into: Floats,
-) -> None:
-    """Write the plain features that any decision may change, and scale the whole sheet."""
+def write_fast_features(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+    """Write the plain features that any decision may change."""
     write_game(game, rules, seat, at, sheet)
     write_seats(game, seat, at, sheet)
     write_cards(game, rules, seat, at, sheet)
     write_prices(game, rules, seat, at, sheet)
+
+
+@inline
+def write_floats(sheet: Sheet, scales: Floats, limits: Sheet, into: Floats) -> None:
     for place in range(len(sheet)):
         into[place] = np.float32(max(np.int16(0), min(sheet[place], limits[place]))) * scales[place]
+
+
+@inline
+def write_bytes(sheet: Sheet, scales: Floats, limits: Sheet, into: Bytes) -> None:
+    for place in range(len(sheet)):
+        into[place] = max(np.int16(0), min(sheet[place], limits[place], np.int16(LARGEST_BYTE)))
 
 
 @inline
@@ -234,8 +251,9 @@ def fetch_ahead(game: State, seat: int, memo: Memo, sheet: Sheet) -> None:
     prefetch(sheet, SHEET_LINES)
 
 
-def _observing(write_slow: Callable[..., None]) -> Any:
-    """Each scheme has an entry of its own, so that the plain one does not compile the extended one."""
+def observing_entry(write_slow: Callable[..., None], dtype: type[np.generic]) -> Any:
+    """Make the entry for a scheme and a dtype. Each has its own, so that only those in use are compiled."""
+    write_row, rows_type = (write_bytes, ByteRows) if dtype is np.uint8 else (write_floats, FloatRows)
 
     @entry
     def observe(
@@ -248,28 +266,31 @@ def _observing(write_slow: Callable[..., None]) -> Any:
         sheets: Sheets,
         scales: Floats,
         limits: Sheet,
-        into: FloatRows,
+        into: rows_type,  # type: ignore[valid-type]
     ) -> None:
-        """Observe each game for its seat, unless that is NONE. `memos` and `sheets` are by place and seat.
+        """Write a row for each seat that is not NONE. Every game has equally many `seats`, one after another.
 
-        Games of place NONE share the first, whose memo serves on for as long as they look alike.
+        `memos` and `sheets` are by a game's place and the seat. Games of place NONE share the first, whose memo
+        serves on for as long as they look alike.
         """
+        seats_a_game = len(seats) // max(1, len(games))
         for index in range(len(games)):
-            game, seat = games[index], seats[index]
-            if seat == NONE:
-                continue
+            game, place = games[index], max(0, places[index])
             following = min(index + 1, len(games) - 1)
-            whose = max(0, places[following]), max(0, seats[following])
-            fetch_ahead(games[following], whose[1], memos[whose], sheets[whose])
-            memo, sheet = memos[max(0, places[index]), seat], sheets[max(0, places[index]), seat]
-            if places[index] == NONE and not (
-                index and seats[index - 1] == seat and look_alike(game, games[index - 1], seat)
-            ):
-                forget(memo)
-            write_slow(game, rules[0], seat, memo, at[0], sheet)
-            finish(game, rules[0], seat, at[0], sheet, scales, limits, into[index])
+            for nth in range(seats_a_game):
+                row = index * seats_a_game + nth
+                seat = seats[row]
+                if seat == NONE:
+                    continue
+                whose = max(0, places[following]), max(0, seats[following * seats_a_game + nth])
+                fetch_ahead(games[following], whose[1], memos[whose], sheets[whose])
+                memo, sheet = memos[place, seat], sheets[place, seat]
+                if places[index] == NONE and not (
+                    index and seats[row - seats_a_game] == seat and look_alike(game, games[index - 1], seat)
+                ):
+                    forget(memo)
+                write_slow(game, rules[0], seat, memo, at[0], sheet)
+                write_fast_features(game, rules[0], seat, at[0], sheet)
+                write_row(sheet, scales, limits, into[row])
 
     return observe
-
-
-observe_plain, observe_extended = _observing(write_plain), _observing(write_extended)

@@ -7,6 +7,7 @@ from ttr_sim._core.layout import NONE
 from ttr_sim._editions import tables_of
 from ttr_sim._jit import blank_records
 from ttr_sim._observations.layout import ObservationLayout
+from ttr_sim._observations.observe import LARGEST_BYTE
 from ttr_sim._observations.sheet import MEMO
 from ttr_sim._support.constants import MAX_SEATS
 
@@ -25,10 +26,13 @@ class Observer:
     def observe(
         self, states: np.ndarray, seats: np.ndarray, into: np.ndarray, places: np.ndarray | None = None
     ) -> None:
-        """Write a row for each game whose seat is not NONE. `places` says which of the observer's games they are."""
+        """Write a row for each game whose seat is not NONE. `places` says which of the observer's games they are.
+
+        For several seats of each game, give them game by game. `into` is float32, or uint8 for whole numbers.
+        """
         layout = self._layout
         kept = self._places if places is None else places, self.memos, layout._offsets, self._sheets
-        layout._scheme.observe(
+        layout._scheme.entries[into.dtype](
             states, tables_of(layout._edition), seats, *kept, layout._scales, layout._limits, into
         )
 
@@ -64,5 +68,8 @@ def observe_movers(
     return into
 
 
-def highest_values(layout: ObservationLayout) -> np.ndarray:
+def highest_values(layout: ObservationLayout, dtype: np.dtype) -> np.ndarray:
+    """The largest value that each entry of an observation can have."""
+    if dtype == np.uint8:
+        return np.minimum(layout._limits, LARGEST_BYTE).astype(np.uint8)
     return layout._highest.copy()

@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from ttr_sim._observations.features import FEATURES, Feature
-from ttr_sim._observations.observe import observe_extended, observe_plain
+from ttr_sim._observations.observe import observing_entry, write_extended, write_plain
 
 
 class Scheme(NamedTuple):
-    """Which features an observation has, group by group, and the entry that writes them."""
+    """Which features an observation has, group by group, and for each dtype the entry that writes them."""
 
     version: int
     groups: dict[str, tuple[Feature, ...]]
-    observe: Callable[..., None]
+    entries: dict[np.dtype, Callable[..., None]]
 
 
 def _groups(name: str) -> dict[str, tuple[Feature, ...]]:
@@ -22,9 +24,13 @@ def _groups(name: str) -> dict[str, tuple[Feature, ...]]:
     }
 
 
+def _entries(write_slow: Callable[..., None]) -> dict[np.dtype, Callable[..., None]]:
+    return {np.dtype(dtype): observing_entry(write_slow, dtype) for dtype in (np.float32, np.uint8)}
+
+
 SCHEMES = {
-    "plain": Scheme(1, _groups("plain"), observe_plain),
-    "extended": Scheme(1, _groups("extended"), observe_extended),
+    "plain": Scheme(1, _groups("plain"), _entries(write_plain)),
+    "extended": Scheme(1, _groups("extended"), _entries(write_extended)),
 }
 
 

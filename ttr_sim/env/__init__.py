@@ -6,6 +6,7 @@ from typing import Any
 from ttr_sim._editions import Edition
 from ttr_sim._observations import ObservationLayout, observation_layout
 from ttr_sim._support.extras import require
+from ttr_sim.agents._internal import graph_features
 from ttr_sim.env._forfeits import IgnoredMaskWarning
 from ttr_sim.env._sampler import EditionChoice
 from ttr_sim.env._single import TicketToRideEnv
@@ -16,6 +17,7 @@ __all__ = [
     "ObservationLayout",
     "TicketToRideEnv",
     "TicketToRideVectorEnv",
+    "graph_features",
     "observation_layout",
     "openspiel_game",
     "pettingzoo_env",

@@ -10,13 +10,13 @@ from gymnasium.error import ResetNeeded
 
 from ttr_sim._core import calls
 from ttr_sim._core.layout import NONE, OVER, STATE
-from ttr_sim._editions import edition_to_dict, tables_of
+from ttr_sim._editions import Edition, edition_to_dict, tables_of
 from ttr_sim._game import Game, copy_of, deal_seeds, refusal_of, states_of
 from ttr_sim._support.errors import IllegalActionError, InputError, PositionError, suggestion, whole_number
 from ttr_sim.agents._internal import bot_addresses
 from ttr_sim.env import _kernels as kernels
 from ttr_sim.env._forfeits import forfeit_rewards
-from ttr_sim.env._observers import Groups, SlotObserver
+from ttr_sim.env._observers import SlotObserver
 from ttr_sim.env._opponents import Opponents
 from ttr_sim.env._sampler import GameKind, GameSampler
 from ttr_sim.env._threads import ThreadGuard, ThreadPool
@@ -121,13 +121,13 @@ class Arena:
     def seen_by(self, seats: np.ndarray) -> Any:
         """New observations, for any seat of each slot."""
         with self._guard:
-            return self.observer.seen_by(self.states, self.slots, self._groups, seats)
+            return self.observer.seen_by(self.states, self.slots, seats)
 
     def state(self) -> Any:
         """What a central critic sees in each slot."""
         self._require_game(slice(None))
         with self._guard:
-            return self.observer.state(self.states, self.slots, self._groups)
+            return self.observer.state(self.states, self.slots)
 
     def _require_game(self, which: int | slice) -> None:
         if not np.all(self.states["players"][which]):
@@ -141,14 +141,15 @@ class Arena:
     def deal(self, which: Any = slice(None), position: Any = None, seat: int | None = None) -> None:
         """Start the next game in some slots, and overwrite their observations and masks."""
         learner = self._seat if seat is None else self._checked_seat(seat)
-        if position is None:
-            self._draw_kinds(which)
-            self.slots["command"][which] = kernels.DEAL
-            self.slots["next_learner"][which] = learner
-        else:
-            self._load_positions(which, position, learner)
-        self._run(self._no_actions)
-        self.slots["next_learner"] = self._seat
+        with self._guard:
+            if position is None:
+                self._draw_kinds(which)
+                self.slots["command"][which] = kernels.DEAL
+                self.slots["next_learner"][which] = learner
+            else:
+                self._load_positions(which, position, learner)
+            self._run(self._no_actions)
+            self.slots["next_learner"] = self._seat
 
     def _next_seeds(self, which: Any) -> dict[int, int]:
         """By slot, the seed of its next game."""
@@ -182,16 +183,18 @@ class Arena:
             self._group_slots()
 
     def _group_slots(self) -> None:
-        """Gather the slots by their kind of game, and split each group among the threads."""
+        """Gather the slots by their kind of game, and split each group, and all the slots, among the threads."""
         rows_of = defaultdict(list)
         for index, kind in enumerate(self._kinds):
             rows_of[kind].append(index)
-        self._groups: Groups = {kind: np.array(rows) for kind, rows in rows_of.items()}
+        self._groups = {kind: np.array(rows) for kind, rows in rows_of.items()}
         self._parts = [
             (kind, part)
             for kind, rows in self._groups.items()
             for part in np.array_split(rows, min(self._pool.threads, len(rows)))
         ]
+        self._shares = np.array_split(np.arange(self.count), min(self._pool.threads, self.count))
+        self.observer.use_kinds(self._kinds)
         self.opponents.keep_records({kind.edition for kind in self._groups})
 
     def _load_positions(self, which: Any, given: Any, learner: int) -> None:
@@ -201,12 +204,11 @@ class Arena:
                 f"give one position, or a list of one for each of the {self.count} games, not {len(positions)}"
             )
         games = {index: self._read(positions[index], seed) for index, seed in self._next_seeds(which).items()}
-        with self._guard:
-            self._set_kinds({index: GameKind(game.edition, game.players) for index, game in games.items()})
-            for index, game in games.items():
-                calls.copy_game(states_of(game), 0, self.states, index)
-                viewer = positions[index].get("viewer", game.seat)
-                self.slots["next_learner"][index] = viewer if learner == NONE else learner
+        self._set_kinds({index: GameKind(game.edition, game.players) for index, game in games.items()})
+        for index, game in games.items():
+            calls.copy_game(states_of(game), 0, self.states, index)
+            viewer = positions[index].get("viewer", game.seat)
+            self.slots["next_learner"][index] = viewer if learner == NONE else learner
         self.slots["command"][which] = kernels.START
 
     def _read(self, position: Any, seed: int) -> Game:
@@ -214,8 +216,8 @@ class Arena:
         if not isinstance(position, Mapping):
             raise PositionError(f"a position is a dict, as from game.position(), not {position!r:.80}")
         sampler = self.sampler
-        editions, counts = sampler.as_given()
-        implied = {} if sampler.function or len(sampler.editions) > 1 else edition_to_dict(editions)
+        editions, counts = sampler.edition, sampler.players
+        implied = edition_to_dict(editions) if isinstance(editions, Edition) else {}
         game = Game.from_position(implied | dict(position), seed)
         if not sampler.function and game.edition not in sampler.editions:
             raise PositionError(
@@ -234,7 +236,9 @@ class Arena:
         for index in np.flatnonzero(~legal & ~self.finished & (self.states["phase"] != OVER)):
             where = f"environment {index}: " if self.count > 1 else ""
             if not known[index] or numbers[index] == NONE:
-                raise IllegalActionError(f"{where}there is no action {actions[index]}")
+                raise IllegalActionError(
+                    f"{where}there is no action {actions[index]}; choose by the action mask"
+                )
             raise refusal_of(self.states[index], self._kinds[index].edition, int(numbers[index])).error(where)
 
     def step(self, numbers: np.ndarray, allocate: bool = True) -> None:
@@ -242,36 +246,40 @@ class Arena:
 
         The observations and masks go into new arrays, unless `allocate` is False.
         """
-        if not self.sampler.is_fixed:
-            self._draw_kinds(self.finished)
-        self.slots["command"] = kernels.MOVE
-        if allocate:
-            self.observer.allocate()
-        self._run(numbers)
+        with self._guard:
+            if not self.sampler.is_fixed:
+                self._draw_kinds(self.finished)
+            self.slots["command"] = kernels.MOVE
+            if allocate:
+                self.observer.allocate()
+            self._run(numbers)
 
     def observe_again(self) -> None:
         """Write every slot's observation and mask, and change no game."""
-        seats = self.slots["seat"].copy()
         with self._guard:
-            for kind, rows in self._groups.items():
-                self.observer.write(self.states, self.slots, kind, rows, seats)
+            self._seats_to_observe[:] = self.slots["seat"]
+            self._pool.filter(self._observe, self._shares)
             self.observer.masks[:] = self.legal()
 
     def _run(self, numbers: np.ndarray) -> None:
         """Carry out the slots' commands, and ask the opponents in Python until none is to move."""
-        with self._guard:
-            self.started = False  # and so it stays, if an opponent raises
-            self._seats_to_observe.fill(NONE)
-            run_part = partial(self._run_part, numbers)
-            waiting = self._pool.filter(run_part, self._parts)
-            while waiting:
-                self.opponents.reply(self.states, self.slots, self._groups)
-                waiting = self._pool.filter(run_part, waiting)
-            self.opponents.finish_games(self.states, self.slots, self._kinds)
-            self.started = True
+        self.started = False  # and so it stays, if an opponent raises
+        self._seats_to_observe.fill(NONE)
+        run_part = partial(self._run_part, numbers)
+        waiting = self._pool.filter(run_part, self._parts)
+        while waiting:
+            self.opponents.reply(self.states, self.slots, self._groups)
+            waiting = self._pool.filter(run_part, waiting)
+        if not self.sampler.is_fixed:
+            self._pool.filter(self._observe, self._shares)
+        self.opponents.finish_games(self.states, self.slots, self._kinds)
+        self.started = True
 
     def _run_part(self, numbers: np.ndarray, part: tuple[GameKind, np.ndarray]) -> bool:
-        """Play on in some slots. Returns whether any waits for an agent in Python; if none does, observes them."""
+        """Play on in some slots. Returns whether any waits for an agent in Python.
+
+        If none does, it observes them. Games of several kinds are observed later, all together.
+        """
         kind, rows = part
         opponents, observer = self.opponents, self.observer
         waiting = kernels.run_slots(
@@ -288,6 +296,9 @@ class Arena:
             observer.number_masks,
             self._seats_to_observe,
         )
-        if not waiting:
-            observer.write(self.states, self.slots, kind, rows, self._seats_to_observe)
+        if not waiting and self.sampler.is_fixed:
+            self._observe(rows)
         return waiting > 0
+
+    def _observe(self, rows: np.ndarray) -> None:
+        self.observer.write(self.states, self.slots, rows, self._seats_to_observe)

@@ -7,9 +7,11 @@ import numpy as np
 
 from ttr_sim._editions import BoardSource
 from ttr_sim._game import Game
-from ttr_sim._support.errors import InputError, suggestion, whole_number
+from ttr_sim._support.errors import InputError, shown, suggestion, whole_number
 from ttr_sim.env._arena import Arena
-from ttr_sim.env._observers import FlatObserver
+from ttr_sim.env._flat import FlatObserver, checked_dtype
+from ttr_sim.env._graph import GraphObserver
+from ttr_sim.env._observers import SlotObserver
 from ttr_sim.env._sampler import EditionChoice, GameSampler
 
 MAX_GAMES = 65_536  # about 1.5 GiB with two players
@@ -31,8 +33,10 @@ def make_arena(
     seat: int | None = None,
     reward: str = "win",
     skip_forced: bool = False,
+    observation: str = "flat",
     extended: bool = False,
     mask_in_observation: bool = False,
+    dtype: Any = "float32",
     **unknown: Any,
 ) -> Arena:
     """An arena for the arguments that docs/environments.md describes."""
@@ -50,7 +54,7 @@ def make_arena(
     if players is None and len(candidates) > 1:
         players = len(candidates) + 1
     sampler = GameSampler(edition, board, rules, players)
-    observer = FlatObserver(sampler, count, extended, mask_in_observation)
+    observer = _observer(sampler, count, observation, extended, mask_in_observation, dtype)
     return Arena(sampler, observer, count, _for_each_rival(candidates, sampler), seat, reward, skip_forced)
 
 
@@ -60,6 +64,20 @@ FIXED = frozenset([*ARGUMENTS, "threads", "copy", "max_episode_steps", "autorese
     *ADJUSTABLE,
     "render_mode",
 }
+
+
+def _observer(
+    sampler: GameSampler, count: int, observation: str, extended: bool, with_mask: bool, dtype: Any
+) -> SlotObserver:
+    if observation == "flat":
+        return FlatObserver(sampler, count, extended, with_mask, dtype)
+    if observation != "graph":
+        raise InputError(f'observation must be "flat" or "graph", not {shown(observation)}')
+    if extended or checked_dtype(dtype) != np.float32:
+        raise InputError(
+            f"{'extended' if extended else 'dtype'} is for flat observations, so leave it out with the graph"
+        )
+    return GraphObserver(sampler, count)
 
 
 def _candidates(opponents: Any = None, pool: Any = None) -> list[list[Any]]:
@@ -96,15 +114,14 @@ class EnvAttributes:
 
     def _use_arena(self, arena: Arena, arguments: Mapping[str, Any], strict: bool) -> None:
         """Take on an arena. Call it last in `__init__`: from then on the other arguments are fixed."""
-        self.edition, self.players = arena.sampler.as_given()
+        self.edition, self.players = arena.sampler.edition, arena.sampler.players
         self.observation_layout = arena.observer.layout
         self._strict = strict
         self._warned = False
         self._self_play = bool(arguments.get("self_play"))
         self._rivals = {name: _as_tuple(arguments.get(name), name) for name in ("opponents", "pool")}
         self._in_play = "opponents" if arguments.get("pool") is None else "pool"
-        varying = {"edition": arena.sampler.editions, "players": arena.sampler.player_counts}
-        self._drawn_keys = [key for key, values in varying.items() if len(values) > 1]
+        self._drawn_keys = [key for key in ("edition", "players") if isinstance(getattr(self, key), tuple)]
         self._arena = arena
 
     @property

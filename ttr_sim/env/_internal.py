@@ -7,7 +7,7 @@ import numpy as np
 
 from ttr_sim._editions import Edition
 from ttr_sim.env import _arena
-from ttr_sim.env._observers import FlatObserver
+from ttr_sim.env._flat import FlatObserver
 from ttr_sim.env._sampler import GameSampler
 
 

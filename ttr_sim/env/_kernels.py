@@ -226,7 +226,7 @@ def play(
     else:
         status = advance(game, rules, settings, seats, bots, legal)
     end_step(game, rules, settings, slot, seats, status)
-    if slot.status != WAITING:
+    if slot.status != WAITING and len(mask):  # graph observations have a mask of their own
         mark_mask(rules, legal, mask)
 
 

@@ -25,7 +25,6 @@ from ttr_sim.agents._internal import (
     seat_records,
 )
 from ttr_sim.env import _kernels as kernels
-from ttr_sim.env._observers import Groups
 from ttr_sim.env._sampler import GameKind, GameSampler
 
 MAX_ENTRANTS = 4096
@@ -114,7 +113,7 @@ class Opponents:
         addresses = self.records_for(self._sampler.editions[0])["mind"]["address"]
         self.seats["mind"]["address"] = addresses[slots["entrants"][:, : self.seats.shape[1]]]
 
-    def reply(self, states: np.ndarray, slots: np.ndarray, groups: Groups) -> None:
+    def reply(self, states: np.ndarray, slots: np.ndarray, groups: dict[GameKind, np.ndarray]) -> None:
         """Play one decision in each slot that waits for an agent in Python."""
         waits = slots["command"] == kernels.RESUME
         for index in np.flatnonzero(waits & slots["needs_reset"]).tolist():

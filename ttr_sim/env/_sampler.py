@@ -5,13 +5,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ttr_sim._editions import BoardSource, Edition, checked_players
+from ttr_sim._editions import BoardSource, Edition
 from ttr_sim._editions import edition as find_edition
-from ttr_sim._support.errors import InputError, RuleError, shown
+from ttr_sim._game import Mix
+from ttr_sim._support.constants import MAX_SEATS
+from ttr_sim._support.errors import InputError, RuleError
 
-EditionChoice: TypeAlias = (
-    str | Edition | Sequence[str | Edition] | Callable[[np.random.Generator], str | Edition]
-)
+EditionChoice: TypeAlias = str | Edition | Sequence[str | Edition] | Callable[[np.random.Generator], Any]
+FEWEST_SEATS = 2
 NOT_LISTED = -1
 
 
@@ -23,16 +24,15 @@ class GameKind(NamedTuple):
 
 
 class GameSampler:
-    """Draws an edition and a player count. It refuses at once a count that one of the editions cannot seat.
+    """The `Mix` that an environment's arguments ask for.
 
     Args:
-        edition: One edition, a list of them, or a function from a NumPy generator to one.
         board, rules: Changes to each edition.
-        players: One count or a list of them. None is the fewest that all the editions seat.
+        players: One count or a list of them. None is the fewest that all the listed editions seat.
 
     Attributes:
-        editions: Those listed. For a function it holds one sample, on which the other arguments are checked.
-        function: The function, if one was given.
+        editions: Those listed, or a few that the function drew, on which the other arguments are checked.
+        player_counts: Every count that a game may have.
         is_fixed: Whether all games are of one kind.
     """
 
@@ -48,51 +48,55 @@ class GameSampler:
         if isinstance(board, list | tuple):
             raise InputError("board takes one board; for several, give edition=[ttr.edition(board=...), ...]")
         self._board, self._rules = board, dict(rules or {})
-        self.function = edition if callable(edition) else None
+        self.function: Any = edition if callable(edition) else None
+        self._draws_players = False
         if self.function:
-            self.editions: tuple[Edition, ...] = (self._call(self.function, np.random.default_rng(0)),)
+            self._mix = Mix(self._call_function, FEWEST_SEATS if players is None else players)
         else:
-            self.editions = tuple(map(self._changed, _at_least_one(edition, "edition", "['usa', 'india']")))
+            given = edition if isinstance(edition, list | tuple | np.ndarray) else [edition]
+            listed = [self._changed(each) for each in given]
+            fewest = max((each.rules["min_players"] for each in listed), default=FEWEST_SEATS)
+            self._mix = Mix(listed, fewest if players is None else players)
+        self.editions = tuple(self._mix.editions)
+        counts = range(FEWEST_SEATS, MAX_SEATS + 1) if self._draws_players else self._mix.players
+        self.player_counts = tuple(counts)
+        self.is_fixed = self._mix.is_fixed
         self._places = {each: place for place, each in reversed(list(enumerate(self.editions)))}
-        if players is None:
-            players = max(each.rules["min_players"] for each in self.editions)
-        counts = _at_least_one(players, "players", "[2, 3]")
-        for each in self.editions:
-            self.player_counts = tuple(checked_players(each, count) for count in counts)
-        self.is_fixed = not self.function and len(self.editions) == len(self.player_counts) == 1
 
     def _changed(self, edition: Any) -> Edition:
         return find_edition(edition, self._board, **self._rules)
 
-    def _call(self, function: Callable[[np.random.Generator], Any], rng: np.random.Generator) -> Edition:
-        edition = function(rng)
-        if not isinstance(edition, Edition | str):
-            raise InputError(f"the edition function must return an Edition or a name, not {shown(edition)}")
-        return self._changed(edition)
+    def _call_function(self, rng: np.random.Generator) -> Any:
+        drawn = self.function(rng)
+        if isinstance(drawn, tuple) and len(drawn) == 2:
+            self._draws_players = True
+            return self._changed(drawn[0]), drawn[1]
+        return self._changed(drawn) if isinstance(drawn, Edition | str) else drawn  # which the mix refuses
 
     def draw(self, seed: int) -> GameKind:
         """The kind of the game that has this seed, a kernel's word."""
-        rng = np.random.default_rng(seed % 2**64)
-        players = self.player_counts[rng.integers(len(self.player_counts))]
-        if not self.function:
-            return GameKind(self.editions[rng.integers(len(self.editions))], players)
-        edition = self._call(self.function, rng)
-        return GameKind(edition, checked_players(edition, players))
+        kind = GameKind(*self._mix.draw(np.random.default_rng(seed % 2**64)))
+        if kind.players not in self.player_counts:
+            raise InputError(
+                f"the function for `edition` gave {kind.players} players, where its first draws gave no count; "
+                "have it always return a pair of an edition and a count, or never"
+            )
+        return kind
 
     def place_of(self, edition: Edition) -> int:
         """Where an edition first stands in the list."""
-        return self._places.get(edition, NOT_LISTED)
+        return NOT_LISTED if self.function else self._places[edition]
 
-    def as_given(self) -> tuple[Any, Any]:
-        """The editions and the player counts: each is one value or a tuple, or the editions are a function."""
-        editions, counts = (
-            each if len(each) > 1 else each[0] for each in (self.editions, self.player_counts)
-        )
-        return self.function or editions, counts
+    @property
+    def edition(self) -> Any:
+        """The one edition, a tuple of several, or the function."""
+        return self.function or _one_or_all(self.editions)
+
+    @property
+    def players(self) -> Any:
+        """The one player count, or a tuple of several."""
+        return _one_or_all(self.player_counts)
 
 
-def _at_least_one(given: Any, name: str, example: str) -> list[Any]:
-    values = list(given) if isinstance(given, list | tuple | range) else [given]
-    if not values:
-        raise InputError(f"{name} must be one, or a list of at least one such as {example}, not {given!r}")
-    return values
+def _one_or_all(values: tuple[Any, ...]) -> Any:
+    return values if len(set(values)) > 1 else values[0]

@@ -35,7 +35,7 @@ class ThreadPool:
         self.threads = threads
         self._process: int | None = None
 
-    def filter(self, work: Callable[[Part], bool], parts: Sequence[Part]) -> list[Part]:
+    def filter(self, work: Callable[[Part], bool | None], parts: Sequence[Part]) -> list[Part]:
         """Do the work on each part, and return the parts for which it returned True."""
         if self.threads == 1 or len(parts) == 1:
             return [part for part in parts if work(part)]
