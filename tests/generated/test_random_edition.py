@@ -39,7 +39,7 @@ def test_rules_are_the_usas_unless_they_are_drawn():
         return {rule for rule, value in ttr.edition("usa").rules.items() if edition.rules[rule] != value}
 
     assert all(changed(ttr.random_edition(seed, 14)) <= {"trains", "max_players"} for seed in range(10))
-    drawn = set().union(*(changed(ttr.random_edition(seed, 14, house_rules=True)) for seed in range(30)))
+    drawn = set().union(*(changed(ttr.random_edition(seed, 16, house_rules=True)) for seed in range(30)))
     assert {"stations", "ticket_target", "colors", "district_points", "opening_hand"} <= drawn
 
 
