@@ -1,6 +1,6 @@
 """Check a board, summarise it, and play it to find how many trains suit it.
 
-PATH is a folder of tables, one file (CSV, TSV, JSON or .xlsx), or a shipped board, by its edition's name.
+PATH is a folder of tables, one file (CSV, TSV, JSON or a workbook), or a shipped board, by its edition's name.
 The rules are those of --edition, or else the ones that the board is shipped or saved with, or else the USA's.
 """
 
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from ttr_sim._editions import (
     Edition,
-    add_columns_flag,
+    add_reader_flags,
     add_rule_flags,
     board_from,
     bonuses_of,
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     deck("--tickets", metavar="FILE", help="a tickets file, in place of the board's own")
     deck("--make-tickets", type=int, metavar="N", help="make a deck of so many, in place of the board's own")
     add("--seed", type=int, default=0, metavar="N", help="decides the deck that is made (default 0)")
-    add_columns_flag(parser)
+    add_reader_flags(parser)
     add_rule_flags(parser)
     add("--players", type=int, metavar="N", help="suggest trains for so many (default each number)")
     add("--out", metavar="DIR", help="save the board here, with its rules and the suggested trains")

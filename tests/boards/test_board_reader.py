@@ -98,8 +98,8 @@ def test_cities_named_like_headings_and_colours(read, text):
         (BODY.replace("\n", ",0,0\n"), "has no header"),
         (CLEAN.replace("color", "paint"), "took column 'paint' for color"),
         (CLEAN.replace("length", "effort"), "took column 'effort' for length"),
-        (with_column("tunel", "0", "0", "0"), "took column 'tunel' for tunnel"),
-        ("Fra,Til,Vogner,Farge\n" + BODY, "--columns routes.csv=a,b,length,color"),
+        (with_column("tunnle", "0", "0", "0"), "took column 'tunnle' for tunnel"),
+        ("Honnan,Hova,Hossz,Szín\n" + BODY, "--columns routes.csv=a,b,length,color"),
     ],
 )
 def test_assumptions_are_reported(read, text, warning):
@@ -116,7 +116,7 @@ def test_assumptions_are_reported(read, text, warning):
         ({"routes": CLEAN + "Olso,Umeå,1,red"}, "line 5: 'Olso' appears only here"),
         ({"routes": CLEAN + "**Oslo**,Umeå,1,red"}, "did you mean 'Oslo'"),
         ({"tickets": "a,b,points"}, "lists no tickets"),
-        ({"tickets": "from,to\nOslo,Umeå"}, "worth 1"),
+        ({"tickets": "from,to\nOslo,Umeå"}, "worth its shortest path"),
         ({"tickets": "from,to,points,routes\nOslo,Umeå,2,3"}, "ignored column 'routes'"),
         ({"cities": "Oslo\nUmeå\nMo I Rana\nBodø"}, "line 4: no route reaches 'Bodø'"),
     ],

@@ -116,8 +116,7 @@ def test_neighbours_may_be_listed_from_one_end_or_both(folder, network):
 
 
 def test_two_ends_that_disagree_are_refused(folder):
-    refused = pytest.raises(BoardError, match="line 2: Ash-Elm is not the same from its other end")
-    with pytest.warns(UserWarning, match="no colours"), refused:
+    with pytest.raises(BoardError, match="line 2: Ash-Elm is not the same from its other end"):
         load_board(folder({"map.csv": ",Ash,Elm,Oak\nAsh,,2,\nElm,3,,1\nOak,,1,"}))
 
 
@@ -130,7 +129,7 @@ def test_two_ends_that_disagree_are_refused(folder):
         ("routes_old.csv", lines(ROUTES[:3])),
         ("broken.json", "{"),
         ("map.png", ""),
-        ("tickets.ods", ""),
+        ("tickets.numbers", ""),
     ],
 )
 def test_no_file_is_passed_over_in_silence(folder, name, text):

@@ -21,8 +21,8 @@ from ttr_sim._editions.editions import (
 )
 from ttr_sim._editions.files import EDITION_FILE
 from ttr_sim._editions.flags import (
-    add_columns_flag,
     add_edition_flags,
+    add_reader_flags,
     add_rule_flags,
     board_from,
     earlier_edition,

@@ -47,14 +47,15 @@ def add_rule_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def add_edition_flags(parser: argparse.ArgumentParser) -> None:
-    """Add --edition, --rule, --board, --tickets and --columns."""
+    """Add --edition, --rule, --board, --tickets, --columns and --words."""
     add_rule_flags(parser)
     parser.add_argument("--board", metavar="PATH", help="a board's folder or routes file, or a shipped board")
     parser.add_argument("--tickets", metavar="FILE", help="the tickets to play the board with")
-    add_columns_flag(parser)
+    add_reader_flags(parser)
 
 
-def add_columns_flag(parser: argparse.ArgumentParser) -> None:
+def add_reader_flags(parser: argparse.ArgumentParser) -> None:
+    """Add --columns and --words."""
     parser.add_argument(
         "--columns",
         action="append",
@@ -62,17 +63,29 @@ def add_columns_flag(parser: argparse.ArgumentParser) -> None:
         metavar="TABLE=HEADINGS",
         help="name the columns of one of the board's tables, as in map.txt=a,b,-,length; - skips one",
     )
+    parser.add_argument(
+        "--words",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="WORD=MEANING",
+        help="a key to the colours and other words in the board's files, as in piros=red igen=yes",
+    )
 
 
 def board_from(source: BoardSource, args: argparse.Namespace) -> Board:
-    """A board, read as --tickets and --columns ask."""
-    columns = {}
-    for item in args.columns:
-        table, equals, headings = item.rpartition("=")
-        if not equals:
-            raise BoardError(f"--columns takes TABLE=HEADINGS, such as routes.csv=a,b,length, not {item!r}")
-        columns[table] = headings
-    return load_board(source, args.tickets, columns=columns)
+    """Read a board as --tickets, --columns and --words ask."""
+    columns = _pairs(args.columns, "--columns takes TABLE=HEADINGS, such as routes.csv=a,b,length")
+    key = [pair for item in getattr(args, "words", ()) for pair in item.split(",") if pair]
+    words = _pairs(key, "--words takes WORD=MEANING, such as piros=red")
+    return load_board(source, args.tickets, columns=columns, words=words)
+
+
+def _pairs(items: list[str], usage: str) -> dict[str, str]:
+    for item in items:
+        if "=" not in item:
+            raise BoardError(f"{usage}, not {item!r}")
+    return dict(item.rpartition("=")[::2] for item in items)
 
 
 def edition_from(args: argparse.Namespace) -> Edition:

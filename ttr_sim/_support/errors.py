@@ -1,10 +1,11 @@
 """Errors that a user's input causes. Each message names the cause and what would work."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 
 LONGEST_SHOWN = 200
+MOST_LISTED = 8  # things that one message names
 
 
 class InputError(ValueError):
@@ -46,6 +47,12 @@ def suggestion(word: object, choices: Iterable[str]) -> str:
     by_folded = {choice.casefold(): choice for choice in choices}
     near = difflib.get_close_matches(str(word).casefold(), by_folded, n=1)
     return f" (did you mean {by_folded[near[0]]!r}?)" if near else ""
+
+
+def some_of(items: Sequence[str], between: str = ", ") -> str:
+    """Join the first few items for a message, and count the rest."""
+    more = f"{between}and {len(items) - MOST_LISTED} more" if len(items) > MOST_LISTED else ""
+    return between.join(items[:MOST_LISTED]) + more
 
 
 def whole_number(value: object, name: str, low: int, high: int, error: type[InputError] = InputError) -> int:

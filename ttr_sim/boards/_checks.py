@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -19,7 +19,7 @@ from ttr_sim._support.constants import (
     MAX_WAYS,
     ROUTE_COLORS,
 )
-from ttr_sim._support.errors import BoardError, suggestion, whole_number
+from ttr_sim._support.errors import BoardError, some_of, suggestion, whole_number
 from ttr_sim.boards._parts import COASTS, City, Route, Ticket, cities_by, ends_of, fold, ways_of
 
 FORMAT_VERSIONS = (1, 2)  # 2 has the fields that are reached by name, and is written only if one is set
@@ -42,9 +42,8 @@ def checked(
     listed = _each(_cities_on(routes) if cities is None else cities, _city, MAX_CITIES, "cities")
     _check_distinct(listed)
     places = [city for _, city in listed]
-    names, countries = [city.name for city in places], cities_by("country", places)
-    _check_known(routes, names, "city")
-    _check_known(tickets, [*names, *countries], "city or country" if countries else "city")
+    countries = cities_by("country", places)
+    check_known(routes, tickets, listed)
     _check_pairs(routes)
     _check_crossings(routes, listed)
     _check_districts(listed)
@@ -196,12 +195,20 @@ def _check_distinct(cities: Labelled) -> None:
                 raise BoardError(f"{label}: the country {city.country!r} is also spelt {countries[key]!r}")
 
 
-def _check_known(parts: Labelled, names: Iterable[str], noun: str) -> None:
-    known = set(names)
-    for label, part in parts:
-        for name in ends_of(part):
-            if name not in known:
-                raise BoardError(f"{label}: unknown {noun} {name!r}{suggestion(name, sorted(known))}")
+def check_known(routes: Labelled, tickets: Labelled, cities: Labelled) -> None:
+    """Raise one `BoardError` for all the unknown places of the routes, or else of the tickets."""
+    cities = cities or [(label, City(name)) for label, name in _cities_on(routes)]
+    names, countries = {city.name for _, city in cities}, {city.country for _, city in cities if city.country}
+    source = cities[0][0].rpartition(", ")[0] or "the board's places"
+    for parts, known in ((routes, names), (tickets, names | countries)):
+        noun = "city" if known == names else "city or country"
+        unknown: dict[str, str] = {}
+        for label, name in ((label, name) for label, part in parts for name in ends_of(part)):
+            if name not in known and name not in unknown:
+                place = label.rpartition(", ")[2] if unknown else label
+                unknown[name] = f"{place}: unknown {noun} {name!r}{suggestion(name, sorted(known))}"
+        if unknown:
+            raise BoardError(f"{some_of(list(unknown.values()), '; ')}; every {noun} must be in {source}")
 
 
 def _check_crossings(routes: Labelled, cities: Labelled) -> None:

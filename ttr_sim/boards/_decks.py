@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -57,10 +58,21 @@ def with_new_deck(board: Board, count: int, seed: int = 0) -> Board:
     return Board(board.routes, sorted(tickets), board.places, board.name)
 
 
-def _distances(board: Board) -> dict[tuple[str, str], int]:
-    """The trains between each pair of cities that routes join. A border crossing is no city."""
+def shortest_path(board: Board, ticket: Ticket) -> int | None:
+    """Return the fewest trains that join a ticket's ends, or None if no routes do."""
+    distances = _path_lengths(board)
+    return min((distances[a][b] for a, b, _ in board.ways(ticket) if b in distances[a]), default=None)
+
+
+@lru_cache(maxsize=1)
+def _path_lengths(board: Board) -> dict[str, dict[str, int]]:
     import networkx
 
-    paths = dict(networkx.all_pairs_dijkstra_path_length(board.to_networkx()))
+    return dict(networkx.all_pairs_dijkstra_path_length(board.to_networkx()))
+
+
+def _distances(board: Board) -> dict[tuple[str, str], int]:
+    """The trains between each pair of cities that routes join. A border crossing is no city."""
+    paths = _path_lengths(board)
     cities = sorted(city.name for city in board.places if not city.country)
     return {(a, b): paths[a][b] for a, b in combinations(cities, 2) if b in paths[a]}

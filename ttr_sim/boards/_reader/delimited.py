@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from ttr_sim._support.errors import BoardError
 from ttr_sim.boards._reader.cells import is_number, tidy
-from ttr_sim.boards._reader.headers import Kind, known_headings
 from ttr_sim.boards._reader.table import Row
+from ttr_sim.boards._reader.words import Kind
 
 SEPARATORS = ",\t;|"
 SAMPLE_LINES = 200  # enough to tell the separator, even below a list of cities
@@ -71,7 +71,7 @@ def _fit(dialect: tuple[str, str]) -> tuple[int, int, int]:
     for line in _sample(text):
         cells = [*map(str.strip, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))]
         numbers = [at for at, cell in enumerate(cells) if is_number(cell)]
-        freed += (len(numbers) or known_headings(cells)) if len(cells) > 1 else 0
+        freed += (len(numbers) or len(Row("", cells).headings())) if len(cells) > 1 else 0
         columns.update(numbers[:1])
         unsplit += sum(any(other in cell for other in SEPARATORS) for cell in cells)
     return freed, max(columns.values(), default=0), -unsplit

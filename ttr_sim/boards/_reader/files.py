@@ -1,67 +1,67 @@
-"""Splitting a folder or a file into tables. A file that cannot be read becomes a table with a problem."""
+"""Splitting a folder or a file into tables. A file or sheet that cannot be read becomes a table with a problem."""
 
 import re
-import warnings
-import zipfile
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from ttr_sim._support.errors import BoardError
+from ttr_sim._support.errors import BoardError, some_of
 from ttr_sim._support.text import parse_json, read_text
-from ttr_sim.boards._reader.cells import tidy
 from ttr_sim.boards._reader.delimited import delimited_rows
-from ttr_sim.boards._reader.headers import Kind, kind_of
 from ttr_sim.boards._reader.json import json_tables
 from ttr_sim.boards._reader.sheets import sheet_tables
-from ttr_sim.boards._reader.table import Row, SourceTable, some_of, warn
+from ttr_sim.boards._reader.table import SourceTable, warn
+from ttr_sim.boards._reader.words import kind_of
+from ttr_sim.boards._reader.workbooks import open_workbook, sheet_rows
 
 MAX_FILE_BYTES = 1_000_000
-MAX_UNPACKED_BYTES = 10_000_000
-SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json", ".xlsx")
+WORKBOOKS = (".xlsx", ".xls", ".ods")
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".json", *WORKBOOKS)
 
 _JSON_START = re.compile(r"(?:\s|//.*+|#.*+)*+(?:\{|\[\s*[\[{\]\"]|/\*)")
 
 
 def folder_tables(folder: Path, but: Path | None) -> list[SourceTable]:
-    files = [file for file in sorted(folder.glob("[!.~]*")) if file.is_file() and file.name != "edition.toml"]
+    files = [file for file in sorted(folder.glob("[!.~]*")) if file.is_file() and file.suffix != ".toml"]
     if others := [file.name for file in files if file.suffix.lower() not in SUFFIXES]:
         warn(f"{folder}: did not read {some_of(others)}; a board's files end in {', '.join(SUFFIXES)}")
     files = [file for file in files if file.name not in others and file.resolve() != (but and but.resolve())]
-    return [table for file in files for table in file_tables(file, kind_of(file.stem))]
+    return [table for file in files for table in file_tables(file, file.stem)]
 
 
-def file_tables(file: Path, named: Kind | None) -> list[SourceTable]:
-    """Return at least one table. A file's name speaks for a sheet or a list only if that is its only one."""
+def file_tables(file: Path, name: str) -> list[SourceTable]:
+    """Return at least one table. The file's `name` speaks for a sheet or a list only if that is its only one."""
     try:
-        tables = list(_workbook(file) if file.suffix.lower() == ".xlsx" else _text_file(file, named))
+        tables = _workbook(file) if file.suffix.lower() in WORKBOOKS else _text_file(file, name)
     except BoardError as error:
-        return [SourceTable(str(file), named, problem=str(error))]
+        return [SourceTable(str(file), name, problem=str(error))]
     except RecursionError:
-        return [SourceTable(str(file), named, problem=f"{file}: the JSON is nested too deeply")]
-    if len(tables) == 1:
-        tables[0].where, tables[0].named = str(file), tables[0].named or named
-    return tables or [SourceTable(str(file), named, problem=f"{file} is empty")]
+        return [SourceTable(str(file), name, problem=f"{file}: the JSON is nested too deeply")]
+    if len(tables) == 1 and not kind_of(tables[0].name):
+        tables[0].name = name
+    return tables or [SourceTable(str(file), name, problem=f"{file} is empty")]
 
 
-def _text_file(file: Path, named: Kind | None) -> list[SourceTable]:
+def _text_file(file: Path, name: str) -> list[SourceTable]:
     text = read_text(file, BoardError, MAX_FILE_BYTES)
     if file.suffix.lower() == ".json" or _JSON_START.match(text):
         return json_tables(parse_json(text, file, BoardError), str(file))
-    return sheet_tables(delimited_rows(text, str(file), named), str(file), named) if text.strip() else []
+    return (
+        sheet_tables(delimited_rows(text, str(file), kind_of(name)), str(file), name) if text.strip() else []
+    )
 
 
-def _workbook(file: Path) -> Iterator[SourceTable]:
-    import openpyxl
-
+def _workbook(file: Path) -> list[SourceTable]:
     try:
-        with file.open("rb") as stream, warnings.catch_warnings(action="ignore"):  # of styles that it drops
-            if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > MAX_UNPACKED_BYTES:
-                raise BoardError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes")
-            for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # some programs record them wrongly
-                cells = (["" if each is None else tidy(str(each)) for each in row] for row in sheet.values)
-                rows = (Row(f"row {number}", row) for number, row in enumerate(cells, 1))
-                tables = sheet_tables(rows, f"{file}#{sheet.title}", kind_of(sheet.title))
-                yield from (table for table in tables if table.rows)
-    except Exception as cause:  # openpyxl has no one error for a damaged file
+        book = open_workbook(file)
+    except Exception as cause:  # the libraries have no one error for a damaged file
         raise BoardError(f"cannot read the workbook {file}: {cause}; save its tables as CSV") from None
+    tables = []
+    with book:
+        for sheet in book.sheets_metadata:
+            where, hidden = f"{file}#{sheet.name}", sheet.visible != type(sheet.visible).Visible
+            try:
+                found = [t for t in sheet_tables(sheet_rows(book, sheet.name), where, sheet.name) if t.rows]
+            except Exception as cause:
+                found = [SourceTable(where, sheet.name, problem=f"cannot read the sheet {where}: {cause}")]
+            tables += [replace(table, hidden=hidden) for table in found]
+    return [replace(tables[0], where=str(file))] if len(tables) == 1 else tables

@@ -8,8 +8,8 @@ from typing import Any
 from ttr_sim._support.errors import BoardError
 from ttr_sim.boards._checks import STORED_KEYS, check_version
 from ttr_sim.boards._reader.cells import tidy
-from ttr_sim.boards._reader.headers import Kind, kind_of, known_headings, role_of
 from ttr_sim.boards._reader.table import Row, SourceTable, limited
+from ttr_sim.boards._reader.words import kind_of, role_of
 
 
 def json_tables(data: Any, file: str) -> list[SourceTable]:
@@ -19,27 +19,30 @@ def json_tables(data: Any, file: str) -> list[SourceTable]:
     if keys >= {"edition", "players"} and "routes" not in map(kind_of, keys):
         cure = "Game.from_position(position).edition.board is the board that it is played on"
         raise BoardError(f"{file} is a position, and lacks a board's list of routes; {cure}")
-    if not (tables := list(_tables_in(data, file, None))):
+    if not (tables := list(_tables_in(data, file, ""))):
         raise BoardError(f"{file}: found no list of routes, tickets or cities in {json.dumps(data)[:60]}")
-    return [table for table in tables if table.rows] or tables[:1]
+    tables = [table for table in tables if table.rows] or tables[:1]
+    return tables if tables[1:] else [replace(tables[0], where=file)]
 
 
-def _tables_in(value: Any, where: str, named: Kind | None) -> Iterator[SourceTable]:
+def _tables_in(value: Any, where: str, name: str) -> Iterator[SourceTable]:
     items, links = _inside(value), []
     if isinstance(value, dict) and _is_network(value):
         items, links = [], [link for city, found in value.items() for link in _links(found, city)]
-    elif isinstance(value, dict) and (all(map(_is_part, items)) or (named and not any(map(_is_list, items)))):
+    elif isinstance(value, dict) and (
+        all(map(_is_part, items)) or (kind_of(name) and not any(map(_is_list, items)))
+    ):
         items = [_keyed(key, item) for key, item in value.items()]
     elif not isinstance(value, list):
         for key in value if items else ():
-            yield from _tables_in(value[key], f"{where}#{key}", kind_of(key) or named)
+            yield from _tables_in(value[key], f"{where}#{key}", key if kind_of(key) else name)
         return
     for city in (item for item in items if isinstance(item, dict)):
         names = [city[key] for role in ("city", "name", "code") for key in city if role_of(key) == role]
         nested = [key for key, each in city.items() if isinstance(each, dict) or _is_list(each) or each == []]
         keys = [key for key in nested if names and kind_of(key) == "routes"]
         links += [link for key in keys for link in _links(city.pop(key), names[0])]
-    yield _table(items, where, named)
+    yield _table(items, where, name)
     yield replace(_table(links, f"{where}#links", "routes"), mirrored=True)
 
 
@@ -85,17 +88,17 @@ def _links(value: Any, *ends: Any) -> list[Any]:
     return [link for city, item in value.items() for link in _links(item, *ends, city)]
 
 
-def _table(items: list[Any], where: str, named: Kind | None) -> SourceTable:
+def _table(items: list[Any], where: str, name: str) -> SourceTable:
     numbered = [(f"item {number}", item) for number, item in enumerate(items, 1)]
     if all(isinstance(item, list) for item in items):
         rows = [Row(place, [_cell(value) for value in item]) for place, item in numbered]
-        header = rows.pop(0) if rows and known_headings(rows[0].cells) >= 2 else Row("", [])
-        return SourceTable(where, named, list(limited(rows, where)), header, is_json=True)
+        header = rows.pop(0) if rows and len(rows[0].headings()) >= 2 else Row("", [])
+        return SourceTable(where, name, list(limited(rows, where)), header, is_json=True)
     records = [(place, record) for place, item in numbered for record in _records(item, place)]
     header = Row("its keys", list(dict.fromkeys(key for _, record in records for key in record)))
     next(limited([header], where), None)
     filled = (Row(place, [record.get(key, "") for key in header.cells]) for place, record in records)
-    return SourceTable(where, named, list(limited(filled, where)), header, is_json=True)
+    return SourceTable(where, name, list(limited(filled, where)), header, is_json=True)
 
 
 def _records(item: Any, place: str) -> list[dict[str, str]]:

@@ -5,10 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from ttr_sim._support.errors import BoardError, suggestion
-from ttr_sim.boards._checks import Labelled
+from ttr_sim.boards._checks import Labelled, check_known
 from ttr_sim.boards._parts import City, fold
-from ttr_sim.boards._reader.table import some_of, warn
+from ttr_sim.boards._reader.table import warn
 
 TYPO_SIMILARITY = 0.8  # one wrong letter in five
 MIN_TYPO_LETTERS = 4  # shorter names resemble each other by chance
@@ -22,9 +21,7 @@ def matched(routes: Labelled, tickets: Labelled, places: list[tuple[str, City, l
     full = {code: city.name for _, city, codes in places for code in codes if owners[code] == 1}
     routes, tickets = (_renamed(parts, lambda name: full.get(name, name)) for parts in (routes, tickets))
     routes, tickets, listed = _respelt(routes, tickets, cities)
-    _check_listed(routes, listed or routes, "city")
-    has_countries = any(city.country for _, city in cities)
-    _check_listed(tickets, *((listed, "city or country") if has_countries else (routes, "city")))
+    check_known(routes, tickets, listed)
     return [routes, tickets, listed]
 
 
@@ -43,18 +40,6 @@ def _respelt(routes: Labelled, tickets: Labelled, cities: Labelled) -> list[Labe
 def _renamed(parts: Labelled, rename: Callable[[str], str]) -> Labelled:
     changes = [{field: rename(name) for field, name in _names(part).items()} for _, part in parts]
     return [(label, part._replace(**change)) for (label, part), change in zip(parts, changes, strict=True)]
-
-
-def _check_listed(parts: Labelled, known: Labelled, noun: str) -> None:
-    """Raise one `BoardError` for all the places of these parts that the `known` parts lack."""
-    names, source = {name for _, name in _mentions(known)}, known[0][0].rsplit(", ", 1)[0]
-    unknown: dict[str, str] = {}
-    for label, name in _mentions(parts):
-        if name not in names and name not in unknown:
-            place = label.rpartition(", ")[2] if unknown else label
-            unknown[name] = f"{place}: unknown {noun} {name!r}{suggestion(name, sorted(names))}"
-    if unknown:
-        raise BoardError(f"{some_of(list(unknown.values()), '; ')}; every {noun} must be in {source}")
 
 
 def warn_of_strays(routes: Labelled, tickets: Labelled, cities: Labelled) -> None:

@@ -1,100 +1,109 @@
 """Turning the rows of a table into routes, tickets and cities."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from ttr_sim._support.constants import MAX_TICKETS, MAX_TWINS
-from ttr_sim._support.errors import BoardError, whole_number
+from ttr_sim._support.errors import BoardError, some_of, whole_number
 from ttr_sim.boards._checks import Labelled
+from ttr_sim.boards._export import unguard
 from ttr_sim.boards._parts import City, Route, Ticket, fold
 from ttr_sim.boards._reader import cells
-from ttr_sim.boards._reader.columns import ColumnGuess, flag_for
-from ttr_sim.boards._reader.headers import CITY_EXTRAS
-from ttr_sim.boards._reader.table import Row, SourceTable, some_of, warn
+from ttr_sim.boards._reader.table import Row, SourceTable, warn
+from ttr_sim.boards._reader.words import CITY_EXTRAS, CLEAN_HEADER, SPARE, TYPES, says_long
 
 Fields = dict[str, Any]  # by role, what a row's filled cells mean
 Parsers = dict[str, Callable[[str], Any]]
 
+UNPRICED: Any = None  # the points of a ticket in a table that has none
 _NAMES = ("a", "b", "city", "country")
+_WORDED = ("color", "color2", "tunnel", "ferry", "double", "long", "attraction", "type")
 _NEEDED = {**dict.fromkeys(("a", "b", "city", "pair"), "city"), "length": "number", "points": "number"}
 _PARSERS: Parsers = {
     **dict.fromkeys(("length", "points", "count", "tracks", "district"), cells.whole),
     **dict.fromkeys(("lat", "lon", "x", "y", "y_down"), cells.coordinate),
-    **{role: partial(cells.flag, yes=role) for role in ("tunnel", "double", "long", "attraction")},
+    **{role: partial(cells.flag, role=role) for role in ("tunnel", "double", "long", "attraction")},
     "pair": cells.two_cities,
     **dict.fromkeys(("ferry", "locomotives"), cells.icons),
-    "type": cells.word,
+    "type": lambda cell: TYPES.get(cells.word(cell), cell),
     "coast": cells.coast,
     "ticket": str,
     "code": lambda cell: [cell],
 }
-_ORDINARY = (None, "normal", "regular", "standard", "plain", "basic", "base", "short", "land", "single")
 
 
-def _read(table: SourceTable, guess: ColumnGuess, build: Callable[[Fields], Any], **more: Any) -> Labelled:
+def _read(table: SourceTable, build: Callable[[Fields], Any], **more: Any) -> Labelled:
     """Return what each row holds, with its label, or raise one `BoardError` for the rows that fail."""
-    if problem := table.problem or (table.rows and next(iter(guess.doubts.values()), None)):
-        raise BoardError(problem)
-    for note in table.notes:
-        warn(f"{table.where}, {note}")
-    if guess.notes:
-        warn(f"{table.where}: {some_of(guess.notes, '; ')}. To change that, correct {flag_for(table)}")
-    if not table.rows and not table.is_json and table.kind != "routes":
-        warn(f"{table.where} lists no {table.kind}")
-    parsers = _PARSERS | dict.fromkeys(_NAMES, str if table.is_json else cells.unguard) | more
+    if table.problem:
+        raise BoardError(table.problem)
+    parsers = _PARSERS | dict.fromkeys(_NAMES, str if table.is_json else unguard) | more
     found, failures = [], []
     for row in table.rows:
         try:
-            found.append((table.label(row), build(_fields(table, guess.roles, parsers, row))))
+            found.append((table.label(row), build(_fields(table, parsers, row))))
         except BoardError as error:
             failures.append((row, error))
     for row, cause in failures:
         also = f"; also check {some_of([row.place for row, _ in failures[1:]])}" if failures[1:] else ""
         raise BoardError(f"{table.label(row)}: {cause} (the row is {row.text()}){also}")
+    for note in table.notes:
+        warn(note)
+    if not table.rows and not table.is_json and table.kind != "routes":
+        warn(f"{table.where} lists no {table.kind}")
     return found
 
 
-def _fields(table: SourceTable, roles: list[str], parsers: Parsers, row: Row) -> Fields:
-    """Columns may share a role if they never disagree, or if it gives lists, which are joined."""
+def _fields(table: SourceTable, parsers: Parsers, row: Row) -> Fields:
+    """Read a row's cells. Columns may share a role if they never disagree, or if it gives lists, which are joined."""
     fields: Fields = {"color2": [], "code": []}
-    for at, role in enumerate(roles):
-        cell = row.cell(at)
+    for at, role in enumerate(table.roles):
+        cell = _translated(table, row.cell(at)) if role in _WORDED else row.cell(at)
         is_filled = cell.strip("-–—") if role in (*_NAMES, "color") else not cells.is_blank(cell)
         try:
-            value = parsers[role](cell) if is_filled and role in parsers else None
+            if role != SPARE and (problem := cells.sheet_error(cell)):
+                raise BoardError(problem)
+            value = parsers[role](cell) if is_filled and role != SPARE else None
         except BoardError as error:
             raise BoardError(f"{table.column(at)}: {error}") from None
         if role in ("color2", "code"):
             fields[role] += value or []
         elif value is not None and fields.setdefault(role, value) != value:
-            rivals = f"{table.column(roles.index(role))} and {table.column(at)}"
+            rivals = f"{table.column(table.roles.index(role))} and {table.column(at)}"
             raise BoardError(f"{rivals} are ambiguous: both could be {role!r}")
-    for role in (role for role in roles if role in _NEEDED and role not in fields):
-        raise BoardError(f"{table.column(roles.index(role))}: the {_NEEDED[role]} is missing")
+    for role in (role for role in table.roles if role in _NEEDED and role not in fields):
+        raise BoardError(f"{table.column(table.roles.index(role))}: the {_NEEDED[role]} is missing")
     return fields | dict(zip("ab", fields.get("pair", ()), strict=False))
+
+
+def _translated(table: SourceTable, cell: str) -> str:
+    """Put a cell, or else each of its words, into English by the user's key."""
+    return table.key.get(fold(cell)) or re.sub(r"\w+", lambda w: table.key.get(fold(w[0]), w[0]), cell)
 
 
 def _sorts(fields: Fields, *special: str) -> list[bool]:
     """Tell whether a row is of each special sort, by a column of that name or by its type."""
-    if fields.get("type") not in special + _ORDINARY:
+    if fields.get("type", "normal") not in ("normal", *special):
         raise BoardError(f"the type {fields['type']!r} is not normal or {' or '.join(special)}")
     return [bool(fields.get(sort)) or fields.get("type") == sort for sort in special]
 
 
 def read_routes(table: SourceTable) -> Labelled:
-    guess = ColumnGuess(table, "routes")
-    colored = [at for at, role in enumerate(guess.roles) if role in ("color", "color2")]
-    palette, doubts = cells.palette_for([cell for at in colored for cell in table.values(at)])
+    palette, doubts = cells.palette_for([_translated(table, c) for c in table.values_of("color", "color2")])
+    colored = table.columns_of("color", "color2")
+    blank = [row.place for row in table.rows if not any(row.cell(at).strip("-–—") for at in colored)]
+    table.lacks = "colours" if blank and len(blank) == len(table.rows) else ""
+    if blank and not table.lacks:
+        if blank[1:] and not table.header.cells and table.rows[-len(blank)].place == blank[0]:
+            table.doubt(
+                "the colours stop; if tickets start here, title them Tickets", table.rows[-len(blank)]
+            )
+        doubts.append(f"routes with no colour were read as gray ({some_of(blank)})")
+    table.notes += [f"{table.where}: {doubt}" for doubt in doubts]
     colors = partial(cells.colors, palette=palette)
-    routes = _with_twins(_read(table, guess, _tracks, color=colors, color2=colors))
-    if blank := [row.place for row in table.rows if not any(row.cell(at).strip("-–—") for at in colored)]:
-        some = f"routes with no colour were read as gray ({some_of(blank)})"
-        doubts.append(some if len(blank) < len(table.rows) else "it has no colours, so every route is gray")
-    for doubt in doubts:
-        warn(f"{table.where}: {doubt}")
-    return _from_one_end(routes) if table.mirrored else routes
+    return _from_one_end(table, _with_twins(_read(table, _tracks, color=colors, color2=colors)))
 
 
 def _tracks(fields: Fields) -> tuple[list[Route], int]:
@@ -122,30 +131,38 @@ def _with_twins(rows: Labelled) -> Labelled:
     return routes
 
 
-def _from_one_end(routes: Labelled) -> Labelled:
-    """Drop the second listing of each pair of cities, which must agree with the first."""
+def _from_one_end(table: SourceTable, routes: Labelled) -> Labelled:
+    """Drop the second listing of each pair of cities from a table of neighbours. It must agree with the first."""
     listed = Counter((fold(route.a), fold(route.b), *route[2:]) for _, route in routes)
-    ways = list(dict.fromkeys(track[:2] for track in listed))
-    kept = []
+    if not table.mirrored and "neighbor" not in table.header.headings():
+        repeated = sum(count for (a, b, *rest), count in listed.items() if a != b and (b, a, *rest) in listed)
+        is_sure = table.given or tuple(table.header.cells) == CLEAN_HEADER["routes"]
+        if 2 * repeated > len(routes) and not is_sure:
+            once = table.flag("neighbor" if role == "b" else role for role in table.roles)
+            cure = f"to count each once, give {once}; to make them double routes, give {table.flag()}"
+            raise BoardError(f"{table.where} lists its routes from both ends, which is ambiguous; {cure}")
+        return routes
+    kept, starts = [], dict[frozenset[str], str]()
     for label, route in routes:
         a, b, rest = fold(route.a), fold(route.b), route[2:]
-        if (b, a) in ways and listed[a, b, *rest] != listed[b, a, *rest]:
+        if any(track[:2] == (b, a) for track in listed) and listed[a, b, *rest] != listed[b, a, *rest]:
             raise BoardError(f"{label}: {route.a}-{route.b} is not the same from its other end")
-        kept += [] if (b, a) in ways[: ways.index((a, b))] else [(label, route)]
+        kept += [(label, route)] if starts.setdefault(frozenset((a, b)), a) == a else []
     return kept
 
 
 def read_tickets(table: SourceTable) -> list[tuple[str, Ticket, Any]]:
     """Return a ticket for each destination, with its label, and a key that those of one card share."""
+    all_long = says_long(table.name) and not {"long", "type"} & {*table.roles}
 
     def build(fields: Fields) -> tuple[Ticket, str | None, int]:
-        ticket = Ticket(fields["a"], fields["b"], fields.get("points", 1), _sorts(fields, "long")[0])
+        long = all_long or _sorts(fields, "long")[0]
+        ticket = Ticket(fields["a"], fields["b"], fields.get("points", UNPRICED), long)
         copies = whole_number(fields.get("count", 1), "the number of copies", 1, MAX_TICKETS, BoardError)
         return ticket, fields.get("ticket"), copies
 
-    rows = _read(table, guess := ColumnGuess(table, "tickets"), build)
-    if rows and "points" not in guess.roles:
-        warn(f"{table.where} gives no points, so every ticket is worth 1, as in First Journey")
+    table.lacks = "points" if table.rows and "points" not in table.roles else ""
+    rows = _read(table, build)
     return [(at, each, (card or at, n, table)) for at, (each, card, copies) in rows for n in range(copies)]
 
 
@@ -162,16 +179,15 @@ def as_cards(tickets: Labelled, keys: list[Any]) -> Labelled:
 
 def read_cities(table: SourceTable) -> list[tuple[str, City, list[str]]]:
     """Return each city with its label, and the codes that may stand for it."""
-    guess = ColumnGuess(table, "cities")
-    north = next((role for role in ("lat", "y_down", "y") if role in guess.roles), "lat")
+    north = next((role for role in ("lat", "y_down", "y") if role in table.roles), "lat")
 
     def build(fields: Fields) -> tuple[City, list[str]]:
-        lat, lon = fields.get(north), fields.get("lon" if "lon" in guess.roles else "x")
+        lat, lon = fields.get(north), fields.get("lon" if "lon" in table.roles else "x")
         extras = {role: fields[role] for role in fields.keys() & {"coast", *CITY_EXTRAS}}
         return City(fields["city"], -lat if lat and north == "y_down" else lat, lon, **extras), fields["code"]
 
-    cities = [(label, city, codes) for label, (city, codes) in _read(table, guess, build)]
+    cities = [(label, city, codes) for label, (city, codes) in _read(table, build)]
     if north == "y" and all(min(city.lat or 0, city.lon or 0) >= 0 for _, city, _ in cities):  # as pixels are
-        turn = flag_for(table, ["y_down" if role == "y" else role for role in guess.roles])
+        turn = table.flag("y_down" if role == "y" else role for role in table.roles)
         warn(f"{table.where}: took y to grow upwards, as y_up does; to turn the board over, give {turn}")
     return cities
