@@ -8,7 +8,9 @@ or a program in any language ('exec:node my_bot.js').
 import argparse
 import json
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from ttr_sim import league
 from ttr_sim._editions import add_edition_flags, edition_from
@@ -19,6 +21,10 @@ from ttr_sim.league._internal import cautions, standing_rows
 __all__ = ["main"]
 
 NO_VERDICT = 1
+_PASSED_ON = (
+    *("players", "games", "seed", "workers", "scheduler", "out", "move_time", "keep_moves"),
+    *("gauntlet", "tables", "trust_stored"),
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,6 +51,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
     add("--out", metavar="DIR", help="store the league here; the same command again resumes it")
     add("--keep-moves", action="store_true", help="store every move too, for replays")
+    add(
+        "--trust-stored",
+        action="store_true",
+        help="resume without playing some stored games again, as a bot that is not repeatable must",
+    )
     add("--json", action="store_true", help="print only the results, as JSON")
     return cli.run(parser, _play, argv)
 
@@ -53,22 +64,36 @@ def _sprt(numbers: list[float]) -> league.Sprt:
     return league.Sprt(**dict(zip(("elo0", "elo1", "alpha", "beta"), numbers, strict=False)))
 
 
+@contextmanager
+def _noting_warnings() -> Iterator[list[str]]:
+    """Collect the warnings of a block, and still show each at once."""
+    messages: list[str] = []
+
+    def show(message: Warning | str, *_: object, **__: object) -> None:
+        messages.append(str(message))
+        cli.show_warning(message)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show
+        yield messages
+
+
 def _play(args: argparse.Namespace) -> int:
     if args.sprt is not None and len(args.sprt) not in (0, 2, 4):
         raise InputError("--sprt takes nothing, or ELO0 ELO1, or ELO0 ELO1 ALPHA BETA")
     if args.keep_moves and args.out is None:
         raise InputError("--keep-moves needs --out DIR to keep them in")
-    same = "players games seed workers scheduler out move_time keep_moves gauntlet tables".split()  # noqa: SIM905
-    results = league.run(
-        args.agents,
-        edition=edition_from(args),
-        sprt=args.sprt is not None and _sprt(args.sprt),
-        **{name: getattr(args, name) for name in same},
-    )
+    with _noting_warnings() as shown:
+        results = league.run(
+            args.agents,
+            edition=edition_from(args),
+            sprt=args.sprt is not None and _sprt(args.sprt),
+            **{name: getattr(args, name) for name in _PASSED_ON},
+        )
     if args.json:
         printed = {"games": results.games, "seconds": results.seconds, "standings": standing_rows(results)}
         test = {} if results.sprt is None else {"sprt": results.sprt}
-        print(json.dumps(printed | test | {"warnings": cautions(results)}))
+        print(json.dumps(printed | test | {"warnings": list(dict.fromkeys([*shown, *cautions(results)]))}))
     else:
         _print(results, args.out)
     return NO_VERDICT if results.sprt and results.sprt["spoilt"] else 0

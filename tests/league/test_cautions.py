@@ -7,7 +7,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from league.league_helpers import BOTS
+from league.league_helpers import BOTS, command_json
 from scipy.stats import binom
 
 import ttr_sim as ttr
@@ -56,6 +56,44 @@ def test_every_export_has_the_terminals_warnings(form, tmp_path, capsys):
     assert "the true gap may be any amount larger" in text
     assert "Stopping on a verdict biases" in text
     assert pd.read_csv(io.StringIO(text)).rating_high[0] == math.inf if form == "csv" else "or more" in text
+
+
+def test_json_has_the_warnings_of_the_run_as_well_as_those_of_the_standings(tmp_path, capsys):
+    flags = ["--agents", "greedy", "hoarder", "--edition", "small", "--rule", "trains=45", "--games", 4]
+    stalls = [
+        each for each in command_json(capsys, *flags, "--out", tmp_path)["warnings"] if "stalemate" in each
+    ]
+    assert len(stalls) == 1 and stalls[0].startswith("100% of the games")
+    next(tmp_path.glob("games/*.parquet")).write_bytes(b"")
+    assert "is damaged" in command_json(capsys, *flags, "--out", tmp_path)["warnings"][0]
+    assert report.main([str(tmp_path), "--format", "markdown"]) == 0
+    assert capsys.readouterr().out.count("stalemate") == 1
+
+
+def test_a_table_shows_only_rates_that_can_be_compared(tmp_path, capsys):
+    def headers(results):
+        return str(results).splitlines()[2]
+
+    agents = {"<new_one>": "greedy", "planner": "planner", "hoarder": "hoarder", "random": "random"}
+    options = {"edition": "small", "games": 20}
+    whole, sample = league.run(agents, **options), league.run(agents, tables=3, **options)
+    gauntlet = league.run(agents, gauntlet=True, out=tmp_path, **options)
+    assert "Wins" in headers(whole) and "different rivals" not in str(whole)
+    for uneven in (
+        sample,
+        gauntlet,
+        league.combine([whole, league.run(agents, gauntlet=True, seed=1, **options)]),
+    ):
+        assert "Wins" not in headers(uneven) and "different rivals" in str(uneven)
+    ahead = gauntlet.head_to_head.set_index(["agent", "rival"]).ahead["planner", "<new_one>"]
+    assert f" {ahead:.1%} " in next(line for line in str(gauntlet).splitlines() if line.startswith("planner"))
+    standings = gauntlet.standings.set_index("agent")
+    assert standings.rivals_rating["planner"] == pytest.approx(standings.rating["<new_one>"])
+    assert standings.rivals_rating["<new_one>"] == pytest.approx(standings.rating.drop("<new_one>").mean())
+    for form, header in (("markdown", r"Ahead of \<new\_one\>"), ("latex", r"Ahead of \textless{}new\_one")):
+        assert report.main([str(tmp_path), "--format", form]) == 0
+        text = capsys.readouterr().out
+        assert header in text and "Wins" not in text
 
 
 def test_an_unlimited_end_is_null_in_json(capsys):

@@ -1,4 +1,5 @@
-import numpy as np
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from league.league_helpers import BOTS
@@ -25,11 +26,9 @@ def test_a_newcomer_against_a_stored_field_gets_the_ratings_of_one_league(tmp_pa
     assert both.rows.groupby("league").size().tolist() == [1200, 1200]
     assert both.rows.groupby("deal").size().unique().tolist() == [24]
     whole = run(["random", *FIELD])
-    columns = ["games", "rating", "rating_low", "rating_high", "win_rate", "mean_score", "mean_score_low"]
-    pd.testing.assert_frame_equal(estimates(both)[columns], estimates(whole)[columns], atol=0.01)
-    assert np.allclose(estimates(both).win_rate_low, estimates(whole).win_rate_low, atol=0.01)
+    pd.testing.assert_frame_equal(estimates(both), estimates(whole))
     ours, theirs = (each.head_to_head.set_index(["agent", "rival"]).sort_index() for each in (both, whole))
-    pd.testing.assert_frame_equal(ours[["games", "ahead"]], theirs[["games", "ahead"]])
+    pd.testing.assert_frame_equal(ours, theirs)
 
     monkeypatch.chdir(tmp_path)
     assert report.main(["field", "newcomer"]) == 0
@@ -50,6 +49,41 @@ def test_the_same_games_count_once_and_other_deals_add_evidence():
 
     assert league.combine([one, other]).deals == 200
     assert width(league.combine([one, other])) / width(one) == pytest.approx(0.71, abs=0.08)
+
+
+@pytest.mark.parametrize("options", [{"games": 2}, {"gauntlet": True}, {"players": 3, "tables": 3}], ids=str)
+def test_one_league_combined_has_its_own_tables(options):
+    alone = run([*FIELD, "random"], **{"games": 30} | options)
+    for table in ("standings", "head_to_head", "seats"):
+        pd.testing.assert_frame_equal(getattr(league.combine([alone]), table), getattr(alone, table))
+
+
+def test_the_order_of_the_agents_makes_other_games_only_for_a_bot_that_draws_at_random():
+    def in_both_orders(*agents):
+        return league.combine([run(agents, games=20), run(agents[::-1], games=20)])
+
+    assert [in_both_orders(first, "hoarder").games for first in ("planner", "random")] == [20, 40]
+    meetings = in_both_orders("planner", "hoarder", "random").head_to_head.set_index(["agent", "rival"]).games
+    assert meetings["planner"].to_dict() == {"hoarder": 20, "random": 40}
+
+
+def test_a_bot_that_ended_one_game_in_two_ways_is_two_bots_in_either_order(monkeypatch):
+    leagues = []
+    for mood in ("first", "rarely last"):
+        monkeypatch.setenv("MOOD", mood)
+        leagues.append(run({"mine": f"{BOTS}:Moody", "other": f"{BOTS}:Dice", "greedy": "greedy"}, games=40))
+    for ordered in (leagues, leagues[::-1]):
+        both = league.combine(ordered)
+        games = {"mine": 80, "mine (league 2)": 80, "other": 120, "greedy": 120}
+        assert estimates(both).games.to_dict() == games
+        scores = [estimates(each).mean_score["mine"] for each in ordered]
+        assert estimates(both).mean_score[["mine", "mine (league 2)"]].tolist() == pytest.approx(scores)
+        assert "A game of mine ended differently in two leagues" in str(both)
+
+
+def test_a_forfeit_that_two_leagues_hold_is_listed_once():
+    stored = league.load(Path(__file__).parents[1] / "fixtures/leagues/v1")
+    assert league.combine([stored, stored]).forfeits == stored.forfeits != []
 
 
 def test_a_deal_that_two_leagues_played_is_one_unit_of_evidence():

@@ -229,7 +229,8 @@ sys.addaudithook(interrupt)
 
 def test_a_folder_that_another_run_is_writing_is_refused(tmp_path):
     plan = league.run(AGENTS, games=2)._settings
-    with _store.claim(tmp_path, plan, 1):
+    with _store.claim(tmp_path, plan) as store:
+        store.extend_to(1)
         before = snapshot(tmp_path)
         with pytest.raises(ttr.InputError, match="another run is writing"):
             league.run(AGENTS, games=4, out=tmp_path)

@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pandas as pd
 import pytest
+from runner.users_bots import BySize
 
 import ttr_sim as ttr
 from ttr_sim import analysis, league
@@ -35,14 +36,6 @@ class Together(ttr.agents.Agent):
                     os._exit(3)
                 actions[place] = {"illegal_action": 0}[self.fault]
         return actions
-
-
-class BySize:
-    """Its moves depend on the batch, as a network's rounding may."""
-
-    def act_batch(self, views, rngs):
-        masks = views.action_mask()
-        return (masks * np.roll(np.arange(1, masks.shape[1] + 1), len(views))).argmax(axis=1)
 
 
 def played(agent, *others, games=12, workers=1):

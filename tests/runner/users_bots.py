@@ -10,6 +10,8 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
+
 import ttr_sim.agents
 
 BOTS = __file__
@@ -98,6 +100,24 @@ class Unlucky:
 class OwnDice:
     def act(self, view, rng):
         return random.choice(view.legal_actions())
+
+
+class Moody:
+    """Plays by the variable MOOD, which no hash sees. What it does rarely, it does in about one game of eight."""
+
+    def act(self, view, rng):
+        mood = os.environ["MOOD"] if rng.random() < 0.005 else "first"
+        if mood == "rarely raises":
+            raise ValueError("a rare bug")
+        return view.legal_actions()[-1 if mood == "rarely last" else 0]
+
+
+class BySize:
+    """Its moves depend on the batch, as a network's rounding may."""
+
+    def act_batch(self, views, rngs):
+        masks = views.action_mask()
+        return (masks * np.roll(np.arange(1, masks.shape[1] + 1), len(views))).argmax(axis=1)
 
 
 class Grudging:

@@ -5,6 +5,7 @@ from ttr_sim._runner.examining import examine
 from ttr_sim._runner.jobs import FIRST_KEY, JOB, MAX_AGENTS, MAX_SET_UP, Jobs
 from ttr_sim._runner.lockstep import SeatRows, ask_batch, play_all
 from ttr_sim._runner.playing import play_on, take_seats
+from ttr_sim._runner.recheck import Outcomes, recheck_stored
 from ttr_sim._runner.referee import Failure, Played, Referee
 from ttr_sim._runner.runner import Runner
 from ttr_sim._runner.stopwatch import HANG_SECONDS

@@ -41,6 +41,7 @@ class Entrant:
         wrap: Turns the agent that was built into the one that plays.
         files: The SHA-256 of each file of its source and weights, by path.
         digest: A hash of those and of any pickled code. None for a built-in agent that reads no file.
+        earlier_digest: The hash that version 0.1.0 stored, if that is another. It left out late imports.
     """
 
     label: str
@@ -54,11 +55,22 @@ class Entrant:
     wrap: Callable[[Any], Any] | None = None
     files: Mapping[str, str] = field(default_factory=dict)
     digest: str | None = None
+    earlier_digest: str | None = None
 
     @property
     def compiled(self) -> bool:
         """Whether it plays with no Python at all."""
         return self.has_kernel and self.built_in is not None
+
+    @property
+    def may_change(self) -> bool:
+        """Whether it could play otherwise with the same hash. A built-in bot's spec and version say all."""
+        return self.built_in is None or self.spec is None
+
+    @property
+    def plays_to_time(self) -> bool:
+        """Whether it is a built-in search with a budget in seconds, which is not repeatable."""
+        return not self.may_change and "seconds" in parse_spec(self.spec or "").options
 
     @property
     def suits_threads(self) -> bool:

@@ -13,6 +13,7 @@ from typing import Any
 from ttr_sim._editions import Edition
 from ttr_sim._runner.child import Child, ChildDied
 from ttr_sim._runner.entrants import Entrant, with_files
+from ttr_sim._runner.imports import imported_files
 from ttr_sim._support.errors import AgentError
 from ttr_sim.agents._internal import (
     Program,
@@ -110,12 +111,12 @@ class _Examiner:
         with neighbours_of(acting_method(agent)):
             own = _files_of([sys.modules.get(type(agent).__module__)])
         for file in own:
-            if not file.resolve().is_relative_to(_PACKAGE):
-                found |= self._imported.setdefault(
-                    file, {file, *(found & sources)}
-                )  # even if it is installed
+            if not file.resolve().is_relative_to(_PACKAGE):  # it counts even if it is installed
+                found |= self._imported.setdefault(file, {file, *(found & sources)})
+        late = imported_files(found, _is_users) - found
         return replace(
-            with_files(entrant, found),
+            with_files(entrant, found | late),
+            earlier_digest=with_files(entrant, found).digest if late else None,
             examined=True,
             has_kernel=is_compiled(agent),
             batched=is_batched(agent),

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -104,7 +104,7 @@ class Runner:
         scheduler: str | None,
         time_limit: float = HANG_SECONDS,
     ) -> None:
-        self._workload = workload
+        self.workload = workload
         self._is_local = scheduler is None
         needs_processes = self._is_local and not all(entrant.suits_threads for entrant in entrants)
         with ExitStack() as stack:
@@ -122,9 +122,17 @@ class Runner:
 
     def play(self, start: int, stop: int) -> Iterator[TaskResult]:
         """Play the games from `start` up to `stop`, and yield the result of each task in order."""
-        if self._is_local and start < stop:  # or each process would compile for itself
+        return self.play_tasks(self.tasks(start, stop)) if start < stop else iter(())
+
+    def tasks(self, start: int, stop: int) -> Iterator[tuple[int, int]]:
+        """The ranges that `play` would cut these games into."""
+        return self._pacer.tasks(start, stop)
+
+    def play_tasks(self, tasks: Iterable[tuple[int, int]]) -> Iterator[TaskResult]:
+        """Play some ranges of games, and yield the result of each in order."""
+        if self._is_local:  # or each process would compile for itself
             compile_ahead(self._kernels(), self._pool.size)
-        for games, task in self._pool.map(self._pacer.tasks(start, stop)):
+        for games, task in self._pool.map(tasks):
             self._pacer.learn(games, task.timings[0], task.seconds)
             yield task
 
@@ -136,7 +144,7 @@ class Runner:
             kernels += [calls.copy_as_seen, calls.legal_actions, calls.step_first]
         if any(entrant.batched for entrant in self.entrants):
             kernels += [seat_all, advance_all, calls.copy_as_movers_see, calls.mark_legal]
-        return [*kernels, play_jobs, calls.fill_deal_seeds, *self._workload.kernels]
+        return [*kernels, play_jobs, calls.fill_deal_seeds, *self.workload.kernels]
 
     def __enter__(self) -> Self:
         return self

@@ -54,7 +54,8 @@ class Ratio:
         terms = (top, bottom, top**2, top * bottom, bottom**2, bottom > 0)
         self._sums += [term.sum(axis=0) for term in terms]
 
-    def _parts(self) -> tuple[np.ndarray, ...]:
+    def moments(self) -> tuple[np.ndarray, ...]:
+        """The ratios, their variances by the delta method, and how many deals each rests on."""
         top, bottom, tops, products, bottoms, deals = np.where(self._sums[1] > 0, self._sums, np.nan)
         ratio = top / bottom
         variance = np.maximum(tops - 2 * ratio * products + ratio**2 * bottoms, 0) / bottom**2
@@ -62,14 +63,14 @@ class Ratio:
 
     def mean(self) -> Estimate:
         """Student's interval, by the delta method. It is NaN for fewer than two deals."""
-        ratio, variance, deals = self._parts()
+        ratio, variance, deals = self.moments()
         freedom = np.where(deals > 1, deals - 1, np.nan)
         reach = standard_errors(freedom) * np.sqrt(variance * deals / freedom)
         return Estimate(ratio, ratio - reach, ratio + reach)
 
     def share(self) -> Estimate:
         """Wilson's interval, on as many independent trials as would give the variance of the deals."""
-        rate, variance, deals = self._parts()
+        rate, variance, deals = self.moments()
         of_a_trial = rate * (1 - rate)
         with np.errstate(invalid="ignore", divide="ignore"):
             trials = np.where(of_a_trial > 0, of_a_trial / (variance + of_a_trial / deals**2), deals)

@@ -5,17 +5,19 @@ unchanged deal is played once, and serves every change.
 """
 
 import math
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from itertools import accumulate
+from pathlib import Path
 
 import numpy as np
 
 from ttr_sim._core.layout import NONE
 from ttr_sim._editions import tables_of
 from ttr_sim._game import deal_seeds, to_word
-from ttr_sim._runner import JOB, MAX_SET_UP, Referee, Runner
+from ttr_sim._runner import JOB, MAX_SET_UP, Outcomes, Referee, Runner, recheck_stored
 from ttr_sim._support.progress import progress_bar
-from ttr_sim.analysis._journal import keep, kept_arrays
+from ttr_sim.analysis._journal import outcome_log
 from ttr_sim.analysis._relabelling import DEALS_PER_ORDER, MOST_ORDERS, Relabelling, orders_of
 from ttr_sim.analysis._study import Study, spoiled_by
 from ttr_sim.analysis._trials import CLOSE, DENY, GIVE, NOTHING, OUTCOMES, TRIAL, note_outcomes, set_up_trials
@@ -78,6 +80,26 @@ class _Experiment:
         return outcomes
 
 
+def _numbered(start: int, rows: np.ndarray) -> Outcomes:
+    return Outcomes(start, rows, {})
+
+
+def _outcomes_in_order(
+    runner: Runner, games: int, piece: Path | None, trust_stored: bool
+) -> Generator[np.ndarray, None, None]:
+    """The outcomes of all the trials: first those in the journal, and then the rest, which are added to it."""
+    with outcome_log(piece) as log:
+        stored = [] if log is None else log.arrays
+        starts = list(accumulate(map(len, stored), initial=0))
+        if piece is not None and not trust_stored:
+            recheck_stored(runner, map(_numbered, starts, stored), _numbered, piece.parent)
+        yield from stored
+        for task in runner.play(starts[-1], games):
+            if log is not None:
+                log.append(task.result)
+            yield task.result
+
+
 def run_changes(
     study: Study, kind: int, subjects: Sequence[int], label: str, series: int = 0
 ) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
@@ -88,14 +110,13 @@ def run_changes(
     outcomes = np.empty((len(OUTCOMES), games), np.float32)
     piece = study._piece(study._entrants, "changes", kind, list(map(int, subjects)), series, study.deals)
     with (
-        kept_arrays(piece) as (earlier, file),
         Runner(
             experiment, study._entrants, games=games, workers=study._workers, scheduler=study._scheduler
         ) as runner,
         progress_bar(games, f"games ({label})", study._progress) as advance,
+        closing(_outcomes_in_order(runner, games, piece, study._trust_stored)) as parts,
     ):
-        played = (keep(task.result, file) for task in runner.play(sum(map(len, earlier)), games))
-        for part in chain(earlier, played):
+        for part in parts:
             outcomes[:, done : done + len(part)] = part.T
             done += len(part)
             advance(len(part))

@@ -42,7 +42,7 @@ class Measured:
 def whole_league(study: Study, times: int = STUDY_GAMES) -> League:
     with without_stall_warnings():
         league = study_league(study, times)
-    require_whole_games(league)
+    require_whole_games(study, league)
     return league
 
 

@@ -3,6 +3,7 @@
 import copy
 import math
 import os
+import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
@@ -15,7 +16,7 @@ from ttr_sim._editions import edition as find_edition
 from ttr_sim._runner import Entrant, enter, examine, worker_count
 from ttr_sim._support.errors import AgentError, InputError, whole_number
 from ttr_sim.analysis._journal import Journal
-from ttr_sim.league._internal import make_schedule
+from ttr_sim.league._internal import forget_forfeited_games, make_schedule
 
 DEFAULT_GAMES = 4800  # an even chance is then known to 1.4 points
 FEW_GAMES = 1000
@@ -66,9 +67,12 @@ class Study:
         scheduler: The address of a Dask cluster to play on instead.
         journal: A folder to keep the games in as they are played. A study with the same conditions and
             folder takes them from there, so it resumes where an interrupted one stopped.
+        trust_stored: Take the journal's games without playing some again to see that the agents still play them.
+            An agent that is not repeatable needs this to resume.
 
     Raises:
-        InputError: For a bad argument or agent.
+        InputError: For a bad argument or agent. An experiment raises it if an agent no longer plays the games in
+            the journal.
     """
 
     def __init__(
@@ -83,6 +87,7 @@ class Study:
         scheduler: str | None = None,
         progress: bool = True,
         journal: str | os.PathLike[str] | None = None,
+        trust_stored: bool = False,
     ) -> None:
         self._edition = find_edition(edition)
         self._players = checked_players(self.edition, players)
@@ -91,6 +96,7 @@ class Study:
         worker_count(workers)
         self._workers, self._scheduler, self._progress = workers, scheduler, progress
         self._journal = None if journal is None else Journal(journal)
+        self._trust_stored = trust_stored
         self._seat(agents)
         if warning := too_few_games(self.games):
             warnings.warn(warning, stacklevel=2)
@@ -149,12 +155,13 @@ class Study:
         """The place of some games in the journal, if there is one."""
         if self._journal is None:
             return None
-        agents = [(each.label, each.spec, each.version, each.digest) for each in entrants]
-        return self._journal.piece(edition_to_dict(self.edition), self.players, self.seed, agents, *work)
+        return self._journal.piece(edition_to_dict(self.edition), self.players, self.seed, entrants, *work)
 
     def _league(self, table: Mapping[str, Any], games: int, keep_moves: bool = False) -> league.League:
         is_known = table is self._table or self._journal is None
         entrants = self._entrants if is_known else examine(enter(table), self.edition)
+        if piece := self._piece(entrants, "league", games, keep_moves):
+            forget_forfeited_games(piece)  # of a run that was interrupted
         return league.run(
             table,
             edition=self.edition,
@@ -163,7 +170,8 @@ class Study:
             seed=self.seed,
             workers=self._workers,
             scheduler=self._scheduler,
-            out=self._piece(entrants, "league", games, keep_moves),
+            out=piece,
+            trust_stored=self._trust_stored,
             keep_moves=keep_moves,
             progress=self._progress,
         )
@@ -182,7 +190,8 @@ def checked_study(study: Study) -> Study:
 
 
 def discard_journal(study: Study) -> None:
-    if study._journal is not None:
+    """Remove the games of a study that has ended well. During a failure they stay, for the next run to go on from."""
+    if study._journal is not None and sys.exception() is None:
         study._journal.discard()
 
 
@@ -192,8 +201,11 @@ def spoiled_by(agent: str, message: str) -> AgentError:
     return AgentError(f"{agent!r} failed, and an experiment needs whole games: {message}; {advice}")
 
 
-def require_whole_games(played: league.League) -> None:
+def require_whole_games(study: Study, played: league.League) -> None:
+    """Refuse a league of the study's that has a forfeit. The rest of its journal is kept."""
     if played.forfeits:
+        if study._journal is not None:
+            study._journal.drop_forfeits()
         raise spoiled_by(played.forfeits[0].agent, played.forfeits[0].message)
 
 
@@ -203,7 +215,7 @@ def rehearse(study: Study, change: str) -> None:
     brief._journal = None
     try:
         with warnings.catch_warnings(action="ignore"):  # of stalls and forfeits
-            require_whole_games(brief._league(brief._table, 1))
+            require_whole_games(brief, brief._league(brief._table, 1))
     except AgentError as error:
         raise AgentError(f"{name_of(study)} cannot play with {change}: {error}") from error
 

@@ -42,7 +42,7 @@ def _contest(study: Study, first: Contestant, second: Contestant) -> dict[str, f
         table = seated(order, study.players)
         with without_stall_warnings():
             played = study._league(table, -(-study.games // len(orders)))
-        require_whole_games(played)
+        require_whole_games(study, played)
         stalled += stalled_share(played) / len(orders)
         rows = played.rows
         parts.append(rows.assign(first=rows["agent"].isin(list(table)[place::2])))

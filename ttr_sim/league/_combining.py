@@ -1,23 +1,23 @@
 """Several leagues as one, so that a newcomer can be rated against a stored field."""
 
 import os
-import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ttr_sim._runner import MAX_AGENTS, Entrant
+from ttr_sim._runner import MAX_AGENTS
 from ttr_sim._support.errors import InputError, whole_number
-from ttr_sim.league._batch import Forfeit, end_to_end
-from ttr_sim.league._league import League, batches_of, schedule_of
+from ttr_sim.league._batch import Forfeit
+from ttr_sim.league._league import League
+from ttr_sim.league._matching import match
 from ttr_sim.league._pooling import PooledTally
 from ttr_sim.league._results import LeagueTables
 from ttr_sim.league._run import load
 from ttr_sim.league._store.manifest import changed, edition_differences
+from ttr_sim.league._summary import summary
 
 if TYPE_CHECKING:
     import pandas
@@ -25,70 +25,40 @@ if TYPE_CHECKING:
 MAX_GAMES_COMBINED = 2_000_000  # they are all held in memory
 
 
-def _identity(entrant: Entrant) -> Hashable:
-    """What makes two entrants the same bot. Where its files lie does not matter, as their hash says what is in them."""
-    words = re.split(r"[\s:,=]+", (entrant.spec or "").strip())
-    return entrant.digest, entrant.version, *(Path(word).name if entrant.digest else word for word in words)
-
-
-def _merged(leagues: Sequence[League]) -> tuple[list[Entrant], list[np.ndarray]]:
-    """The bots of all the leagues, and for each league, the places of its own among them."""
-    places: dict[Hashable, int] = {}
-    merged: list[Entrant] = []
-    taken = {label for league in leagues for label in league.agents}
-    for number, league in enumerate(leagues, 1):
-        for entrant in league._entrants:
-            if places.setdefault((entrant.label, _identity(entrant)), len(merged)) == len(merged):
-                label = entrant.label
-                if any(label == other.label for other in merged):
-                    while label in taken:
-                        label = f"{label} (league {number})"
-                    taken.add(label)
-                merged.append(replace(entrant, label=label))
-    return merged, [
-        np.array([places[each.label, _identity(each)] for each in league._entrants]) for league in leagues
-    ]
-
-
 class CombinedLeague(LeagueTables):
     """The result of `combine`. It has the tables of a `League`."""
 
     def __init__(self, leagues: Sequence[League]) -> None:
         self._parts = tuple(leagues)
-        entrants, self._places = _merged(leagues)
-        whole_number(len(entrants), "the number of agents in the leagues together", 2, MAX_AGENTS)
-        seeds = list(dict.fromkeys(league.seed for league in leagues))
-        outcomes, keys = [], []
-        for league, places in zip(leagues, self._places, strict=True):
-            outcomes += [batch.outcomes for batch in batches_of(league)]
-            schedule, games = schedule_of(league), np.arange(league.games)
-            series = np.full(league.games, seeds.index(league.seed))
-            keys.append(
-                np.column_stack(
-                    [
-                        series,
-                        games // schedule.games_per_deal,
-                        games % league.players,
-                        places[schedule.lineups(0, league.games)],
-                    ]
-                )
-            )
-        # The same deal, rotation and lineup make the same game, which counts once.
-        unique, self._counted = np.unique(np.concatenate(keys), axis=0, return_index=True)
-        self._deal_of = np.cumsum(np.diff(unique[:, :2], axis=0, prepend=unique[:1, :2]).any(axis=1))
-        self._outcomes = end_to_end(outcomes)[self._counted]
-        self._lineups = unique[:, 3:]
-        tally = PooledTally(self._outcomes, self._lineups, self._deal_of, len(entrants))
-        for league, places in zip(leagues, self._places, strict=True):
+        self._matched = matched = match(leagues)
+        self._firsts = np.cumsum([0, *(league.games for league in leagues)])  # if the games are end to end
+        agents = whole_number(
+            len(matched.entrants), "the number of agents in the leagues together", 2, MAX_AGENTS
+        )
+        tally = PooledTally(matched.outcomes, matched.lineups, matched.deals, agents)
+        for league, places in zip(leagues, matched.places, strict=True):
             tally.timings[:, places] += league._tally.timings
-        super().__init__(entrants, leagues[0].edition, leagues[0].players, tally)
+        super().__init__(matched.entrants, leagues[0].edition, leagues[0].players, tally)
 
     @property
-    def _leagues(self) -> Sequence[League]:
-        return self._parts
+    def _origin(self) -> str:
+        return f"from {len(self._parts)} leagues" if len(self._parts) > 1 else self._parts[0]._origin
+
+    def _own_cautions(self) -> list[str]:
+        return [
+            *self._splits(),
+            *dict.fromkeys(line for part in self._parts for line in part._own_cautions()),
+        ]
+
+    def _splits(self) -> list[str]:
+        return [
+            f"A game of {label} ended differently in two leagues, so it has changed or is not repeatable, "
+            "and counts as another bot in each league."
+            for label in self._matched.split
+        ]
 
     def _seated_games(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        yield self._outcomes, self._lineups
+        yield self._matched.outcomes, self._matched.lineups
 
     @cached_property
     def rows(self) -> "pandas.DataFrame":
@@ -102,25 +72,30 @@ class CombinedLeague(LeagueTables):
             league.rows.assign(league=number, agent=league.rows["agent"].map(self._labels(number)))
             for number, league in enumerate(self._parts)
         ]
-        order = np.argsort(self._counted)
-        seats = (self._counted[order, None] * self.players + np.arange(self.players)).ravel()
+        order = np.argsort(self._matched.games)
+        seats = (self._matched.games[order, None] * self.players + np.arange(self.players)).ravel()
         rows = pandas.concat(frames).iloc[seats].reset_index(drop=True)
-        return rows.assign(deal=np.repeat(self._deal_of[order], self.players))
+        return rows.assign(deal=np.repeat(self._matched.deals[order], self.players))
 
     @property
     def forfeits(self) -> list[Forfeit]:
-        """Those that each league lists, under the labels used here."""
+        """Those that each league lists, each once, under the labels used here."""
+        counted = np.zeros(self._firsts[-1], bool)
+        counted[self._matched.games] = True
         return [
             replace(forfeit, agent=self._labels(number)[forfeit.agent])
             for number, league in enumerate(self._parts)
             for forfeit in league.forfeits
+            if counted[self._firsts[number] + forfeit.game]
         ]
 
     def _labels(self, number: int) -> dict[str, str]:
-        own = self._parts[number].agents
-        return {
-            label: self._entrants[place].label for label, place in zip(own, self._places[number], strict=True)
-        }
+        """The label here of each agent of one league."""
+        own, places = self._parts[number].agents, self._matched.places[number]
+        return {label: self._entrants[place].label for label, place in zip(own, places, strict=True)}
+
+    def __str__(self) -> str:
+        return summary(self)
 
     def __repr__(self) -> str:
         return f"<{len(self._parts)} leagues of {len(self.agents)} agents on {self.edition.name}, {self.games:,} games>"
@@ -140,23 +115,25 @@ def _require_alike(leagues: Sequence[League], names: Sequence[str]) -> None:
             )
 
 
-def _require_linked(combined: CombinedLeague) -> None:
+def _require_linked(together: CombinedLeague) -> None:
     from scipy.sparse.csgraph import connected_components
 
-    count, groups = connected_components(combined._tally.meetings)
+    count, groups = connected_components(together._tally.meetings)
     if count > 1:
-        apart = combined.agents[0], combined.agents[int(groups.argmax())]
-        raise InputError(
+        apart = together.agents[0], together.agents[int(groups.argmax())]
+        problem = (
             f"nothing links {apart[0]!r} to {apart[1]!r}, so their ratings cannot be compared; "
             "seat one bot, unchanged and under the same label, in both leagues"
         )
+        raise InputError(". ".join([problem, *together._splits()[:1]]))
 
 
 def combine(leagues: Iterable[League | str | os.PathLike[str]]) -> CombinedLeague:
     """Rate the games of several leagues, or their folders, together.
 
-    A label stands for one bot as long as its spec, hash and version agree; otherwise the later one gets
-    ` (league N)` added. A deal that several leagues played is one unit of evidence, and the same game counts once.
+    A label stands for one bot as long as its spec, hash and version agree, and so do any games that it played in two
+    leagues; otherwise the later one gets ` (league N)` added. A deal that several leagues played is one unit of
+    evidence, and the same game counts once.
 
     Raises:
         InputError: If they differ in edition, board, rules or player count, or no bot links them.
@@ -168,12 +145,16 @@ def combine(leagues: Iterable[League | str | os.PathLike[str]]) -> CombinedLeagu
     ):
         raise InputError(f"give a list of leagues or their folders, not {leagues!r}")
     loaded = [each if isinstance(each, League) else load(each) for each in given]
-    _require_alike(
-        loaded, [f"league {n}" if isinstance(each, League) else str(each) for n, each in enumerate(given, 1)]
-    )
+    names = [f"league {n}" if isinstance(each, League) else str(each) for n, each in enumerate(given, 1)]
+    return combined(loaded, names)
+
+
+def combined(leagues: Sequence[League], names: Sequence[str]) -> CombinedLeague:
+    """`combine` for leagues that are loaded, with what to call each in an error."""
+    _require_alike(leagues, names)
     whole_number(
-        sum(each.games for each in loaded), "the games of the leagues together", 1, MAX_GAMES_COMBINED
+        sum(each.games for each in leagues), "the games of the leagues together", 1, MAX_GAMES_COMBINED
     )
-    combined = CombinedLeague(loaded)
-    _require_linked(combined)
-    return combined
+    together = CombinedLeague(leagues)
+    _require_linked(together)
+    return together

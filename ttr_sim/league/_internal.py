@@ -3,5 +3,6 @@
 from ttr_sim.league._league import batches_of, schedule_of
 from ttr_sim.league._report.writing import FORMATS, write_report
 from ttr_sim.league._results import standing_rows
+from ttr_sim.league._run import forget_forfeited_games
 from ttr_sim.league._schedule import make_schedule
 from ttr_sim.league._summary import Grid, cautions, duration

@@ -21,6 +21,7 @@ from ttr_sim.league._decisions import decisions_in
 from ttr_sim.league._results import LeagueTables
 from ttr_sim.league._schedule import Schedule
 from ttr_sim.league._settings import LeagueSettings
+from ttr_sim.league._summary import describe_sprt, summary
 from ttr_sim.league._tally import Tally
 from ttr_sim.league._workload import keys_of
 
@@ -168,8 +169,11 @@ class League(LeagueTables):
         )
 
     @property
-    def _leagues(self) -> Sequence["League"]:
-        return [self]
+    def _origin(self) -> str:
+        return f"seed {self.seed}"
+
+    def _own_cautions(self) -> list[str]:
+        return [] if self.sprt is None else describe_sprt(self.sprt, self.games)
 
     def _seated_games(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for batch in batches_of(self):
@@ -188,6 +192,9 @@ class League(LeagueTables):
                 f"the games of a league of over {MAX_GAMES_HELD:,} are kept only on disk; give out="
             )
         return self._kept
+
+    def __str__(self) -> str:
+        return summary(self)
 
     def __repr__(self) -> str:
         return f"<League of {len(self.agents)} agents on {self.edition.name}, {self.games:,} games>"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ttr_sim._support.intervals import Estimate, Ratio
+from ttr_sim.league._stats import rate_interval
 from ttr_sim.league._tally import AHEAD, Totals, pair_points
 
 _CELLS = 1 << 22  # deals times pairs of agents, to bound the working arrays
@@ -55,17 +56,24 @@ class PooledTally(Totals):
             sums += surprises.sum(axis=0)
         return (products - np.outer(sums, sums) / self.deals) * self.deals / (self.deals - 1)
 
+    @staticmethod
+    def _rate(ratio: Ratio, games: np.ndarray) -> Estimate:
+        rate, variance, deals = ratio.moments()
+        return rate_interval(rate, variance, deals, games)
+
     def win_rates(self) -> Estimate:
-        return self._wins.share()
+        return self._rate(self._wins, self.played)
 
     def mean_scores(self) -> Estimate:
         return self._scores.mean()
 
     def head_to_head(self) -> Estimate:
-        return Estimate(*(each.reshape(self.ahead.shape) for each in self._pairs.share()))
+        return Estimate(
+            *(each.reshape(self.ahead.shape) for each in self._rate(self._pairs, self.meetings.ravel()))
+        )
 
     def seat_win_rates(self) -> Estimate:
-        return self._seat_wins.share()
+        return self._rate(self._seat_wins, np.array(self.games))
 
     def seat_mean_scores(self) -> Estimate:
         return self._seat_scores.mean()

@@ -14,13 +14,10 @@ from ttr_sim._runner import Entrant
 from ttr_sim._support.intervals import Estimate
 from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Forfeit
 from ttr_sim.league._bonuses import bonus_table
-from ttr_sim.league._summary import summary
 from ttr_sim.league._tally import Totals
 
 if TYPE_CHECKING:
     import pandas
-
-    from ttr_sim.league._league import League
 
 ANCHOR = "hoarder"  # the fixed baseline, so ratings from different leagues can be compared
 
@@ -44,6 +41,8 @@ def _frame(records: list[dict[str, Any]]) -> "pandas.DataFrame":
 
 
 class LeagueTables(ABC):
+    """What a `League` and a `CombinedLeague` share: the tables that follow from a tally of their games."""
+
     def __init__(self, entrants: Sequence[Entrant], edition: Edition, players: int, tally: Totals) -> None:
         self._entrants = entrants
         self._edition = edition
@@ -52,8 +51,12 @@ class LeagueTables(ABC):
 
     @property
     @abstractmethod
-    def _leagues(self) -> Sequence["League"]:
-        """Those that it is made of."""
+    def _origin(self) -> str:
+        """Where its games come from, in a few words."""
+
+    @abstractmethod
+    def _own_cautions(self) -> list[str]:
+        """Reasons to doubt the standings that come from how the games were chosen."""
 
     @abstractmethod
     def _seated_games(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -125,15 +128,28 @@ class LeagueTables(ABC):
         return specs.index(ANCHOR) if ANCHOR in specs else None
 
     @cached_property
+    def _met_same_rivals(self) -> bool:
+        """Whether every pair met equally often. Otherwise one agent's win rate says nothing about another's."""
+        return bool(np.ptp(self._tally.meetings[np.triu_indices(len(self._entrants), 1)]) == 0)
+
+    @cached_property
+    def _common_rival(self) -> int | None:
+        """The agent that met all the others, or of several, the one whose fewest games against any are the most."""
+        fewest = np.where(np.eye(len(self._entrants)), np.inf, self._tally.meetings).min(axis=1)
+        return int(fewest.argmax()) if fewest.any() else None
+
+    @cached_property
     def _standings(self) -> list[dict[str, Any]]:
         tally = self._tally
         games = tally.played
         nanoseconds, moves = tally.timings
+        ratings = tally.ratings(self._anchor)
         columns = {
             "agent": self.agents,
             "games": games,
-            **tally.ratings(self._anchor).columns("rating"),
+            **ratings.columns("rating"),
             **tally.win_rates().columns("win_rate"),
+            "rivals_rating": tally.meetings @ ratings.value / tally.meetings.sum(axis=1),
             **tally.mean_scores().columns("mean_score"),
             **dict(zip(POINT_COLUMNS[1:], tally.breakdown[1:] / games, strict=True)),
             "forfeits": tally.forfeit_counts,
@@ -156,9 +172,6 @@ class LeagueTables(ABC):
         rates = self._tally.seat_win_rates().columns("win_rate")
         scores = self._tally.seat_mean_scores().columns("mean_score")
         return _records({"seat": range(self.players), **rates, **scores})
-
-    def __str__(self) -> str:
-        return summary(self)
 
 
 def standing_rows(league: LeagueTables) -> list[dict[str, Any]]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from ttr_sim._editions import Edition, checked_players
 from ttr_sim._editions import edition as find_edition
-from ttr_sim._runner import Runner, enter
+from ttr_sim._runner import Outcomes, Runner, enter, recheck_stored
 from ttr_sim._support.errors import InputError, whole_number
 from ttr_sim._support.progress import progress_bar
 from ttr_sim.league._batch import Batch
@@ -48,6 +48,7 @@ def run(
     gauntlet: bool = False,
     tables: int | None = None,
     sprt: bool | Sprt = False,
+    trust_stored: bool = False,
     progress: bool = True,
 ) -> League:
     """Play a league. The same arguments give the same rows on any workers.
@@ -64,10 +65,13 @@ def run(
         gauntlet: Play only the tables that seat the first agent.
         tables: Play a balanced sample of so many tables.
         sprt: Stop as soon as it is settled whether the first agent is better. It implies `gauntlet`.
+        trust_stored: Go on from the games in `out` without playing some again to see that the agents still play
+            them. An agent that is not repeatable needs this to resume.
         progress: Show a progress bar.
 
     Raises:
-        InputError: For a bad argument or agent, a folder that holds something else, or an absent scheduler.
+        InputError: For a bad argument or agent, a folder that holds something else, an agent that no longer plays
+            its stored games, or an absent scheduler.
 
     >>> league = run(["hoarder", "greedy"], games=100)
     >>> league.standings[["agent", "games"]].values.tolist()
@@ -106,12 +110,20 @@ def run(
         if folder is not None:
             from ttr_sim.league._store.folder import claim
 
-            store = stack.enter_context(claim(folder, settings, deals))
+            store = stack.enter_context(claim(folder, settings))
+            if not trust_stored:
+                stored = (_outcomes_of(part.start, part.read(players)) for part in store.parts)
+                recheck_stored(runner, stored, _outcomes_of, folder)
+            store.extend_to(deals)
         tally, held = _play(settings, total, runner, store, progress)
     league = League(settings, tally, held if store is None else store.parts, time.perf_counter() - began)
     if warning := unfinished_warning(league):
         warnings.warn(warning, stacklevel=2)
     return league
+
+
+def _outcomes_of(start: int, batch: Batch) -> Outcomes:
+    return Outcomes(start, batch.outcomes, {forfeit.game: forfeit.cause for forfeit in batch.forfeits})
 
 
 def _checked_sprt(sprt: bool | Sprt | None) -> Sprt | None:
@@ -177,6 +189,13 @@ def _in_order(
             reached = part.stop
 
 
+def forget_forfeited_games(folder: Path) -> None:
+    """Have the next run in a folder play again the games that were stored together with a forfeit."""
+    from ttr_sim.league._store.folder import drop_forfeited_parts
+
+    drop_forfeited_parts(folder)
+
+
 def load(folder: str | os.PathLike[str]) -> League:
     """Open a stored league. It needs none of its agents, and one that is unfinished gives its whole deals.
 
@@ -187,7 +206,8 @@ def load(folder: str | os.PathLike[str]) -> League:
 
     began = time.perf_counter()
     path = _folder(folder)
-    manifest, settings = read_manifest(path)
+    manifest = read_manifest(path)
+    settings = manifest.settings
     tally = Tally(settings.schedule, settings.sprt)
     parts = find_parts(path)
     reached = 0
@@ -201,9 +221,9 @@ def load(folder: str | os.PathLike[str]) -> League:
             )
         tally.add(part.read(settings.players))
         reached = part.stop
-    total = manifest["deals"] * settings.schedule.games_per_deal
+    total = manifest.deals * settings.schedule.games_per_deal
     if not tally.deals:
         raise InputError(f"{path} holds no whole deal of its {total:,} games yet; {cure}")
     if reached < total and not tally.settled:
         warnings.warn(f"{path} is unfinished: it holds {reached:,} of {total:,} games", stacklevel=2)
-    return League(settings, tally, parts, time.perf_counter() - began, manifest["rules_version"])
+    return League(settings, tally, parts, time.perf_counter() - began, manifest.rules_version)

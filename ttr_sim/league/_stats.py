@@ -11,15 +11,14 @@ _NEWTON_STEPS, _TOLERANCE, _LONGEST_STEP = 200, 1e-10, 2.0
 _MOST_STRETCH, _HALVINGS = 4.0, 12
 
 
-def rate_interval(sums: np.ndarray, squares: np.ndarray, deals: int, per_deal: np.ndarray) -> Estimate:
-    """Wilson's interval for a rate, on as many independent games as would give the variance of the deals."""
+def rate_interval(
+    rate: np.ndarray, variance: np.ndarray, deals: np.ndarray | int, games: np.ndarray
+) -> Estimate:
+    """Wilson's interval for a rate over some games, on as many independent ones as would give its `variance`."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        rate = sums / deals / per_deal
         of_a_game = rate * (1 - rate)
-        deviations = np.maximum(squares - sums**2 / deals, 0) / per_deal**2
-        of_a_deal = (deviations + of_a_game / per_deal) / deals  # one more deal, of unrelated games
-        games = deals * np.where(of_a_game > 0, of_a_game / of_a_deal, per_deal)
-        return wilson_interval(rate, games, deals - 1)
+        variance = variance + of_a_game / games / deals  # as if with one more deal, of unrelated games
+        return wilson_interval(rate, np.where(of_a_game > 0, of_a_game / variance, games), deals - 1)
 
 
 def _laplacian(weights: np.ndarray) -> np.ndarray:

@@ -2,14 +2,11 @@
 
 import io
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from ttr_sim._editions import edition_to_dict, house_rules
-
-if TYPE_CHECKING:
-    from ttr_sim.league._league import League
-    from ttr_sim.league._results import LeagueTables
+from ttr_sim.league._results import LeagueTables
 
 UNFINISHED_SHARE = 0.05
 SPACES_PER_TRAIN = 2.5  # about what the printed boards offer two players
@@ -30,6 +27,7 @@ def _figure(value: float, style: str) -> str:
 
 
 def with_interval(row: Mapping[str, Any], name: str, style: str) -> tuple[str, str]:
+    """An estimate and its interval, as two cells."""
     low, high = row[f"{name}_low"], row[f"{name}_high"]
     if low is None or low == high:
         interval = ""
@@ -47,14 +45,32 @@ def duration(seconds: float | None) -> str:
     return f"{seconds / size:.{0 if seconds >= 10 * size else 1}f} {unit}"
 
 
-def standings_grid(league: "LeagueTables") -> Grid:
-    headers = ["Agent", "Games", "Elo", "95%", "Wins", "95%", "Score", "95%", "Forfeits"]
+def _rate_cells(league: LeagueTables) -> tuple[Sequence[str], Mapping[str, Sequence[str]]]:
+    """The headers and each agent's cells for a rate that can be compared down the column, if there is one."""
+    if league._met_same_rivals:
+        return ("Wins", "95%"), {
+            row["agent"]: with_interval(row, "win_rate", ".1%") for row in league._standings
+        }
+    if league._common_rival is None:
+        return (), dict.fromkeys(league.agents, ())
+    rival = league.agents[league._common_rival]
+    ahead = {
+        row["agent"]: with_interval(row, "ahead", ".1%")
+        for row in league._head_to_head
+        if row["rival"] == rival
+    }
+    return (f"Ahead of {rival}", "95%"), ahead | {rival: ("", "")}
+
+
+def standings_grid(league: LeagueTables) -> Grid:
+    rate_headers, rates = _rate_cells(league)
+    headers = ["Agent", "Games", "Elo", "95%", *rate_headers, "Score", "95%", "Forfeits"]
     rows = [
         [
             row["agent"],
             f"{row['games']:,}",
             *with_interval(row, "rating", ".0f"),
-            *with_interval(row, "win_rate", ".1%"),
+            *rates[row["agent"]],
             *with_interval(row, "mean_score", ".1f"),
             f"{row['forfeits']:,}",
         ]
@@ -64,7 +80,7 @@ def standings_grid(league: "LeagueTables") -> Grid:
     return Grid(headers[:shown], [row[:shown] for row in rows])
 
 
-def breakdown_grid(league: "LeagueTables") -> Grid:
+def breakdown_grid(league: LeagueTables) -> Grid:
     names = ("route_points", "ticket_points", "bonus_points", "tickets_done", "longest_path")
     rows = [
         [row["agent"], *(_figure(row[name], ".1f") for name in names), duration(row["seconds_per_move"])]
@@ -73,7 +89,7 @@ def breakdown_grid(league: "LeagueTables") -> Grid:
     return Grid(["Agent", "Routes", "Tickets", "Bonus", "Tickets done", "Longest path", "Per move"], rows)
 
 
-def head_to_head_grid(league: "LeagueTables") -> Grid:
+def head_to_head_grid(league: LeagueTables) -> Grid:
     order = [row["agent"] for row in league._standings]
     ahead = {(row["agent"], row["rival"]): f"{row['ahead']:.1%}" for row in league._head_to_head}
     rows = [
@@ -83,7 +99,7 @@ def head_to_head_grid(league: "LeagueTables") -> Grid:
     return Grid(["Ahead of", *(str(place + 1) for place in range(len(order)))], rows)
 
 
-def seats_grid(league: "LeagueTables") -> Grid:
+def seats_grid(league: LeagueTables) -> Grid:
     rows = [
         [str(row["seat"]), *with_interval(row, "win_rate", ".1%"), *with_interval(row, "mean_score", ".1f")]
         for row in league._seats
@@ -91,27 +107,36 @@ def seats_grid(league: "LeagueTables") -> Grid:
     return Grid(["Seat", "Wins", "95%", "Score", "95%"], rows)
 
 
-def headline(league: "LeagueTables") -> str:
+def headline(league: LeagueTables) -> str:
     edition = league.edition
     board = "" if "board" not in edition_to_dict(edition) else f" on the board {edition.board.name}"
-    parts = league._leagues
-    origin = f"seed {parts[0].seed}" if len(parts) == 1 else f"from {len(parts)} leagues"
     rules = ", ".join(f"{key}={value}" for key, value in house_rules(edition).items())
     return (
         f"{league.games:,} games of {edition.name}{board}{f' ({rules})' if rules else ''}, "
-        f"{league.players} players, {league.deals:,} deal{'s' * (league.deals > 1)}, {origin}"
+        f"{league.players} players, {league.deals:,} deal{'s' * (league.deals > 1)}, {league._origin}"
     )
 
 
-def notes(league: "LeagueTables") -> list[str]:
+def notes(league: LeagueTables) -> list[str]:
     """What a reader of the standings must know."""
     zero = "The mean rating" if league._anchor is None else league.agents[league._anchor]
-    return [f"{zero} is 0 Elo. Intervals are taken over deals.", *cautions(league)]
+    lines = [f"{zero} is 0 Elo. Intervals are taken over deals."]
+    for row in league._standings:
+        if row["games"] == league.games and not league._met_same_rivals:  # as for a gauntlet's first agent
+            wins, interval = with_interval(row, "win_rate", ".1%")
+            lines.append(f"{row['agent']} sat at every table, and won {wins} of the games ({interval}).")
+    return lines + cautions(league)
 
 
-def cautions(league: "LeagueTables") -> list[str]:
+def cautions(league: LeagueTables) -> list[str]:
     """Why the standings may mislead. They go wherever the standings go."""
     lines = []
+    if stalls := unfinished_warning(league):
+        lines.append(stalls)
+    if not league._met_same_rivals:
+        lines.append(
+            "The agents met different rivals, so compare their ratings, and not their win rates or scores."
+        )
     if (groups := _rating_groups(league)) is not None:
         lines.append(
             f"{', '.join(groups[0])} always finished ahead of {', '.join(groups[1])}, "
@@ -124,27 +149,26 @@ def cautions(league: "LeagueTables") -> list[str]:
             f"In {tangled:,} of the games a network was too tangled to search in full, "
             "so its longest path is the best one found."
         )
-    return lines + [line for part in league._leagues for line in _about_the_test(part)]
+    return lines + league._own_cautions()
 
 
-def _about_the_test(league: "League") -> Iterator[str]:
-    if (test := league.sprt) is None:
-        return
+def describe_sprt(test: Mapping[str, Any], games: int) -> list[str]:
+    """How a sequential test came out, given `League.sprt`."""
     heading = f"Sequential test of {test['elo0']:g} against {test['elo1']:g} Elo"
     if test["spoilt"]:
-        forfeited = f"{test['forfeits']:,} of {league.games:,} games were forfeited"
-        yield f"{heading}: no verdict, because {forfeited}. Mend the bot that fails, and run it again."
-        return
-    yield (
+        forfeited = f"{test['forfeits']:,} of {games:,} games were forfeited"
+        return [f"{heading}: no verdict, because {forfeited}. Mend the bot that fails, and run it again."]
+    lines = [
         f"{heading}: {test['agent']} is {test['verdict'].replace('_', ' ')}. "
         f"The evidence is {test['evidence_better']:.3g} for better ({1 / test['alpha']:.3g} settles it) "
         f"and {test['evidence_not_better']:.3g} for not better ({1 / test['beta']:.3g})."
-    )
+    ]
     if test["verdict"] != "undecided":
-        yield "Stopping on a verdict biases these figures; for an estimate, fix the games."
+        lines.append("Stopping on a verdict biases these figures; for an estimate, fix the games.")
+    return lines
 
 
-def _rating_groups(league: "LeagueTables") -> tuple[list[str], list[str]] | None:
+def _rating_groups(league: LeagueTables) -> tuple[list[str], list[str]] | None:
     """The highest cut of the standings across which nobody below ever drew level."""
     order = [league.agents.index(row["agent"]) for row in league._standings]
     points = league._tally.ahead[order][:, order]
@@ -155,8 +179,8 @@ def _rating_groups(league: "LeagueTables") -> tuple[list[str], list[str]] | None
     return None
 
 
-def unfinished_warning(league: "LeagueTables") -> str | None:
-    """Says so if many games had no proper end."""
+def unfinished_warning(league: LeagueTables) -> str | None:
+    """A warning, if many games ended by stalemate or the turn limit."""
     share = sum(league.endings.get(ending, 0) for ending in ("stalemate", "turn_limit")) / league.games
     if share <= UNFINISHED_SHARE:
         return None
@@ -181,7 +205,7 @@ def plain(grid: Grid) -> str:
 
     table = Table(box=None, pad_edge=False)
     for place, header in enumerate(grid.headers):
-        table.add_column(Text(header), justify="right" if place else "left")
+        table.add_column(Text(printable(header)), justify="right" if place else "left")
     for row in grid.rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     text = io.StringIO()
@@ -193,7 +217,7 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def summary(league: "LeagueTables") -> str:
+def summary(league: LeagueTables) -> str:
     grids = [standings_grid(league), breakdown_grid(league), seats_grid(league)]
     if 2 < len(league.agents) <= WIDEST_HEAD_TO_HEAD:
         grids.insert(1, head_to_head_grid(league))

@@ -37,7 +37,12 @@ class Moments:
         self.squares += np.einsum("d...,d...->...", by_deal, by_deal)
 
     def rate(self, unit: int, deals: int, per_deal: np.ndarray) -> Estimate:
-        return _stats.rate_interval(self.sums / unit, self.squares / unit**2, deals, per_deal)
+        """The estimate of a rate per game, from totals that count `unit` for a whole one."""
+        games = deals * per_deal
+        deviations = np.maximum(self.squares - self.sums**2 / deals, 0)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            rate, variance = self.sums / unit / games, deviations / unit**2 / games / games
+        return _stats.rate_interval(rate, variance, deals, games)
 
     def mean(self, deals: int, per_deal: np.ndarray) -> Estimate:
         return mean_interval(self.sums, self.squares, deals, per_deal)
@@ -66,9 +71,8 @@ class Totals(ABC):
     def __init__(self, agents: int) -> None:
         self.games = 0
         self.played, self.forfeit_counts, self.approximate = np.zeros((3, agents), np.int64)
-        self.ahead = np.zeros(
-            (agents, agents)
-        )  # [a, b]: games in which a finished ahead of b, a tie counting half
+        # [a, b]: games in which a finished ahead of b, a tie counting half
+        self.ahead = np.zeros((agents, agents))
         self.breakdown = np.zeros((len(POINT_COLUMNS), agents))
         self.endings = np.zeros(len(ENDINGS), np.int64)
         self.approximate_games = 0
@@ -99,7 +103,7 @@ class Totals(ABC):
 
     @abstractmethod
     def _spread_at(self, chance: np.ndarray) -> np.ndarray:
-        """As `fit_ratings` wants it."""
+        """The covariance of the agents' total points, given the chance that each finishes ahead of each."""
 
     @abstractmethod
     def win_rates(self) -> Estimate: ...

@@ -1,4 +1,7 @@
-"""The standings as CSV, Markdown or LaTeX. Names stay text in each."""
+"""The standings as CSV, Markdown or LaTeX. Names stay text in each.
+
+Each function also takes the warnings that were given as the league was loaded.
+"""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +42,7 @@ def _latex(text: str) -> str:
 def to_markdown(league: LeagueTables, warnings: Sequence[str]) -> str:
     headers, rows = standings_grid(league)
     named = [[_markdown(name), *rest] for name, *rest in rows]
-    lines = [headers, ["---", *["---:"] * (len(headers) - 1)], *named]
+    lines = [list(map(_markdown, headers)), ["---", *["---:"] * (len(headers) - 1)], *named]
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
     return table + "".join(f"\nNote: {_markdown(text)}\n" for text in [*warnings, *notes(league)])
 
@@ -61,6 +64,7 @@ def to_latex(league: LeagueTables, warnings: Sequence[str]) -> str:
         rf"\begin{{tabular}}{{l{'r' * (len(headers) - 1)}}}",
         r"\toprule",
     ]
+    heading = " & ".join(map(_latex, headers)) + r" \\"
     return "\n".join(
-        [*top, line(headers), r"\midrule", *map(line, rows), r"\bottomrule", *below, "\\end{tabular}\n"]
+        [*top, heading, r"\midrule", *map(line, rows), r"\bottomrule", *below, "\\end{tabular}\n"]
     )

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,9 @@ from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from ttr_sim._support import pages
 from ttr_sim.league import _summary as summary
+from ttr_sim.league._league import League
 from ttr_sim.league._results import LeagueTables
+from ttr_sim.league._store.manifest import Manifest
 
 WIDTH, ROW_HEIGHT, AXIS_HEIGHT = 9.0, 0.36, 0.7  # inches
 LINE_HEIGHT = 0.16  # inches
@@ -21,7 +23,8 @@ MOST_BINS = 80
 _HEAT = LinearSegmentedColormap.from_list("heat", ["#eda577", "#f6f6f6", "#84b3e3"])
 
 
-def page(league: LeagueTables, manifests: Sequence[Mapping[str, Any]], warnings: list[str]) -> str:
+def page(league: LeagueTables, parts: Sequence[tuple[League, Manifest]], warnings: list[str]) -> str:
+    """The page for a league, or for the combination of the stored leagues in `parts`."""
     first_forfeits = {forfeit.agent: forfeit for forfeit in reversed(league.forfeits)}
     return pages.render(
         Path(__file__).with_name("report.html"),
@@ -29,14 +32,14 @@ def page(league: LeagueTables, manifests: Sequence[Mapping[str, Any]], warnings:
         subtitle=summary.headline(league),
         warnings=warnings,
         standings=summary.standings_grid(league),
-        notes=summary.notes(league),
+        notes=[note for note in summary.notes(league) if note not in warnings],
         ratings=_ratings_figure(league),
         heat=_heat_map(league),
         scores=_scores_figure(league),
         breakdown=summary.breakdown_grid(league),
         seats=summary.seats_grid(league),
         forfeits=list(first_forfeits.values()),
-        setup=_setup(league, manifests),
+        setup=_setup(league, parts),
     )
 
 
@@ -120,20 +123,20 @@ def _heat_map(league: LeagueTables) -> list[dict[str, Any]]:
     return [{"agent": agent, "cells": [cells.get((agent, rival)) for rival in order]} for agent in order]
 
 
-def _setup(league: LeagueTables, manifests: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
+def _setup(league: LeagueTables, parts: Sequence[tuple[League, Manifest]]) -> Iterator[tuple[str, str]]:
     board = league.edition.board
     yield (
         "Board",
         f"{board.name}: {len(board.cities)} cities, {len(board.routes)} routes, {len(board.tickets)} tickets",
     )
-    for number, (part, manifest) in enumerate(zip(league._leagues, manifests, strict=True), 1):
+    for number, (part, manifest) in enumerate(parts, 1):
         facts = [
-            f"ttr-sim {manifest['package_version']}, rules version {manifest['rules_version']}",
+            f"ttr-sim {manifest.package_version}, rules version {manifest.rules_version}",
             f"seed {part.seed}",
-            f"{len(manifest['tables']):,} tables, with {part.deals * part.players:,} games each",
-            *([f"{manifest['move_time']} s a move"] if manifest["move_time"] else []),
+            f"{len(manifest.settings.schedule.tables):,} tables, with {part.deals * part.players:,} games each",
+            *([f"{manifest.settings.move_time} s a move"] if manifest.settings.move_time else []),
         ]
-        yield f"League {number}" if len(manifests) > 1 else "League", "; ".join(facts)
+        yield f"League {number}" if len(parts) > 1 else "League", "; ".join(facts)
     yield (
         "Games ended",
         ", ".join(f"{count:,} by {name.replace('_', ' ')}" for name, count in league.endings.items()),

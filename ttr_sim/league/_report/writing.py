@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ttr_sim._support.errors import InputError
 from ttr_sim._support.files import write_whole
-from ttr_sim.league._combining import combine
+from ttr_sim.league._combining import combined
 from ttr_sim.league._report import export
 from ttr_sim.league._run import load
 from ttr_sim.league._store.manifest import MANIFEST, read_manifest
@@ -30,18 +30,19 @@ def write_report(folders: Sequence[Path], form: str | None, out: Path | None) ->
         )
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        league = load(folders[0]) if len(folders) == 1 else combine(folders)
-    cautions = [str(each.message) for each in caught if each.category is UserWarning]
-    cautions += filter(None, [unfinished_warning(league)])
-    for caution in cautions:
-        print(f"warning: {caution}", file=sys.stderr)
+        parts = [load(folder) for folder in folders]
+    league = parts[0] if len(parts) == 1 else combined(parts, list(map(str, folders)))
+    from_loading = [str(each.message) for each in caught if each.category is UserWarning]
+    grave = [*from_loading, *filter(None, [unfinished_warning(league)])]
+    for warning in grave:
+        print(f"warning: {warning}", file=sys.stderr)
     if form == "html":
         from ttr_sim.league._report.page import page
 
-        text = page(league, [read_manifest(folder)[0] for folder in folders], cautions)
+        text = page(league, list(zip(parts, map(read_manifest, folders), strict=True)), grave)
         out = out or (folders[0] / "report.html" if len(folders) == 1 else Path("combined.html"))
     else:
-        text = _TABLES[form](league, cautions)
+        text = _TABLES[form](league, from_loading)
     if out is None:
         print(text, end="")
         return

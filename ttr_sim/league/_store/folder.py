@@ -1,6 +1,7 @@
 """A league's folder: claiming it, finding what is already played, and adding to it."""
 
 import json
+import shutil
 import time
 import warnings
 from collections.abc import Iterator
@@ -23,11 +24,18 @@ _HARMLESS = {LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"
 class Store:
     """Appends batches to a folder that `claim` has checked. `parts` are the sound ones, in order."""
 
-    def __init__(self, folder: Path, settings: LeagueSettings, parts: list[Part]) -> None:
+    def __init__(self, folder: Path, settings: LeagueSettings, deals: int, parts: list[Part]) -> None:
         self.parts = parts
+        self._deals = deals
         self._folder, self._settings = folder, settings
         self._pending: list[Batch] = []
         self._began = self._written = time.monotonic()
+
+    def extend_to(self, deals: int) -> None:
+        """Write the manifest, if the league is new or is to have more deals. Call it before `add`."""
+        if deals > self._deals:
+            write_whole(self._folder / MANIFEST, _layout(describe(self._settings, deals)))
+            self._deals = deals
 
     def add(self, batch: Batch) -> None:
         if self._pending and self._pending[-1].stop != batch.start:
@@ -61,13 +69,12 @@ class Store:
 
 
 @contextmanager
-def claim(folder: Path, settings: LeagueSettings, deals: int) -> Iterator[Store]:
+def claim(folder: Path, settings: LeagueSettings) -> Iterator[Store]:
     """Hold a folder for one run. It is left untouched unless it is empty or holds this same league."""
     _check(folder, settings)
     with locked(folder):
-        if deals > _check(folder, settings):  # again, now that nobody else can write
-            write_whole(folder / MANIFEST, _layout(describe(settings, deals)))
-        store = Store(folder, settings, _repair(folder, settings))
+        deals = _check(folder, settings)  # again, now that nobody else can write
+        store = Store(folder, settings, deals, _repair(folder, settings))
         try:
             yield store
         except BaseException:
@@ -102,16 +109,16 @@ def _check(folder: Path, settings: LeagueSettings) -> int:
                 f"{folder} holds other files ({listed}) and no league; choose a new or empty folder"
             )
         return 0
-    manifest, stored = read_manifest(folder)
-    if found := list(differences(stored, settings)):
+    manifest = read_manifest(folder)
+    if found := list(differences(manifest, settings)):
         raise InputError(f"{folder} holds another league: {'; '.join(found)}. Choose another folder")
     if found := list(version_differences(manifest, settings)):
         raise InputError(
             f"this ttr-sim would play other games than those in {folder}: {'; '.join(found)}. "
-            f"Resume it with ttr-sim {manifest['package_version']}, or choose another folder"
+            f"Resume it with ttr-sim {manifest.package_version}, or choose another folder"
         )
     find_parts(folder)
-    return manifest["deals"]
+    return manifest.deals
 
 
 def find_parts(folder: Path) -> list[Part]:
@@ -126,6 +133,23 @@ def find_parts(folder: Path) -> list[Part]:
             raise InputError(f"{path} repeats games of {parts[-1].path.name}; move one of them away")
         parts.append(part)
     return parts
+
+
+def drop_forfeited_parts(folder: Path) -> None:
+    """Remove the parts that hold a forfeit, so that the next run plays their games again.
+
+    If that leaves no game, the folder goes too.
+    """
+    starts = {part.start for part in map(part_at, _contents(folder / FORFEITS)) if part}
+    if not starts:
+        return
+    with locked(folder):
+        for part in find_parts(folder):
+            if part.start in starts:
+                part.path.unlink()
+        is_empty = not _repair(folder, read_manifest(folder).settings)
+    if is_empty:
+        shutil.rmtree(folder)
 
 
 def _repair(folder: Path, settings: LeagueSettings) -> list[Part]:

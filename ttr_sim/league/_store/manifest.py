@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ttr_sim._editions import (
     RULES_VERSION,
@@ -25,16 +25,24 @@ from ttr_sim.league._sprt import Sprt
 
 MANIFEST = "manifest.json"
 FORMAT = "ttr-sim league"
-FORMAT_VERSIONS = (
-    1,
-    2,
-)  # a league has the oldest that can hold its edition; rows of 2 have a column for each bonus
+# A league has the oldest that can hold its edition. Rows of 2 have a column for each bonus.
+FORMAT_VERSIONS = (1, 2)
 MAX_GAMES = 10**11
 # Every manifest has these. A key that is added later must be optional.
 _VERSION_1_KEYS = (
     *("format", "version", "package_version", "rules_version", "bots_version", "seed", "deals", "players"),
     *("agents", "move_time", "keep_moves", "sprt", "tables", "edition", "rules", "board"),
 )
+
+
+class Manifest(NamedTuple):
+    """A manifest as it is read. The agents of its `settings` cannot be built."""
+
+    settings: LeagueSettings
+    deals: int
+    package_version: str
+    rules_version: int
+    bot_versions: Mapping[str, int]  # of every built-in bot
 
 
 def describe(settings: LeagueSettings, deals: int) -> dict[str, Any]:
@@ -74,8 +82,7 @@ def _shortened(files: Mapping[str, str]) -> dict[str, str]:
     return {path.removeprefix(f"{Path.cwd()}{os.sep}"): digest for path, digest in files.items()}
 
 
-def read_manifest(folder: Path) -> tuple[dict[str, Any], LeagueSettings]:
-    """The manifest, and the settings in it. Their agents cannot be built."""
+def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"{folder} holds no league: it has no {MANIFEST}; a tournament's --out makes one")
@@ -89,26 +96,28 @@ def read_manifest(folder: Path) -> tuple[dict[str, Any], LeagueSettings]:
     try:
         if missing := [key for key in _VERSION_1_KEYS if key not in manifest]:
             raise KeyError(missing[0])
-        settings = _settings_in(manifest)
+        versions: dict[str, Any] = dict.fromkeys(BUILT_IN, manifest["bots_version"])
+        versions.update(manifest.get("bot_versions", {}))
+        return Manifest(
+            _settings_in(manifest, versions),
+            whole_number(manifest["deals"], "deals", 1, MAX_GAMES),
+            manifest["package_version"],
+            manifest["rules_version"],
+            versions,
+        )
     except (KeyError, TypeError, ValueError, IndexError) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is damaged: {problem}") from None
-    return manifest, settings
 
 
-def _entrant_in(agent: dict[str, Any], manifest: dict[str, Any]) -> Entrant:
+def _entrant_in(agent: dict[str, Any], bot_versions: Mapping[str, int]) -> Entrant:
     entrant = Entrant(str(agent["label"]), agent["spec"], files=dict(agent["files"]), digest=agent["sha256"])
     name = str(entrant.spec).strip().partition(":")[0]
-    if name not in BUILT_IN:
-        return entrant
-    return replace(
-        entrant, built_in=name, version=manifest["bot_versions"].get(name, manifest["bots_version"])
-    )
+    return replace(entrant, built_in=name, version=bot_versions[name]) if name in BUILT_IN else entrant
 
 
-def _settings_in(manifest: dict[str, Any]) -> LeagueSettings:
-    manifest["bot_versions"] = dict(manifest.get("bot_versions", {}))
-    entrants = tuple(_entrant_in(agent, manifest) for agent in manifest["agents"])
+def _settings_in(manifest: dict[str, Any], bot_versions: Mapping[str, int]) -> LeagueSettings:
+    entrants = tuple(_entrant_in(agent, bot_versions) for agent in manifest["agents"])
     edition = edition_from_dict(manifest)
     players = checked_players(edition, manifest["players"])
     tables = tuple(
@@ -117,7 +126,6 @@ def _settings_in(manifest: dict[str, Any]) -> LeagueSettings:
     )
     if not tables or any(not len(table) == len(set(table)) == players for table in tables):
         raise ValueError(f"each table must seat {players} agents")
-    whole_number(manifest["deals"], "deals", 1, MAX_GAMES)
     return LeagueSettings(
         entrants,
         edition,
@@ -134,16 +142,22 @@ def changed(name: str, there: Any, here: Any) -> Iterator[str]:
         yield f"{name} is {there!r} there and {here!r} here"
 
 
-def version_differences(manifest: dict[str, Any], new: LeagueSettings) -> Iterator[str]:
+def version_differences(manifest: Manifest, new: LeagueSettings) -> Iterator[str]:
     """Why this release would play other games than the one that wrote a manifest."""
-    yield from changed("rules_version", manifest["rules_version"], RULES_VERSION)
+    yield from changed("rules_version", manifest.rules_version, RULES_VERSION)
     for name, current in _bot_versions(new).items():
-        stored = manifest["bot_versions"].get(name, manifest["bots_version"])
-        yield from changed(f"the version of {name}", stored, current)
+        yield from changed(f"the version of {name}", manifest.bot_versions[name], current)
 
 
-def differences(stored: LeagueSettings, new: LeagueSettings) -> Iterator[str]:
+def _is_edited(there: Entrant, here: Entrant, manifest: Manifest) -> bool:
+    if here.built_in and here.spec is None and manifest.package_version != version.VERSION:
+        return False  # the hash of one of our objects changes with our code, so only its play can tell
+    return there.digest not in (here.digest, here.earlier_digest or here.digest)
+
+
+def differences(manifest: Manifest, new: LeagueSettings) -> Iterator[str]:
     """How a stored league differs from a new one. A rule that its manifest lacks has its printed value."""
+    stored = manifest.settings
     for name in ("seed", "players", "move_time", "keep_moves", "sprt"):
         yield from changed(name, getattr(stored, name), getattr(new, name))
     yield from edition_differences(stored.edition, new.edition)
@@ -152,7 +166,7 @@ def differences(stored: LeagueSettings, new: LeagueSettings) -> Iterator[str]:
         return
     for there, here in zip(stored.entrants, new.entrants, strict=True):
         yield from changed(f"the spec of {here.label!r}", there.spec, here.spec)
-        if there.spec == here.spec and there.digest != here.digest:
+        if there.spec == here.spec and _is_edited(there, here, manifest):
             files = _shortened(here.files)
             edited = [path for path, digest in files.items() if digest not in there.files.values()]
             yield f"the agent {here.label!r} has been edited ({', '.join(edited) or 'its code or data'})"
