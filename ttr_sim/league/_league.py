@@ -13,7 +13,7 @@ import numpy as np
 from ttr_sim._editions import RULES_VERSION
 from ttr_sim._game import Game, deal_seeds, to_word
 from ttr_sim._observations import layout_for, scheme_name
-from ttr_sim._runner import play_out
+from ttr_sim._runner import Entrant, play_out
 from ttr_sim._support.errors import AgentError, InputError, whole_number
 from ttr_sim.agents._internal import is_program
 from ttr_sim.league._batch import Batch, Forfeit, join
@@ -206,6 +206,10 @@ def batches_of(league: League, with_moves: bool = False) -> Iterator[Batch]:
         if source.start < league.games:
             batch = source if isinstance(source, Batch) else source.read(league.players, with_moves)
             yield batch.before(league.games)
+
+
+def entrants_of(league: League) -> Sequence[Entrant]:
+    return league._entrants
 
 
 def schedule_of(league: League) -> Schedule:

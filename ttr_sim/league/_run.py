@@ -89,7 +89,7 @@ def run(
     deals = math.ceil(whole_number(games, "games", 1, MAX_GAMES // len(schedule.tables)) / players)
     total = deals * schedule.games_per_deal
     settings = LeagueSettings(
-        entrants, rules, schedule, seed, _checked_time(move_time), bool(keep_moves), test
+        entrants, rules, schedule, seed, checked_move_time(move_time), bool(keep_moves), test
     )
     folder = None if out is None else _folder(out)
 
@@ -134,7 +134,7 @@ def _checked_sprt(sprt: bool | Sprt | None) -> Sprt | None:
     return Sprt() if sprt else None
 
 
-def _checked_time(seconds: float | None) -> float | None:
+def checked_move_time(seconds: float | None) -> float | None:
     if seconds is None:
         return None
     if isinstance(seconds, bool) or not isinstance(seconds, Real) or not 0 < float(seconds) < math.inf:

@@ -1,15 +1,15 @@
 """The standings as CSV, Markdown or LaTeX. Names stay text in each.
 
-Each function also takes the warnings that were given as the league was loaded.
+Each `to_` function also takes the warnings that were given as the league was loaded.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ttr_sim._support.files import csv_text
 from ttr_sim.boards._internal import guard
 from ttr_sim.league._results import LeagueTables
-from ttr_sim.league._summary import cautions, headline, notes, printable, standings_grid
+from ttr_sim.league._summary import Grid, cautions, headline, notes, printable, standings_grid
 
 _LATEX = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -39,32 +39,44 @@ def _latex(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in printable(text))
 
 
-def to_markdown(league: LeagueTables, warnings: Sequence[str]) -> str:
-    headers, rows = standings_grid(league)
-    named = [[_markdown(name), *rest] for name, *rest in rows]
-    lines = [list(map(_markdown, headers)), ["---", *["---:"] * (len(headers) - 1)], *named]
+def markdown_table(grid: Grid, remarks: Sequence[str]) -> str:
+    """A table, with each remark as a note below it."""
+    named = [[_markdown(name), *rest] for name, *rest in grid.rows]
+    lines = [list(map(_markdown, grid.headers)), ["---", *["---:"] * (len(grid.headers) - 1)], *named]
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-    return table + "".join(f"\nNote: {_markdown(text)}\n" for text in [*warnings, *notes(league)])
+    return table + "".join(f"\nNote: {_markdown(text)}\n" for text in remarks)
+
+
+def latex_table(grid: Grid, remarks: Sequence[str], comment: str) -> str:
+    """A `tabular` for the booktabs package, with the comment above it and each remark as a line below."""
+
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    def figure(cell: str) -> str:
+        return cell.replace("%", r"\%").replace("-", "$-$")
+
+    width = len(grid.headers)
+    lines = [
+        f"% {printable(comment)}",
+        rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}",
+        r"\toprule",
+        line(map(_latex, grid.headers)),
+        r"\midrule",
+        *(line([_latex(name), *map(figure, rest)]) for name, *rest in grid.rows),
+        r"\bottomrule",
+        *(
+            line([rf"\multicolumn{{{width}}}{{p{{0.9\linewidth}}}}{{\footnotesize {_latex(text)}}}"])
+            for text in remarks
+        ),
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def to_markdown(league: LeagueTables, warnings: Sequence[str]) -> str:
+    return markdown_table(standings_grid(league), [*warnings, *notes(league)])
 
 
 def to_latex(league: LeagueTables, warnings: Sequence[str]) -> str:
-    """A `tabular` for the booktabs package."""
-
-    def line(cells: Sequence[str]) -> str:
-        figures = [cell.replace("%", r"\%").replace("-", "$-$") for cell in cells[1:]]
-        return " & ".join([_latex(cells[0]), *figures]) + r" \\"
-
-    headers, rows = standings_grid(league)
-    below = [
-        rf"\multicolumn{{{len(headers)}}}{{p{{0.9\linewidth}}}}{{\footnotesize {_latex(text)}}} \\"
-        for text in [*warnings, *notes(league)]
-    ]
-    top = [
-        f"% {printable(headline(league))}",
-        rf"\begin{{tabular}}{{l{'r' * (len(headers) - 1)}}}",
-        r"\toprule",
-    ]
-    heading = " & ".join(map(_latex, headers)) + r" \\"
-    return "\n".join(
-        [*top, heading, r"\midrule", *map(line, rows), r"\bottomrule", *below, "\\end{tabular}\n"]
-    )
+    return latex_table(standings_grid(league), [*warnings, *notes(league)], headline(league))
