@@ -1,6 +1,6 @@
 """Finds each city's name a place that covers as little as it can."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,13 +26,19 @@ class Name(NamedTuple):
     distance: float
 
 
-def cut_short(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
+def _elided(name: str) -> str:
+    head = LONGEST_NAME // 2
+    return name if len(name) <= LONGEST_NAME else f"{name[:head]}…{name[head + 1 - LONGEST_NAME :]}"
+
+
+def cut_short(name: str, names: Iterable[str] = ()) -> str:
+    """Cut the middle out of a long name, unless another of the `names` would then read the same."""
+    label = _elided(name)
+    return name if any(other != name and _elided(other) == label for other in names) else label
 
 
 def _wrappings(name: str) -> list[list[str]]:
     """The name on one line and, if it has several words, on two."""
-    name = cut_short(name)
     words = name.split()
     splits = [[" ".join(words[:cut]), " ".join(words[cut:])] for cut in range(1, len(words))]
     return [[name], *sorted(splits, key=lambda lines: max(map(len, lines)))[:1]]
@@ -92,7 +98,9 @@ def place_names(
     """For the cities with these numbers. `radii` are those of the cities' marks."""
     forms, boxes, costs = [], [], []
     for number, name in names.items():
-        forms.append([(lines, size) for size in SIZES for lines in _wrappings(name)])
+        forms.append(
+            [(lines, size) for size in SIZES for lines in _wrappings(cut_short(name, names.values()))]
+        )
         halves = [
             np.array(
                 [max(text_width(line, size) for line in lines), size * (LINE_HEIGHT * len(lines) - 0.15)]
