@@ -1,7 +1,8 @@
 """What a page is told: true to the engine, and no more than its seat may know."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
+import networkx
 import numpy as np
 import pytest
 
@@ -21,10 +22,14 @@ def told(game, *moves, viewer=None):
     return recorder
 
 
+def is_joined(way):
+    return way["needs"] == 0 and not way["contested"] and not way["new_stations"]
+
+
 def shown_points(ticket, ways):
     pairs = zip(ticket.destinations, ways, strict=True)
     return max(
-        (points for (_, points), way in pairs if way["needs"] == 0 and not way["contested"]),
+        (points for (_, points), way in pairs if is_joined(way)),
         default=-ticket.points,
     )
 
@@ -54,7 +59,7 @@ def test_a_station_lends_one_route_and_a_surrounded_city_is_cut_off():
     own = {"routes": [["Sofia", "Athína", "pink"]], "stations": ["Athína"]}
     own["tickets"] = [["Smyrna", "Sofia"], ["Edinburgh", "Paris"], ["Paris", "Wien"]]
     rival = {"routes": [["Athína", "Smyrna", "gray"], ["Edinburgh", "London", "black"]]}
-    assert first_ways(sketch("europe", own, rival), "needs", "borrows") == [
+    assert first_ways(sketch("europe", own, rival, rules={"stations": 1}), "needs", "borrows") == [
         (0, True),
         (None, False),
         (8, False),
@@ -77,6 +82,47 @@ def test_tickets_that_want_different_loans_do_not_both_count_on_the_station(rout
     rival = {"routes": [["Hub", "B", "gray"], ["Hub", "C", "gray"]]}
     game = sketch("small", own, rival, board=board.to_dict(), rules={"stations": 1})
     assert first_ways(game, "needs", "contested") == ways
+
+
+@pytest.mark.parametrize(("trains", "way"), [(3, (3, False)), (2, (1, True))])
+def test_taking_over_a_station_counts_the_trains_that_its_ticket_then_needs(trains, way):
+    routes = [("A", "Hub", 1), ("Hub", "B", 1), ("Hub", "C", 1), ("A", "C", 2), ("D", "Hub", 1)]
+    board = ttr.Board(routes, [("D", "B", 3), ("A", "C", 9)] * 3)
+    own = {"stations": ["Hub"], "routes": [["A", "Hub", "gray"]], "tickets": [["D", "B"], ["A", "C"]]}
+    rival = {"routes": [["Hub", "B", "gray"], ["Hub", "C", "gray"]]}
+    game = sketch("small", own | {"trains": trains}, rival, board=board.to_dict(), rules={"stations": 1})
+    assert first_ways(game, "needs", "contested") == [way, (0, False)]
+
+
+@pytest.mark.parametrize(
+    ("stations", "taken", "way"), [(2, [], (1, 2)), (1, [], (None, 0)), (2, ["A", "C"], (None, 0))]
+)
+def test_unbuilt_stations_count_where_there_is_room_for_them(stations, taken, way):
+    board = ttr.Board([("A", "B", 1), ("B", "C", 1), ("C", "D", 1)], [("A", "D", 3)] * 6)
+    rival = {"routes": [["A", "B", "gray"], ["B", "C", "gray"]], "stations": taken}
+    game = sketch(
+        "small", {"tickets": [["A", "D"]]}, rival, board=board.to_dict(), rules={"stations": stations}
+    )
+    assert first_ways(game, "needs", "new_stations") == [way]
+
+
+@pytest.mark.parametrize("edition", ["india", "london", "new_york", "switzerland"])
+def test_the_parts_that_are_lit_add_up_to_the_cores_score(edition):
+    game = Replay.record(ttr.Game(edition, 3, seed=4), ["planner"] * 3).game_after()
+    result, routes = game.result(), game.edition.board.routes
+    for seat, player in enumerate(told(game).frame()["players"]):
+        parts = defaultdict(list)
+        for part in player["parts"]:
+            parts[part["kind"]].append(part)
+        bonuses = defaultdict(int, {name: points[seat] for name, points in result.bonuses.items()})
+        path = [routes[index] for index in parts["longest_path"][0]["routes"]]
+        assert sum(route.length for route in path) == result.longest_path[seat]
+        assert networkx.has_eulerian_path(networkx.Graph([route[:2] for route in path]))
+        assert len(parts["attractions"]) == bonuses["attractions"]
+        assert sum(int(part["label"].split()[1]) for part in parts["districts"]) == bonuses["districts"]
+        assert (0, 5, 10, 20, 30, 40)[min(len(parts["grand_tour"]), 5)] == bonuses["grand_tour"]
+        assert not any({*part["routes"]} & {*part["other_routes"]} for part in parts["grand_tour"])
+    assert edition == "switzerland" or any(sum(v) for k, v in result.bonuses.items() if k != "longest_path")
 
 
 def test_a_tunnel_that_empties_the_deck_shows_the_cards_that_it_took():

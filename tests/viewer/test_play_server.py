@@ -50,6 +50,8 @@ def test_a_route_and_its_payment_are_one_click(client, match):
         ("act", {"action": "keep 1 2"}, "You cannot keep those tickets: a turn starts by"),
         ("act", {"action": "draw deck", "traded": ["red"]}, "more cards than are to be traded in"),
         ("act", {"action": "draw deck", "traded": 3}, "are a list"),
+        ("hint", {"action": "draw deck"}, "no hint for what follows"),
+        ("hint", {"action": ROUTE, "payment": "pay 3 red"}, "no hint for what follows"),
         ("review", {}, "ready when the game is over"),
         ("act", {"action": "fly"}, "'fly' is no action"),
         ("act", {"action": [1]}, "An action is text"),

@@ -5,6 +5,7 @@ import pytest
 
 import ttr_sim as ttr
 from ttr_sim._viewer import hints, review
+from ttr_sim._viewer.words import move_words
 
 
 @pytest.fixture(autouse=True)
@@ -59,3 +60,19 @@ def test_a_seat_without_decisions_has_an_empty_review():
 def test_a_hint_to_claim_says_how_to_pay():
     best = hints.hints_for(last_turn().view(0), 0)[0]
     assert (best["payment"], best["words"]) == ("pay 1 pink", "claim Dieppe–Paris with 1 pink")
+
+
+@pytest.mark.parametrize(
+    ("route", "payment", "price"),
+    [
+        ("Bergen-Stavanger pink", "pay 1 pink 1 locomotive", "1 pink + 1 locomotive"),
+        ("Bergen-Stavanger pink", "pay nothing", "any 6 cards"),
+        ("Lieksa-Murmansk gray", "pay 7 green", "7 green + any 8 other cards"),
+    ],
+)
+def test_a_nordic_price_has_the_cards_that_are_traded_in(route, payment, price):
+    mine = {"cards": {"pink": 1, "locomotive": 1, "green": 7, "red": 8}}
+    game = ttr.Game.from_position({"edition": "nordic", "players": [mine, {}]})
+    assert move_words(game.view(0), f"claim {route}", payment).endswith(f" with {price}")
+    game.step(f"claim {route}")
+    assert move_words(game.view(0), payment) == f"pay {price}"

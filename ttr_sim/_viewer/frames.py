@@ -7,6 +7,7 @@ from typing import Any
 
 from ttr_sim._editions import actions_of, bonuses_of, is_race_edition
 from ttr_sim._game import Game, Result, names_of
+from ttr_sim._viewer.score_parts import score_parts
 from ttr_sim._viewer.ticket_progress import ticket_progress
 from ttr_sim._viewer.turn_log import TurnLog, was_reset
 from ttr_sim.render._internal import pieces_in, tracks_by_name, visible_scores
@@ -32,6 +33,7 @@ class FrameRecorder:
         self._turn = TurnLog(self._position, self.edition)
         self._turns = 0
         self._progress: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
+        self._parts: dict[int, list[dict[str, Any]]] = {}
 
     def step(self, action: int | str, place: int | None = None) -> None:
         """Play a move and add its event.
@@ -120,7 +122,15 @@ class FrameRecorder:
             entry["secret"] = {"cards": player["cards"], "bonuses": own} | self._holdings(seat)
         if self.game.over and not is_race_edition(self.edition):
             entry["shown_tickets"] = self._holdings(seat)["tickets"]
+        if self.game.over:
+            entry["parts"] = self._score_parts(seat, entry.get("shown_tickets", []))
         return entry
+
+    def _score_parts(self, seat: int, tickets: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        if seat not in self._parts:
+            toured = [ticket["id"] for ticket in tickets if ticket["tour"]]
+            self._parts[seat] = score_parts(self.game, self._pieces, seat, toured)
+        return self._parts[seat]
 
     def _holdings(self, seat: int) -> dict[str, list[dict[str, Any]]]:
         """List a seat's `tickets` and its `offer`, with their progress."""

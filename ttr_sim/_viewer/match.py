@@ -2,7 +2,6 @@
 
 import sys
 import threading
-import time
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
@@ -163,20 +162,20 @@ class Match:
             except Exception as error:
                 print(f"an agent failed at the end of the game: {describe_failure(error)}", file=sys.stderr)
 
-    def hint(self, version: int | None = None) -> list[dict[str, Any]]:
+    def hint(
+        self, action: object = None, payment: object = None, traded: object = (), version: int | None = None
+    ) -> list[dict[str, Any]]:
+        """Advise on the person's decision or, given the start of a claim or station, on how to go on paying."""
         with self._game_lock:
-            self._current(version).check_turn()
-            view, seed = self.game.view(self.seat), self.version
+            view, seed = self._current(version).view_for_hint(action, payment, traded), self.version
         return hints_for(view, seed)
 
-    def review(self, version: int | None = None) -> float:
-        """Work on the review for a moment, and return the share of it that is done."""
-        until = time.monotonic() + REVIEW_SECONDS
+    def review(self, version: int | None = None) -> None:
+        """Work on the review for a moment. `state` tells how far it is."""
         with self._game_lock:
             session = self._current(version)
-            while (share := session.advance_review()) < 1 and time.monotonic() < until:
-                pass
-        return share
+            session.start_review()
+        session.advance_review(REVIEW_SECONDS)
 
     def _numbered(self, number: int | None) -> GameSession:
         for session in (self._session, *self._earlier):

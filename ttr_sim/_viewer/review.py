@@ -169,5 +169,5 @@ class Review:
             ),
             "action": alternative.better,
             "wins": wins,
-            "gain": f"It wins {games}, and ends {abs(lead)} {unit} {'worse' if lead < 0 else 'better'} off.",
+            "gain": f"You would win {games}, and end {abs(lead)} {unit} {'worse' if lead < 0 else 'better'} off.",
         }

@@ -53,7 +53,9 @@ def make_app(match: Match) -> Flask:
             body["version"],
         ),
         "advance": lambda body: match.advance(body["version"]),
-        "hint": lambda body: match.hint(body["version"]),
+        "hint": lambda body: match.hint(
+            body.get("action"), body.get("payment"), body.get("traded", ()), body["version"]
+        ),
         "new": lambda body: match.new_game(body["version"]),
         "review": lambda body: match.review(body["version"]),
     }

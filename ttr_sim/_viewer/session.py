@@ -1,13 +1,15 @@
 """One game of a match. Nothing that leaves here tells more than the person's seat may know."""
 
 import sys
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ttr_sim._core.layout import DISCARDING
-from ttr_sim._game import Game, refusal_of, states_of
+from ttr_sim._game import Game, View, refusal_of, states_of
 from ttr_sim._support.errors import InputError
 from ttr_sim._viewer.file import Replay, replay_text
 from ttr_sim._viewer.frames import FrameRecorder
@@ -44,7 +46,9 @@ class GameSession:
         self.thinking = False
         self.saved = False
         self._file: Path | None = None
-        self._reviewing: Iterator[float] | None = None
+        self._review_lock = threading.Lock()
+        self._review_steps: Iterator[None] | None = None
+        self._reviewed: float | None = None
         self._review: dict[str, Any] | None = None
 
     @property
@@ -59,7 +63,8 @@ class GameSession:
         """Collect all that the play page shows.
 
         `legal` maps each action to the payments that could follow it, and `trades` a claim, or "" for one that
-        is made, to the cards that each payment leaves to be traded in.
+        is made, to the cards that each payment leaves to be traded in. `reviewed` is the share that is done
+        of a review that has been asked for.
         """
         frame = self.recorder.frame()
         legal = [self.game.describe(action) for action in self.game.view(self.seat).legal_actions()]
@@ -78,6 +83,7 @@ class GameSession:
             "trades": trades,
             "failure": self.forfeit and f"{failed} failed, so this game cannot go on. The terminal says why.",
             "saved": self.saved,
+            "reviewed": self._reviewed,
             "review": self._review,
         }
 
@@ -93,6 +99,23 @@ class GameSession:
 
     def act(self, action: object, payment: object, traded: object, place: object) -> None:
         """Play the person's action with any payment and any kinds of card `traded` in: all, or none."""
+        moves = self._moves_in(action, payment, traded)
+        self._tried(moves)
+        for move in moves:
+            self.recorder.step(move, place if type(place) is int else None)
+
+    def view_for_hint(self, action: object, payment: object, traded: object) -> View:
+        """Return the person's view, after any part of a claim or station that is chosen but not yet played."""
+        if action is None:
+            self.check_turn()
+            return self.game.view(self.seat)
+        moves = self._moves_in(action, payment, traded)
+        trial = self._tried(moves)
+        if not (_to_trade(trial) or (len(moves) == 1 and moves[0].startswith(PAID_FOR))):
+            raise Refused("There is no hint for what follows a move that is not yet played.")  # it is hidden
+        return trial.view(self.seat)
+
+    def _moves_in(self, action: object, payment: object, traded: object) -> list[str]:
         self.check_turn()
         if not isinstance(traded, list | tuple):
             raise Refused("The cards to trade in are a list, such as ['red', 'red', 'blue'].")
@@ -102,12 +125,10 @@ class GameSession:
             raise Refused("An action is text, such as 'draw deck'.")
         if payment is not None and not texts[0].startswith(PAID_FOR):
             raise Refused("Only a route or a station takes a payment.")
-        self._check_legal(texts)
-        for move in texts:
-            self.recorder.step(move, place if type(place) is int else None)
+        return texts
 
-    def _check_legal(self, moves: Sequence[str]) -> None:
-        """Try the moves on a copy of the game, and refuse the first that is illegal."""
+    def _tried(self, moves: Sequence[str]) -> Game:
+        """Play the moves on a copy of the game, and refuse the first that is illegal."""
         trial = self.game.copy()
         for played, move in enumerate(moves):
             if played and not (_to_trade(trial) or (played == 1 and moves[0].startswith(PAID_FOR))):
@@ -117,6 +138,7 @@ class GameSession:
                 refusal = refusal_of(states_of(trial)[0], trial.edition, number)
                 raise Refused(refusal.to_player(move_words(trial.view(self.seat), trial.describe(number))))
             trial.step(number)
+        return trial
 
     def _replay(self) -> Replay:
         return Replay(self.start, self.recorder.moves, self.names, forfeit=self.forfeit)
@@ -152,15 +174,27 @@ class GameSession:
             self.saved = False
             print(f"warning: the replay was not saved: {error}", file=sys.stderr)
 
-    def advance_review(self) -> float:
-        """Take the review a step further, and return the share of it that is done."""
+    def start_review(self) -> None:
         if not self.ended:
             raise Refused("The review is ready when the game is over.")
-        self._reviewing = self._reviewing or self._review_steps()
-        return next(self._reviewing, 1.0)
+        if self._review_steps is None:
+            self._review_steps, self._reviewed = self._make_review(), 0.0
 
-    def _review_steps(self) -> Iterator[float]:
-        review = Review(self.start, self.recorder.moves, self.seat)
-        for done, _ in enumerate(review.work()):
-            yield done / review.total
-        self._review = review.summary()
+    def advance_review(self, seconds: float) -> None:
+        """Work on the review for about so long. An ended game does not change, so it needs no lock on that."""
+        until = time.monotonic() + seconds
+        with self._review_lock:
+            for _ in self._review_steps or ():
+                if time.monotonic() >= until:
+                    break
+
+    def _make_review(self) -> Iterator[None]:
+        try:
+            review = Review(self.start, self.recorder.moves, self.seat)
+            for done, _ in enumerate(review.work()):
+                self._reviewed = done / review.total
+                yield
+            self._review = review.summary()
+        except Exception:  # the page offers the review again
+            self._review_steps = self._reviewed = None
+            raise

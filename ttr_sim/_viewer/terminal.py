@@ -13,14 +13,18 @@ WIDTH = 100
 def print_review(replay: Replay, seat: int) -> dict[str, Any]:
     """Make a seat's review with a progress bar, print it, and return its summary."""
     review = Review(replay.game_after(0), replay.moves, seat)
-    print(f"Reviewing seat {seat} ({replay.names[seat]}), from only what it knew", flush=True)
+    print(f"Reviewing seat {seat} ({replay.names[seat]}), from only what you knew in that seat", flush=True)
     with progress_bar(review.total, "steps") as advance:
         for _ in review.work():
             advance(1)
     summary = review.summary()
     chances = " ".join(f"{chance['at']}:{chance['wins']}%" for chance in summary["chances"])
-    print(f"\nChance of winning (move:chance)\n{textwrap.fill(chances, WIDTH)}\n")
-    print("Costliest decisions" if summary["costliest"] else "No decision was found to cost anything.")
+    print(f"\nYour chance of winning (move:chance)\n{textwrap.fill(chances, WIDTH)}\n")
+    print(
+        "Your costliest decisions"
+        if summary["costliest"]
+        else "None of your decisions was found to cost anything."
+    )
     for decision in summary["costliest"]:
         print(f"Move {decision['at'] + 1}: {decision['played']}")
         print(f"  Better: {decision['better']}\n  {decision['gain']}")

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ttr_sim._editions import Edition, is_race_edition
+from ttr_sim._editions import Edition, is_race_edition, price_of
 from ttr_sim._game import View
-from ttr_sim.render._internal import counted
+from ttr_sim.boards import Route
+from ttr_sim.render._internal import counted, tracks_by_name
 
 _PLAIN = {"draw deck": "draw from the deck", "decline": "back out", "pass": "pass"}
 
@@ -26,8 +27,19 @@ def seat_names(names: Sequence[str]) -> list[str]:
     return [f"{name} (seat {seat})" if names.count(name) > 1 else name for seat, name in enumerate(names)]
 
 
-def _payment_words(action: str) -> str:
-    return card_words({kind: int(count) for count, kind in re.findall(r"(\d+) (\w+)", action)})
+def _payment_words(view: View, payment: str, route: Route | None) -> str:
+    """Write the whole price: the cards that a `pay` action names, and any that are traded in after it."""
+    cards = {kind: int(count) for count, kind in re.findall(r"(\d+) (\w+)", payment)}
+    price = route and price_of(route, view.edition.rules)
+    traded = max(price.length - sum(cards.values()), 0) * price.trade if price else 0
+    if not traded:
+        return card_words(cards)
+    return f"{card_words(cards)} + any {traded} other cards" if cards else f"any {traded} cards"
+
+
+def _pending_route(view: View) -> Route | None:
+    name = (view.position()["pending"] or {}).get("route")
+    return name and view.edition.board.routes[tracks_by_name(view.edition)[tuple(name)][0]]
 
 
 def _claim_words(edition: Edition, action: str, cards: str = "") -> str:
@@ -41,20 +53,19 @@ def _claim_words(edition: Edition, action: str, cards: str = "") -> str:
 
 def move_words(view: View, action: str, payment: str | None = None) -> str:
     """Write a move of the viewer's, such as "claim Denver–Omaha with 4 pink". It need not be legal."""
+    if payment and action.startswith("claim "):
+        cards = _payment_words(view, payment, view.edition.route_for(action))
+        return f"{_claim_words(view.edition, action, cards)} with {cards}"
     if payment:
-        cards = _payment_words(payment)
-        move = (
-            _claim_words(view.edition, action, cards)
-            if action.startswith("claim ")
-            else move_words(view, action)
-        )
-        return f"{move} with {'traded cards' if cards == 'nothing' else cards}"
+        return f"{move_words(view, action)} with {_payment_words(view, payment, None)}"
     verb, _, rest = action.partition(" ")
     if verb == "keep":
         offer = view.position()["players"][view.seat]["offer"]
         places = [int(place) - 1 for place in rest.split()]
         known = places and max(places) < len(offer)
         return f"keep {pair_words(offer[place] for place in places) if known else 'those tickets'}"
+    if verb == "pay":
+        return f"pay {_payment_words(view, action, _pending_route(view))}"
     if verb == "claim":
         return _claim_words(view.edition, action)
     return (
@@ -63,7 +74,6 @@ def move_words(view: View, action: str, payment: str | None = None) -> str:
             "draw": f"take a face-up {rest} card".replace("locomotive card", "locomotive"),
             "tickets": "swap your tickets" if is_race_edition(view.edition) else "draw tickets",
             "station": f"build a station in {rest}",
-            "pay": f"pay {_payment_words(action)}",
             "discard": f"trade in {card_words({rest: 1})}",
         }[verb]
     )

@@ -11,6 +11,7 @@ from ttr_sim._viewer import hints, review
 from ttr_sim._viewer.match import Match
 from ttr_sim._viewer.server import open_server
 
+OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 # Painting the board takes most of a test's time, and no click lands on its paint.
 UNPAINTED = """const sheet = new CSSStyleSheet();
 sheet.replaceSync("#map :is(path, text) { display: none } * { box-shadow: none !important }");
@@ -25,7 +26,7 @@ def tab():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *OFFLINE])
         context = browser.new_context(viewport=LAPTOP, reduced_motion="reduce")
         context.set_default_timeout(120_000)  # a bot may have to be compiled
         context.add_init_script(UNPAINTED)
@@ -50,19 +51,25 @@ def page(tab):
 
 
 @pytest.fixture
-def sit(page):
-    """Serves a match on a free port, and seats a person at it."""
+def serve():
+    """Serves a match on a free port, and gives it with its address."""
     servers = []
 
-    def sit(game, opponents=("greedy",), seat=0):
+    def serve(game, opponents=("greedy",), seat=0):
         match = Match(game, opponents, seat, seed=1)
         servers.append(server := open_server(match, 0))
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        return Person(page, match, f"http://127.0.0.1:{server.port}/")
+        return match, f"http://127.0.0.1:{server.port}/"
 
-    yield sit
+    yield serve
     for server in servers:
         server.shutdown()
+
+
+@pytest.fixture
+def sit(page, serve):
+    """Seats a person at a match."""
+    return lambda *table, **more: Person(page, *serve(*table, **more))
 
 
 @pytest.fixture

@@ -3,12 +3,28 @@
 import ttr_sim as ttr
 
 LAPTOP, TABLET = {"width": 1280, "height": 720}, {"width": 1024, "height": 768}
+UPRIGHT, PHONE = {"width": 768, "height": 1024}, {"width": 390, "height": 800}
 READY = "body[aria-busy=false]:not([data-phase=waiting])"
 MIDDLE_OF_SPACE = """(node) => {
     const [a, b] = node.querySelector(".target").points;
     const { x, y } = new DOMPoint((a.x + b.x) / 2, (a.y + b.y) / 2).matrixTransform(node.getScreenCTM());
     return [x, y];
 }"""
+
+CENTRE = """(node) => {
+    node.scrollIntoView({ block: "nearest" });
+    const { x, y, width, height } = node.getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+}"""
+STICKS_OUT = """(nodes) => nodes.filter((node) => {
+    const [inner, outer] = [node, node.parentElement].map((each) => each.getBoundingClientRect());
+    return inner.left < outer.left - 0.5 || inner.right > outer.right + 0.5 || node.scrollWidth > node.clientWidth + 1;
+}).map((node) => node.textContent)"""
+OUT_OF_SIGHT = """(nodes) => nodes.filter((node) => {
+    const { x, top, bottom, width } = node.getBoundingClientRect();
+    return ![top + 2, bottom - 2].every((y) => node.contains(document.elementFromPoint(x + width / 2, y)));
+}).map((node) => node.textContent)"""
+LINES = "(lines) => lines.map((line) => line.getAttribute('points'))"
 
 
 class Person:
@@ -21,12 +37,10 @@ class Person:
 
     def press(self, selector):
         """A click at an element's centre, which reaches it only if nothing lies on top."""
-        centre = """(node) => {
-            node.scrollIntoView({ block: "nearest" });
-            const { x, y, width, height } = node.getBoundingClientRect();
-            return [x + width / 2, y + height / 2];
-        }"""
-        self.page.mouse.click(*self.page.eval_on_selector(selector, centre))
+        self.page.mouse.click(*self.page.eval_on_selector(selector, CENTRE))
+
+    def point(self, selector):
+        self.page.mouse.move(*self.page.eval_on_selector(selector, CENTRE))
 
     def press_route(self, index):
         self.page.mouse.click(*self.page.eval_on_selector(f'[data-route="{index}"]', MIDDLE_OF_SPACE))
@@ -63,7 +77,13 @@ class Person:
         )
 
     def texts(self, selector):
-        return [" ".join(text.split()) for text in self.page.locator(selector).all_inner_texts()]
+        texts = self.page.eval_on_selector_all(selector, "(nodes) => nodes.map((node) => node.innerText)")
+        return [" ".join(text.split()) for text in texts]
+
+    def routes_lit(self, glow):
+        lit = self.page.eval_on_selector_all(f".glow{glow} polyline", LINES)
+        lines = self.page.eval_on_selector_all(".route .target", LINES)
+        return [route for route, line in zip(self.board.routes, lines, strict=True) if line in lit]
 
     @property
     def mine(self):
@@ -77,6 +97,14 @@ class Person:
             if game.position()["phase"] == "pay":
                 actions.append(choose(game.view(game.seat)))
             self.play(*actions)
+
+
+def eager(view):
+    """Builds one station, goes for tunnels, and else claims the longest route."""
+    actions = [view.describe(action) for action in view.legal_actions()]
+    routes = {text: view.edition.route_for(text) for text in actions if text.startswith("claim ")}
+    best = max(routes, key=lambda text: (routes[text].tunnel, routes[text].length), default=None)
+    return "station Wien" if "station Wien" in actions else best or actions[0]
 
 
 def sketch(edition, mine, rival=None, **more):

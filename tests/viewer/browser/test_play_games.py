@@ -1,8 +1,11 @@
 """From one game to the next: slow agents, lost requests, replays and the review."""
 
+import threading
 import time
 
 from viewer.browser.person import sketch
+
+from ttr_sim._viewer import match, review
 
 SLOW_BOT = """
 import pathlib, time
@@ -43,12 +46,27 @@ def test_the_game_goes_on_after_a_request_fails(page, sit):
     assert "Your turn" in page.inner_text("#caption") and person.match.game.position()["turn"] == 2
 
 
-def test_a_finished_game_is_reviewed_and_its_replay_outlasts_it(page, sit):
+def test_a_finished_game_is_reviewed_and_its_replay_outlasts_it(page, sit, monkeypatch):
     person = sit(sketch("small", {"cards": {"red": 3}}, turns_left=1))
     person.play("draw deck")
     person.play("draw deck")
-    person.press("#reviewing")
+    go_on = threading.Event()
+    monkeypatch.setattr(match, "REVIEW_SECONDS", 0)
+    monkeypatch.setattr(
+        review.Review, "summary", lambda self, done=review.Review.summary: go_on.wait() and done(self)
+    )
+    try:
+        person.press("#reviewing")
+        page.wait_for_function("$('reviewed').value > 0.5")
+        page.keyboard.press("Escape")
+        assert page.is_visible("#reviewed")
+        person.reload()
+        assert page.evaluate("$('reviewed').value") > 0.5
+    finally:
+        go_on.set()
     first = page.wait_for_selector(".decision")
+    assert "Your costliest decisions" in page.inner_text("#review") and "You would win" in first.inner_text()
+    assert person.texts("#log .number") == ["1–2"]
     assert "Move 1: draw from the deck" in first.inner_text() and "with 3 red" in first.inner_text()
     assert "Chance of winning" in page.text_content("#review .chart")
     address = first.evaluate("(link) => link.href")
@@ -61,3 +79,4 @@ def test_a_finished_game_is_reviewed_and_its_replay_outlasts_it(page, sit):
     page.wait_for_selector("body[data-phase=opening]")
     page.goto(address)
     assert "Move 1" in page.wait_for_selector(".decision[aria-current]").inner_text()
+    assert page.inner_text("#counter") == "Move 1 of 2"

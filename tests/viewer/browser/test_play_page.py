@@ -1,19 +1,11 @@
 """Making moves on the play page, by mouse and by keyboard."""
 
-from viewer.browser.person import sketch
+from viewer.browser.person import eager, sketch
 
 import ttr_sim as ttr
 from ttr_sim.replay import Replay
 
 ROUTE = "claim Ashport-Birchwick red"
-
-
-def eager(view):
-    """Builds one station, goes for tunnels, and else claims the longest route."""
-    actions = [view.describe(action) for action in view.legal_actions()]
-    routes = {text: view.edition.route_for(text) for text in actions if text.startswith("claim ")}
-    best = max(routes, key=lambda text: (routes[text].tunnel, routes[text].length), default=None)
-    return "station Wien" if "station Wien" in actions else best or actions[0]
 
 
 def test_a_whole_game_of_europe_with_a_tunnel_and_a_station(page, sit, tmp_path):
@@ -54,12 +46,35 @@ def test_whole_turns_by_keyboard_alone(page, sit):
                 return page.keyboard.press(key)
         raise AssertionError(f"Tab does not reach {selector}")
 
+    def focused():
+        return page.evaluate("document.activeElement.dataset.key ?? document.activeElement.ariaLabel")
+
     reach("[data-action=tickets]")
     page.wait_for_selector("body[data-phase=keep]")
     reach("[type=checkbox]", "Space")
     reach("#keep")
     page.wait_for_selector("body[data-phase=turn]")
-    reach(f'[aria-label="{ROUTE}"]')
+    reach(f'[aria-label="{ROUTE}"]', "Shift")
+    assert person.texts("#tip") == ["Ashport–Birchwick 3 red · 4 points"]
+    for _ in range(3):  # as when it is held down
+        page.keyboard.down("Enter")
+    page.keyboard.up("Enter")
+    assert focused() == "pay 3 red"
+    page.keyboard.press("Escape")
+    assert focused() == ROUTE and page.get_attribute(":focus", "aria-description") == "3 red · 4 points"
+
+    page.keyboard.press("m")
+    assert len(person.texts("#moves button")) == len(person.match.game.legal_actions())
+    page.keyboard.type("birch ash")
+    assert page.locator("#moves button:visible").all_inner_texts() == [
+        "Claim Ashport–Birchwick\n3 red · 4 points"
+    ]
+    page.keyboard.press("ArrowDown")
+    assert [route[:2] for route in person.routes_lit(".chosen")] == [("Ashport", "Birchwick")]
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    assert focused() == f"move {ROUTE}"
+    page.keyboard.press("Enter")
     page.keyboard.press("Enter")
     page.wait_for_selector("[data-piece='trains 0 0']", state="attached")
     assert len(person.mine["tickets"]) == 1
@@ -84,6 +99,9 @@ def test_a_nordic_trade_can_be_undone_and_is_played_only_when_confirmed(page, si
     person = sit(sketch("nordic", {"cards": {"pink": 1, "red": 1, "blue": 2, "green": 1}}))
     person.click("claim Bergen-Stavanger pink")
     assert "any 3 cards" in page.inner_text('[data-action="pay 1 pink"]')
+    person.press("#hint")
+    page.wait_for_selector(".hints button")
+    assert person.texts(".hints b") == ["Pay 1 pink + any 3 other cards"]
     page.dblclick('[data-action="pay 1 pink"]')
     places = [button.bounding_box() for button in page.locator(".spare .card").all()]
     page.dblclick('[data-action="discard red"]', force=True)
@@ -92,7 +110,11 @@ def test_a_nordic_trade_can_be_undone_and_is_played_only_when_confirmed(page, si
     person.press("#undo")
     person.reload()
     assert person.texts(".spare .count") == ["0", "1", "2", "0"] and person.match.version == 0
-    person.play("discard blue", "discard blue", "confirm")
+    person.press("#hint")
+    page.wait_for_selector(".hints button")
+    assert sorted(person.texts(".hints b")) == ["Trade in 1 blue", "Trade in 1 green"]
+    page.click(".hints button:has-text('blue')")
+    person.play("discard blue", "confirm")
     assert person.mine["routes"] == [["Bergen", "Stavanger", "pink"]] and person.mine["cards"] == {"green": 1}
 
 

@@ -1,28 +1,14 @@
 """What the play page tells, and that it can be read."""
 
-from viewer.browser.person import TABLET, sketch
+from viewer.browser.person import CENTRE, MIDDLE_OF_SPACE, STICKS_OUT, TABLET, sketch
 
 import ttr_sim as ttr
 from ttr_sim import render
 
-STICKS_OUT = """(nodes) => nodes.filter((node) => {
-    const [inner, outer] = [node, node.parentElement].map((each) => each.getBoundingClientRect());
-    return inner.left < outer.left - 0.5 || inner.right > outer.right + 0.5 || node.scrollWidth > node.clientWidth + 1;
-}).map((node) => node.textContent)"""
-
 
 def way_shown(person):
     """The cities that the glowing routes touch."""
-    lines = person.page.eval_on_selector_all(
-        ".glow.way polyline", "(all) => all.map((line) => line.outerHTML)"
-    )
-    targets = person.page.eval_on_selector_all(
-        ".route .target", "(all) => all.map((t) => t.getAttribute('points'))"
-    )
-    routes = [
-        route for route, points in zip(person.board.routes, targets, strict=True) if points in "".join(lines)
-    ]
-    return {city for route in routes for city in route[:2]}
+    return {city for route in person.routes_lit(".way") for city in route[:2]}
 
 
 def test_a_station_counts_as_soon_as_it_is_built(page, sit):
@@ -37,6 +23,32 @@ def test_a_station_counts_as_soon_as_it_is_built(page, sit):
     assert person.texts(".ticket .status") == ["3 to go by station"]
     page.hover(".ticket")
     assert way_shown(person) == {"Berlin", "Wien", "Budapest", "Bucuresti"}
+
+
+def test_a_ticket_that_a_station_can_still_finish_is_not_lost(page, sit):
+    own = [["Berlin", "Essen", "blue"], ["Amsterdam", "Essen", "yellow"], ["Amsterdam", "Bruxelles", "black"]]
+    mine = {"routes": [*own, ["Bruxelles", "Paris", "red"]], "cards": {"red": 1, "pink": 2}}
+    mine["tickets"] = [["Edinburgh", "Paris"], ["Berlin", "London"]]
+    rival = {"routes": [["Edinburgh", "London", "black"], ["Amsterdam", "London", "gray"]]}
+    person = sit(sketch("europe", mine, rival, deck=["white"] * 9))
+    assert person.texts(".ticket .status") == ["3 + 1 station", "3 to go"]
+    ferry = [route[:2] for route in person.board.routes].index(("Palermo", "Roma"))
+    page.mouse.move(*page.eval_on_selector(f'[data-route="{ferry}"]', MIDDLE_OF_SPACE))
+    assert person.texts("#tip") == ["Palermo–Roma 1 locomotive + 3 of any one colour · ferry · 7 points"]
+    assert "If you paid in locomotives alone" in page.text_content("#rules")
+
+    spot = page.eval_on_selector(".ticket", CENTRE)
+    person.click("station London")
+    page.mouse.move(*spot)
+    page.press('[data-action="pay 1 red"]', "Enter")
+    page.wait_for_function("document.body.dataset.version == 2")
+    assert person.texts(".ticket .status") == ["3 to go by station", "✓ by station"]
+    assert page.evaluate("(spot) => Boolean(document.elementFromPoint(...spot).closest('.ticket'))", spot)
+    affordable = person.routes_lit(".affordable")
+    assert affordable and page.locator(".arc.strong").count() == 0  # though a ticket is under the pointer
+    person.point(".ticket")
+    assert way_shown(person) > {"Edinburgh", "London", "Dieppe", "Paris", "Berlin"}
+    assert person.routes_lit(".affordable") == affordable
 
 
 def test_a_free_tunnels_cards_and_new_face_up_cards_are_told(sit):
@@ -78,11 +90,16 @@ def test_the_final_screen_adds_up_and_names_the_winners_seat(page, sit):
 def test_on_a_tablet_nothing_is_cut_and_a_tap_shows_a_way(page, sit):
     far = "The Very Long and Winding Road to the Old Harbour"
     board = ttr.load_board("usa").add_city(far).add_route(far, "Miami", 1).add_ticket(far, "Atlanta", 6)
+    board = board.add_city(f"{far} East").add_route(f"{far} East", "Miami", 1)
     cards = dict.fromkeys([*ttr.edition("usa").rules["colors"], "locomotive"], 1)
     page.set_viewport_size(TABLET)
     mine = {"cards": cards, "tickets": [[far, "Atlanta"]]}
     person = sit(sketch("usa", mine, board=board.to_dict(), face_up=["orange", "yellow"] * 2 + ["white"]))
     assert page.eval_on_selector_all(".card small, .ticket .ends", STICKS_OUT) == []
+    assert (
+        len({page.text_content(f"[data-city='{board.cities.index(city)}']") for city in (far, f"{far} East")})
+        == 2
+    )
     spot = page.locator(".ticket").bounding_box()
     touch = page.context.new_cdp_session(page)
     for kind, points in (("touchStart", [{"x": spot["x"] + 40, "y": spot["y"] + 8}]), ("touchEnd", [])):
@@ -108,7 +125,9 @@ def test_each_destination_has_its_points_and_its_way(page, sit):
         ["Brig", "Interlaken", "white"],
         ["Brig", "Italia (Brig)", "green"],
     ]
-    person = sit(sketch("switzerland", mine))
+    person = sit(
+        sketch("switzerland", mine, ticket_deck=[["Chur", ["Italia", "Österreich", "Deutschland", "France"]]])
+    )
     assert person.texts(".ticket > .points") == ["8"] and person.texts(".ticket > .status") == ["✓ done"]
     assert person.texts(".destination") == [
         "5 France 5 to go",
@@ -119,23 +138,8 @@ def test_each_destination_has_its_points_and_its_way(page, sit):
     page.hover(".destination")
     assert {"Bern"} < way_shown(person) and way_shown(person) & {*person.board.countries["France"]}
     assert "(" not in page.text_content("#map") and "dead end" in page.text_content("#rules")
-
-
-def test_every_bonus_of_a_board_that_mixes_them_is_shown(page, sit):
-    places = [ttr.City("A", district=2), ttr.City("B", district=2, attraction=True), "C", "D"]
-    routes = [("A", "B", 1, "red"), ("B", "C", 1, "red"), ("A", "C", 1, "red"), ("C", "D", 1, "red")]
-    board = ttr.Board(routes, [("A", "C", 3), ("A", "D", 2), ("B", "D", 2)] * 2, places)
-    rules = {"grand_tour_points": [5, 10], "attraction_points": 3, "district_points": 2, "opening_tickets": 2}
-    mine = {"routes": [[a, b, color] for a, b, _, color in routes[:3]], "tickets": [["A", "C"]]}
-    person = sit(sketch("small", mine, board=board.to_dict(), rules=rules, turns_left=1))
-    earned = ["Longest path +10", "Grand Tour +5", "Attractions +3", "Districts +4"]
-    assert person.texts("[data-seat='0'] .bonuses span") == earned
-    assert person.texts(".ticket .status") == ["✓ Grand Tour"]
-    rules = page.text_content("#rules")
-    assert all(words in rules for words in ("is 5, 10,", "touches scores 3", "2 times its number"))
-    person.play("draw deck")
-    person.play("draw deck")
-    assert person.texts(".bonus") == [f"{row} +0" for row in earned]
+    person.play("tickets")
+    assert "scores only the dearest one that you reach" in page.inner_text("#choice")
 
 
 def test_europe_mega_opens_with_seven_tickets_and_one_long_one_may_be_kept(page, sit):

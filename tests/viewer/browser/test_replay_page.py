@@ -6,7 +6,7 @@ import json
 import re
 
 import pytest
-from viewer.browser.person import sketch
+from viewer.browser.person import LAPTOP, OUT_OF_SIGHT, UPRIGHT, sketch
 
 import ttr_sim as ttr
 from ttr_sim.replay import Replay, main
@@ -155,10 +155,31 @@ def test_the_commands_review_leads_to_the_decision(page, tmp_path, capsys):
     assert "Move 1: draw from the deck\n  Better: claim " in capsys.readouterr().out
     page.goto((tmp_path / "page.html").as_uri())
     page.click(".decision")
-    assert moves_shown(page) == 0 and page.locator(".glow.affordable polyline").count() == 1
+    assert moves_shown(page) == 1 and page.locator(".glow.affordable polyline").count() == 1
     assert "Chance of winning" in page.text_content("#chart")
     page.click("[data-view='1']")
     assert page.inner_text("#review") == "" and "Chance" not in page.text_content("#chart")
+
+
+def test_a_seats_review_opens_at_the_deal_and_leaves_room_for_the_log(page, replay, tmp_path, monkeypatch):
+    decision = {"played": "draw tickets", "better": "pass", "action": "pass", "gain": "You would win. " * 5}
+    summary = {"seat": 1, "chances": [], "costliest": [decision | {"at": at} for at in (1, 5, 9)]}
+    monkeypatch.setattr("ttr_sim._viewer.terminal.print_review", lambda *_: summary)
+    replay.save(tmp_path / "game.json")
+    assert (
+        main([str(tmp_path / "game.json"), "--seat", "1", "--review", "--out", str(tmp_path / "page.html")])
+        == 0
+    )
+    page.goto((tmp_path / "page.html").as_uri())
+    page.wait_for_selector(".player")
+    assert moves_shown(page) == 0 and page.inner_text("#result") == ""
+    assert page.locator(".decision, [data-seat='0'] .ticket").count() == 0
+    page.keyboard.press("End")
+    assert page.locator(".decision").count() == 3
+    for size in (LAPTOP, UPRIGHT):
+        page.set_viewport_size(size)
+        assert page.locator("#log").bounding_box()["height"] >= 80
+        assert page.eval_on_selector_all("#log, .seat > *", OUT_OF_SIGHT) == []
 
 
 def test_names_stay_text_and_an_unfinished_record_says_so(page, show):

@@ -32,7 +32,8 @@ function choiceSheet(player) {
 function paymentButtons(player, actions) {
   const traded = (action) => player.toTrade(action);
   const wild = (action) => cardsIn(action).locomotive ?? 0;
-  const hinted = player.draft.hints?.find((hint) => hint.action === player.draft.chosen)?.payment;
+  const forChosen = player.draft.hints[UNDRAFTED]?.find((hint) => hint.action === player.draft.chosen);
+  const hinted = player.hints?.[0].action ?? forChosen?.payment;
   const button = (action) =>
     actionButton(
       action,
@@ -51,7 +52,7 @@ function paymentSheet(player) {
   const route = setup.routes.find((route) => route.claim === chosen);
   const note = route
     ? routeWords(route) + (route.tunnel ? ". It may cost more once you have paid." : "")
-    : "It lends your tickets one rival route from this city.";
+    : `${stationWords(player.state.frame.players[player.me])}. It lends your tickets one rival route from this city.`;
   const title = route ? `Claim ${pair(route)}` : `Build a ${chosen.replace(" ", " in ")}`;
   return sheet(title, note, paymentButtons(player, player.state.legal[chosen]), cancelButton(player));
 }
@@ -155,10 +156,15 @@ function ticketSheet(player) {
     const box = el("input", { type: "checkbox", "data-key": `tick ${place}`, checked, onchange });
     return ticketRow(player.board, ticket, player.me, { trains, box });
   };
+  const several = secret.offer.some(({ id }) => setup.tickets[id].destinations.length > 1);
   update();
   return sheet(
     `Keep at least ${counted(fewest, "ticket")}${limit && `, ${limit}`}`,
-    "A ticket wins its points if your routes join its ends, and costs them if not. Point at one to see a way.",
+    [
+      "A ticket wins its points if your routes join its ends, and costs them if not. ",
+      several && `${setup.rulebook.Destinations} `,
+      "Point at one to see a way.",
+    ],
     secret.offer.map(row),
     keep,
   );

@@ -25,3 +25,19 @@ function guardDoubleClicks() {
   };
   addEventListener("click", guard, true);
 }
+
+/** A key that is held down presses only the control on which it went down, and not the next to take the focus. */
+function guardHeldKeys() {
+  const guard = (event) => {
+    if (!event.repeat || !["Enter", " "].includes(event.key)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("keydown", guard, true);
+}
+
+/** A selector for a control that finds it again once the page is drawn anew, or after a reload. */
+function selectorOf(control) {
+  const key = ["key", "route", "city"].find((key) => control.dataset[key]);
+  return key ? `[data-${key}="${CSS.escape(control.dataset[key])}"]` : null;
+}

@@ -17,6 +17,6 @@ function hintSheet(hints, follow) {
   return sheet(
     "Hint, likeliest to win first",
     `Games were played out from what you know. Each move shows how often you won, give or take ${error}%, and your average score against the best rival's.`,
-    el("div", { class: "options hints" }, hints.map(button)),
+    el("div", { class: "options stacked hints" }, hints.map(button)),
   );
 }

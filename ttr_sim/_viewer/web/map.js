@@ -1,7 +1,4 @@
-// The board: its pieces, highlights, tips and zoom.
-
-const MOST_ZOOM = 6;
-const DRAG_FROM = 6; // pixels
+// The board: its pieces, highlights and tips.
 
 class BoardMap {
   constructor() {
@@ -14,13 +11,17 @@ class BoardMap {
     this.cities.forEach((node, index) =>
       node.prepend(this.ring(setup.cities[index].at, 14, { class: "target" })),
     );
-    this.svg.addEventListener("pointermove", (event) => this.showTip(event));
-    this.svg.addEventListener("pointerleave", () => ($("tip").hidden = true));
+    this.zoom = new Zoom(this.svg, $("zoom"));
+    this.svg.addEventListener("pointermove", ({ target, clientX, clientY }) =>
+      this.showTip(target, clientX, clientY),
+    );
+    this.svg.addEventListener("pointerleave", () => this.hideTip());
+    addEventListener("focusin", ({ target }) => this.showFocus(target));
+    addEventListener("focusout", () => this.hideTip());
     addEventListener(
       "pointerdown",
-      (event) => event.target.closest(".ticket, #map, #zoom") || this.spotlight(null),
+      (event) => event.target.closest("[data-lights], #map, #zoom") || this.spotlight(null),
     );
-    this.allowZoom();
   }
 
   line(index, attributes) {
@@ -54,20 +55,35 @@ class BoardMap {
     this.spotlight(null);
   }
 
-  /** Bring some of a seat's ways forward or, with null, put them back. */
-  spotlight(ways, seat) {
-    const glows = ways
-      ? [{ routes: ways.flatMap((way) => way.routes), kind: "way", seat }]
-      : this.marked.glows;
-    const arcs = ways?.map(({ ends }) => ({ ends, seat })) ?? this.marked.arcs;
+  /** Bring some glows and arcs forward or, with null, put them back. What can be claimed glows throughout. */
+  spotlight(lit) {
+    const lasting = this.marked.glows.filter(({ kind }) => !lit || kind.startsWith("affordable"));
+    this.lit = lit;
     fill(
       $("glows"),
-      glows.map((glow) => this.glow(glow)),
+      [...lasting, ...(lit?.glows ?? [])].map((glow) => this.glow(glow)),
     );
     fill(
       $("arcs"),
-      arcs.map((arc) => this.arc(arc, Boolean(ways))),
+      (lit ? (lit.arcs ?? []) : this.marked.arcs).map((arc) => this.arc(arc, Boolean(lit))),
     );
+  }
+
+  /**
+   * Make a node bring `lit` forward while it is pointed at or has the keyboard's focus, and after a tap on it.
+   * The pointer must move: a node that is drawn under a resting one does nothing.
+   */
+  lighting(node, lit) {
+    const light = (event) =>
+      event.target.closest("[data-lights]") === node && this.lit !== lit && this.spotlight(lit);
+    node.dataset.lights = "";
+    node.addEventListener("pointermove", light);
+    node.addEventListener("pointerdown", light);
+    node.addEventListener("focusin", (event) => event.target.matches(":focus-visible") && light(event));
+    const dim = () => this.lit === lit && this.spotlight(null);
+    node.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && dim());
+    node.addEventListener("focusout", () => node.matches(":hover") || dim());
+    return node;
   }
 
   glow({ routes = [], cities = [], kind, seat }) {
@@ -110,73 +126,60 @@ class BoardMap {
   }
 
   /** Make buttons of just these routes and cities. */
-  enable({ routes, cities }) {
-    const enable = (node, on, label) => {
+  enable({ routes, cities }, stationCost) {
+    this.stationCost = stationCost;
+    const enable = (node, on, label, description) => {
+      const attributes = {
+        tabindex: 0,
+        role: "button",
+        "aria-label": label,
+        "aria-description": description,
+      };
       node.classList.toggle("legal", on);
-      for (const [key, value] of Object.entries({ tabindex: 0, role: "button", "aria-label": label })) {
+      for (const [key, value] of Object.entries(attributes)) {
         if (on) node.setAttribute(key, value);
         else node.removeAttribute(key);
       }
     };
-    this.routes.forEach((node, index) => enable(node, routes.includes(index), setup.routes[index].claim));
-    this.cities.forEach((node, index) =>
-      enable(node, cities.includes(index), `station ${setup.cities[index].name}`),
+    setup.routes.forEach((route, index) =>
+      enable(this.routes[index], routes.includes(index), route.claim, routeWords(route)),
+    );
+    setup.cities.forEach((city, index) =>
+      enable(this.cities[index], cities.includes(index), `station ${city.name}`, stationCost),
     );
   }
 
-  showTip(event) {
-    const { route, city } = event.target.closest(".route, .city")?.dataset ?? {};
+  /** Name a route or city that the keyboard has reached. */
+  showFocus(node) {
+    if (!node.matches(":is(.route, .city):focus-visible")) return;
+    const { route, city } = node.dataset;
+    const line = route && setup.routes[route].line;
+    this.zoom.reveal(line ? line[line.length >> 1] : setup.cities[city].at);
+    const { x, y, width, height } = node.querySelector(".target").getBoundingClientRect();
+    this.showTip(node, x + width / 2, y + height / 2);
+  }
+
+  hideTip() {
+    $("tip").hidden = true;
+  }
+
+  showTip(node, x, y) {
+    const place = node.closest(".route, .city");
+    const { route, city } = place?.dataset ?? {};
     const tip = $("tip");
-    tip.hidden = !route && !city;
+    tip.hidden = !place;
     if (tip.hidden) return;
     const seat = route ? this.holder("trains", route) : this.holder("station", city);
     fill(
       tip,
       el("b", {}, route ? pair(setup.routes[route]) : setup.cities[city].name),
       el("div", {}, route ? routeWords(setup.routes[route]) : cityWords(setup.cities[city])),
+      city && place.matches(".legal") && el("div", {}, `A station: ${this.stationCost}`),
       route && this.holder("closed", route) != null && el("div", {}, "Closed in this game"),
       seat != null && el("div", {}, `${route ? "Claimed by" : "Station of"} ${setup.full_names[seat]}`),
     );
-    tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 8)}px`;
-    tip.style.top = `${event.clientY + 18}px`;
-  }
-
-  /** The wheel and two buttons zoom, and dragging pans. */
-  allowZoom() {
-    const [left, top, width, height] = this.svg.getAttribute("viewBox").split(" ").map(Number);
-    const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-    let [x, y, zoom, dragged] = [left, top, 1, 0];
-    const look = () => {
-      x = clamp(x, left, left + width - width / zoom);
-      y = clamp(y, top, top + height - height / zoom);
-      this.svg.setAttribute("viewBox", `${x} ${y} ${width / zoom} ${height / zoom}`);
-      this.svg.classList.toggle("zoomed", zoom > 1);
-    };
-    const zoomBy = (factor, at = { x: x + width / zoom / 2, y: y + height / zoom / 2 }) => {
-      const next = clamp(zoom * factor, 1, MOST_ZOOM);
-      [x, y, zoom] = [at.x - ((at.x - x) * zoom) / next, at.y - ((at.y - y) * zoom) / next, next];
-      look();
-    };
-    this.svg.onwheel = (event) => {
-      event.preventDefault();
-      const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(
-        this.svg.getScreenCTM().inverse(),
-      );
-      zoomBy(Math.exp(-clamp(event.deltaY, -100, 100) / 400), at);
-    };
-    this.svg.onpointerdown = () => (dragged = 0);
-    this.svg.onpointermove = (event) => {
-      if (!event.buttons || zoom === 1) return;
-      const scale = this.svg.getScreenCTM().a;
-      dragged += Math.hypot(event.movementX, event.movementY);
-      [x, y] = [x - event.movementX / scale, y - event.movementY / scale];
-      look();
-    };
-    this.svg.addEventListener("click", (event) => dragged > DRAG_FROM && event.stopPropagation(), true);
-    fill(
-      $("zoom"),
-      el("button", { "aria-label": "Zoom in", onclick: () => zoomBy(1.5) }, "+"),
-      el("button", { "aria-label": "Zoom out", onclick: () => zoomBy(1 / 1.5) }, "−"),
-    );
+    tip.style.left = "0"; // so that it takes its full width
+    tip.style.left = `${Math.min(x + 14, innerWidth - tip.offsetWidth - 8)}px`;
+    tip.style.top = `${y + 18}px`;
   }
 }

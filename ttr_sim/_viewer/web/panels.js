@@ -1,7 +1,5 @@
 // The panels beside the board. `viewer` is a seat, or null to show everything.
 
-const LOG_LINES = 60;
-
 const secretOf = (holder, seat, viewer) => (viewer === null || viewer === seat ? holder.secret : undefined);
 const wordsOf = (event, viewer) => secretOf(event, event.seat, viewer)?.text ?? event.text;
 
@@ -29,12 +27,61 @@ function bonusRow(frame, seat, viewer) {
   );
 }
 
+/** What a seat has scored, as far as the table can count it. */
+const scoreWords = (frame, seat) =>
+  figure(frame.result?.scores[seat] ?? frame.players[seat].score) +
+  (setup.race ? ` / ${setup.rules.ticket_target}` : "");
+
+/** Every seat's score and trains, which stay in sight however the panels are scrolled. */
+function showScoreboard(frame, viewer) {
+  const cell = ({ trains }, seat) =>
+    el(
+      "button",
+      {
+        class: `seat${!frame.result && frame.seat === seat ? " moving" : ""}`,
+        style: `--seat:${setup.colors[seat]}`,
+        title: `Go to the panel of ${setup.full_names[seat]}`,
+        tabindex: -1,
+        onclick: () => $("players").querySelector(`[data-seat="${seat}"]`).scrollIntoView(),
+      },
+      badge(seat),
+      el("b", {}, scoreWords(frame, seat).replaceAll(" ", "")),
+      el("small", {}, counted(trains, "train")),
+    );
+  fill($("seats"), frame.players.map(cell));
+  $("banner").hidden = !frame.turns_left || Boolean(frame.result);
+  $("banner").textContent = `Final round: ${finalRoundWords(frame, viewer)}`;
+}
+
+/** Each seat has one turn in it, so `turns_left` counts seats. */
+function finalRoundWords({ seat, turns_left, players }, viewer) {
+  if (viewer === null) return `seat ${seat}'s last turn`;
+  const ahead = (viewer - seat + players.length) % players.length;
+  if (ahead === 0) return "this is your last turn";
+  return ahead < turns_left ? "you have one more turn" : "you have had your last turn";
+}
+
+/** Draw, and keep the seats' panels where they were if they have been scrolled to. */
+function keepingScroll(draw) {
+  const [scrolled, top] = [$("panels").scrollTop, $("players").offsetTop];
+  draw();
+  const shift = scrolled > 0 && scrolled >= top - $("panels").clientHeight / 2;
+  $("panels").scrollTop = scrolled + (shift ? $("players").offsetTop - top : 0);
+}
+
 function playerPanel(board, frame, seat, viewer, { hand = true, offer = true } = {}) {
   const player = frame.players[seat];
   const secret = secretOf(player, seat, viewer);
   const standing = viewer === null && !frame.result && !setup.race && frame.secret.scores[seat];
   const final = Boolean(frame.result);
-  const row = (ticket) => ticketRow(board, ticket, seat, { trains: player.trains, final });
+  const row = (ticket) => {
+    const tour = player.parts?.find((part) => part.ticket === ticket.id);
+    return ticketRow(board, ticket, seat, {
+      trains: player.trains,
+      final,
+      lit: tour && partsLit([tour], seat),
+    });
+  };
   const stat = (number, noun) =>
     el("span", {}, el("b", {}, number), counted(number, noun).replace(/^\d+/, ""));
   return el(
@@ -56,8 +103,7 @@ function playerPanel(board, frame, seat, viewer, { hand = true, offer = true } =
           class: "score",
           title: setup.race ? "Tickets done" : frame.result ? "Final score" : "Points for routes",
         },
-        figure(frame.result?.scores[seat] ?? player.score) +
-          (setup.race ? ` / ${setup.rules.ticket_target}` : ""),
+        scoreWords(frame, seat),
       ),
     ),
     el(
@@ -68,7 +114,7 @@ function playerPanel(board, frame, seat, viewer, { hand = true, offer = true } =
       frame.phase !== "opening" && stat(player.tickets, "ticket"),
       setup.rules.stations > 0 && stat(player.stations, "station"),
     ),
-    !final && bonusRow(frame, seat, viewer),
+    final ? partsRow(board, player.parts, seat) : bonusRow(frame, seat, viewer),
     !final && hand && player.cards > 0 && handRow(player, secret),
     (player.shown_tickets ?? secret?.tickets)?.map(row),
     offer &&
@@ -110,21 +156,24 @@ function marketRow(frame, offer = () => ({})) {
   ];
 }
 
-/** The latest turns among the first `count` events, newest first. `jump(moves)` makes them clickable. */
-function showLog(events, count, viewer, jump) {
+/** The numbered turns among the first `count` events, newest first. `jump(moves)` makes them clickable. */
+function showLog(events, count, viewer, { jump, most = Infinity } = {}) {
   const lines = [];
-  for (let index = count - 1; index >= 0 && lines.length < LOG_LINES; index--) {
-    const event = events[index];
-    if (index < count - 1 && events[index + 1].group === event.group) continue;
-    const onclick = jump && (() => jump(index + 1));
-    lines.push(el("li", { onclick }, badge(event.seat), el("span", {}, wordsOf(event, viewer))));
+  for (let last = count; last > 0 && lines.length < most;) {
+    const event = events[last - 1];
+    const moves = last;
+    while (events[last - 1]?.group === event.group) last--;
+    lines.push(
+      el(
+        "li",
+        { onclick: jump && (() => jump(moves)) },
+        el("span", { class: "number", title: "Move" }, last + 1 < moves ? `${last + 1}–${moves}` : moves),
+        badge(event.seat),
+        el("span", {}, wordsOf(event, viewer)),
+      ),
+    );
   }
   fill($("log"), lines);
-}
-
-function showBanner(frame) {
-  $("banner").hidden = !frame.turns_left || Boolean(frame.result);
-  $("banner").textContent = `Final round: ${counted(frame.turns_left, "turn")} left`;
 }
 
 /** What happened in some events that would otherwise pass unseen: a free tunnel's cards, and new face-up ones. */

@@ -80,12 +80,20 @@ function cityWords({ attraction, district }) {
   return [attraction && "An attraction", district && `In district ${district}`].filter(Boolean).join(" · ");
 }
 
-function routeWords(route) {
-  const kinds = [
-    route.tunnel && "tunnel",
-    route.locomotives && `ferry with ${counted(route.locomotives, "locomotive")}`,
+/** A route's whole price, its kind and its points. */
+function routeWords({ length, color, locomotives, tunnel }) {
+  const rest = length - locomotives;
+  const cards = [
+    locomotives && counted(locomotives, "locomotive"),
+    rest && `${rest} ${color === "gray" ? "of any one colour" : color}`,
   ];
-  const points = !setup.race && counted(setup.rules.route_points[route.length - 1], "point");
-  const cost = `${route.length} ${route.color === "gray" ? "of any one colour" : route.color}`;
-  return [cost, ...kinds, points].filter(Boolean).join(" · ");
+  const points = !setup.race && counted(setup.rules.route_points[length - 1], "point");
+  const parts = [cards.filter(Boolean).join(" + "), tunnel && "tunnel", locomotives && "ferry", points];
+  return parts.filter(Boolean).join(" · ");
+}
+
+/** The price of the next station of a player in a frame. */
+function stationWords(player) {
+  const cards = setup.rules.stations - player.stations + 1;
+  return cards === 1 ? "1 card" : `${cards} of any one colour`;
 }

@@ -5,6 +5,7 @@ const RETRY_PAUSE = 700;
 const NOTICE_TIME = 6000;
 const MANY_ROUTES = 20; // above this, affordable routes glow more softly
 const NO_PAYMENT = { chosen: null, place: null, payment: null, traded: [] };
+const UNDRAFTED = "{}"; // the key of the hints for a decision of which nothing is chosen yet
 
 class Player {
   constructor() {
@@ -20,16 +21,16 @@ class Player {
       this.operate(node, () => setup.rules.stations && this.choose(`station ${setup.cities[index].name}`)),
     );
     $("hint").onclick = () => this.askHint();
+    $("list").onclick = () => this.listMoves();
     $("new").onclick = () => this.newGame();
     $("help").onclick = () => $("rules").showModal();
     fill(
       $("rules").querySelector("div"),
       Object.entries(setup.rulebook).map(([topic, text]) => [el("b", {}, topic), el("p", {}, text)]),
     );
-    addEventListener("keydown", (event) => {
-      if (event.key === "Escape" && !$("rules").open && this.state) this.cancel();
-    });
+    addEventListener("keydown", (event) => this.shortcut(event));
     guardDoubleClicks();
+    guardHeldKeys();
     this.setBusy(true);
     this.request("state").then(() => this.setBusy(false));
   }
@@ -43,12 +44,26 @@ class Player {
     };
   }
 
+  shortcut(event) {
+    if ($("rules").open || !this.state || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === "Escape") this.cancel();
+    else if (event.key.toLowerCase() === "m" && event.target !== $("filter")) {
+      event.preventDefault(); // or the letter is typed into the list
+      this.listMoves();
+    }
+  }
+
   get ended() {
     return Boolean(this.state.frame.result || this.state.failure);
   }
 
   get myMove() {
     return !this.ended && this.state.frame.seat === this.me;
+  }
+
+  /** Whether the move is one that is made on the map or the cards, and not on a sheet. */
+  get hasMoveList() {
+    return this.myMove && ["turn", "second_card"].includes(this.state.frame.phase);
   }
 
   // Keeping up with the server
@@ -58,17 +73,19 @@ class Player {
     const wasLost = this.lost;
     this.lost = reply.lost;
     if (reply.state && reply.state.version > (this.state?.version ?? -1)) this.take(reply.state);
-    else if (this.lost !== wasLost) this.showCaption();
+    else if (reply.state && reply.state.version === this.state.version) this.takeReview(reply.state);
+    if (this.lost !== wasLost) this.showCaption();
     if (reply.error && path !== "advance") this.notify(reply.error); // another tab may have moved the bots on
     this.follow(reply.error || reply.lost ? RETRY_PAUSE : BOT_PAUSE);
     return reply;
   }
 
-  /** Ask again after a request that failed, and have the opponents move when it is their turn. */
+  /** Ask again after a request that failed, have the opponents move in their turn, and keep a review going. */
   follow(pause) {
     clearTimeout(this.pause);
     if (this.lost) this.pause = setTimeout(() => this.request("state"), pause);
     else if (!this.ended && !this.myMove) this.pause = setTimeout(() => this.request("advance", {}), pause);
+    else if (this.reviewing) this.pause = setTimeout(() => this.request("review", {}));
   }
 
   /** A command that changes the game. Clicks wait until it is answered. */
@@ -88,15 +105,29 @@ class Player {
   take(state) {
     const stamp = `${this.link.run} ${state.version}`;
     this.state = state;
-    this.draft =
-      history.state?.stamp === stamp ? history.state : { stamp, ...NO_PAYMENT, kept: [], hints: null };
+    const fresh = { stamp, ...NO_PAYMENT, kept: [], hints: {}, listing: false, filter: "", origin: null };
+    this.draft = history.state?.stamp === stamp ? history.state : fresh;
     Object.assign(document.body.dataset, {
       version: state.version,
       phase: this.ended ? "over" : this.myMove ? state.frame.phase : "waiting",
     });
     if (this.myMove) this.notify(null);
     this.show();
-    $("panels").scrollTop = 0;
+    if ($("choice").firstChild || $("result").firstChild) $("panels").scrollTop = 0;
+  }
+
+  /** A review goes on, and ends, without the game changing. */
+  takeReview({ reviewed, review }) {
+    const arrived = review && !this.state.review;
+    const started = (reviewed === null) !== (this.state.reviewed === null);
+    Object.assign(this.state, { reviewed, review });
+    if (arrived || started) this.show();
+    if (arrived) $("review").scrollIntoView({ block: "nearest" });
+    if (this.reviewing) $("reviewed").value = reviewed;
+  }
+
+  get reviewing() {
+    return this.state.reviewed !== null && !this.state.review;
   }
 
   notify(message) {
@@ -127,7 +158,9 @@ class Player {
   choose(action, place = null) {
     if (!this.state.legal[action]?.length) return this.command("act", { action, place });
     this.notify(null);
-    this.redraft({ ...NO_PAYMENT, chosen: action, place });
+    const origin = selectorOf(document.activeElement);
+    this.redraft({ ...NO_PAYMENT, chosen: action, place, origin });
+    $("panels").scrollTop = 0;
     $("choice").querySelector("button").focus();
   }
 
@@ -136,7 +169,7 @@ class Player {
   }
 
   pay(payment) {
-    if (this.toTrade(payment)) this.redraft({ payment });
+    if (this.toTrade(payment)) this.redraft({ payment, traded: [] });
     else this.commit(payment);
   }
 
@@ -147,24 +180,57 @@ class Player {
     return this.command("act", { action: `discard ${traded[0]}`, traded: traded.slice(1) });
   }
 
+  /** Close the payment or else the list of moves, and go back to the control that opened it. */
   cancel() {
-    this.redraft(NO_PAYMENT);
+    const { chosen, payment, traded, listing, origin } = this.draft;
+    const paying = chosen || payment || traded.length > 0;
+    if (!paying && !listing) return;
+    this.redraft(paying ? NO_PAYMENT : { listing: false, filter: "" });
+    (paying ? origin && document.querySelector(origin) : $("list"))?.focus();
+  }
+
+  listMoves() {
+    if (!this.state || !this.hasMoveList) return;
+    this.redraft({ ...NO_PAYMENT, listing: true });
+    $("panels").scrollTop = 0;
+    $("filter").focus();
+  }
+
+  /** The cards that are picked for a trade, but for the last of a full one, which is open to advice. */
+  get pickedForTrade() {
+    const { payment, traded } = this.draft;
+    return traded.slice(0, (payment ? this.toTrade(payment) : this.state.frame.pending?.owed) - 1);
+  }
+
+  /** What is chosen so far of the move, as the server takes it. */
+  get drafted() {
+    const { chosen, payment } = this.draft;
+    const picked = this.pickedForTrade;
+    if (chosen) return { action: chosen, payment, traded: picked };
+    if (payment) return { action: payment, traded: picked };
+    return picked.length ? { action: `discard ${picked[0]}`, traded: picked.slice(1) } : {};
+  }
+
+  /** Those for the decision that is open now: the move, its payment, or a card to trade in. */
+  get hints() {
+    return this.draft.hints[JSON.stringify(this.drafted)];
   }
 
   async askHint() {
-    const { draft } = this;
+    const { draft, drafted } = this;
     if (this.asked === draft) return;
     this.asked = draft;
-    const note = "Searching… The first hint on a machine also compiles the bot, which can take a minute.";
-    fill($("hints"), sheet("Hint", note));
+    this.show();
     $("panels").scrollTop = 0;
-    const { answer } = await this.request("hint", {});
-    this.asked = null;
-    if (draft === this.draft) this.redraft({ hints: answer });
+    const { answer } = await this.request("hint", drafted);
+    if (this.asked === draft) this.asked = null;
+    if (draft === this.draft) this.redraft({ hints: { ...draft.hints, [JSON.stringify(drafted)]: answer } });
   }
 
   followHint({ action }) {
-    if (action.startsWith("pay ")) this.pay(action);
+    const [verb, kind] = action.split(" ");
+    if (verb === "pay") this.pay(action);
+    else if (verb === "discard") this.redraft({ traded: [...this.pickedForTrade, kind] });
     else this.choose(action);
   }
 
@@ -175,29 +241,17 @@ class Player {
     if (this.state && ((this.ended && this.state.saved) || confirm(question))) this.command("new", {});
   }
 
-  async review() {
-    const { state } = this;
-    const bar = el("progress", { value: 0, "aria-label": "Review" });
-    keepingFocus(
-      () => $("reviewing").replaceWith(bar),
-      () => $("result").firstChild,
-    );
-    let reply;
-    do {
-      reply = await this.request("review", {});
-      bar.value = reply.answer ?? 0;
-    } while (reply.answer < 1 && state === this.state);
-    if (state !== this.state) return;
-    state.review = reply.state?.review;
-    this.show();
-    $("review").scrollIntoView({ block: "nearest" });
+  /** The server keeps the review's progress. Until it first answers, the bar is shown empty. */
+  review() {
+    this.takeReview({ reviewed: 0, review: null });
+    this.request("review", {});
   }
 
   // Showing the game
 
   show() {
     keepingFocus(
-      () => this.draw(),
+      () => keepingScroll(() => this.draw()),
       () => $("choice").firstChild ?? $("result").firstChild ?? $("caption"),
     );
   }
@@ -217,8 +271,9 @@ class Player {
       $("market"),
       marketRow(frame, (action, place) => this.offer(action, place)),
     );
-    fill($("hints"), draft.hints && !draft.chosen && hintSheet(draft.hints, (hint) => this.followHint(hint)));
+    this.showHints();
     fill($("choice"), this.myMove && choiceSheet(this));
+    fill($("moves"), draft.listing && !draft.chosen && movesSheet(this));
     fill($("news"), !this.ended && newsRows(events.slice(Math.max(mine, 0))));
     fill($("result"), this.ended && this.endSheet());
     this.showReview();
@@ -227,18 +282,25 @@ class Player {
       seats.map((seat) => playerPanel(board, frame, seat, me, { hand: seat !== me, offer: false })),
     );
     showLog(events, events.length, me);
-    showBanner(frame);
+    showScoreboard(frame, me);
     this.showCaption();
     $("hint").disabled = !this.myMove;
+    $("list").disabled = !this.hasMoveList;
+  }
+
+  showHints() {
+    const note = "Searching… The first hint on a machine also compiles the bot, which can take a minute.";
+    if (this.asked === this.draft) fill($("hints"), sheet("Hint", note));
+    else fill($("hints"), this.hints && hintSheet(this.hints, (hint) => this.followHint(hint)));
   }
 
   markBoard(recent) {
     const { board, me } = this;
     const { frame, legal } = this.state;
-    const { chosen, place, hints } = this.draft;
+    const { chosen, place } = this.draft;
     const { tickets, offer } = frame.players[me].secret;
     const open = board.places(Object.keys(legal));
-    const pointed = place == null ? board.places([chosen ?? hints?.[0].action]) : { routes: [place] };
+    const pointed = place == null ? board.places([chosen ?? this.hints?.[0].action]) : { routes: [place] };
     const plenty = open.routes.length > MANY_ROUTES || pointed.routes.length > 0;
     board.mark(
       [
@@ -248,12 +310,12 @@ class Player {
       ],
       arcsOf([...tickets, ...(this.myMove ? offer : [])], me),
     );
-    board.enable(open);
+    board.enable(open, stationWords(frame.players[me]));
   }
 
   /** The attributes of a button for an action. An illegal one can be clicked too, to learn why it is. */
   offer(action, place) {
-    const hinted = this.draft.hints?.[0].action === action ? " hinted" : "";
+    const hinted = this.hints?.[0].action === action ? " hinted" : "";
     return {
       "data-action": action,
       "data-key": `${action} ${place}`,
@@ -277,22 +339,23 @@ class Player {
       { class: "buttons" },
       button("watch", "replay.html", "Watch the replay", { target: "_blank" }),
       button("save", "replay.json", "Save the replay", { download: "", onclick: () => (state.saved = true) }),
-      !state.review &&
+      this.reviewing && el("progress", { id: "reviewed", value: state.reviewed, "aria-label": "Review" }),
+      state.reviewed === null &&
         el("button", { id: "reviewing", class: "primary", onclick: () => this.review() }, "Review my game"),
     );
     return state.failure
       ? sheet("The game has stopped", state.failure, buttons)
-      : resultSheet(state.frame.result, buttons);
+      : resultSheet(this.board, state.frame, this.me, buttons);
   }
 
   showReview() {
     const { review, game, events } = this.state;
     const chart = shape("svg", { class: "chart", role: "img" });
-    const control = ({ at }) => [
+    const control = (decision) => [
       "a",
-      { href: `${this.link.address("replay.html", game)}#${at}`, target: "_blank" },
+      { href: `${this.link.address("replay.html", game)}#${moveOf(decision)}`, target: "_blank" },
     ];
-    fill($("review"), review && reviewSheet(review, control, chart));
+    fill($("review"), review && reviewSheet(review, control, { chart }));
     if (review) drawChart(chart, chanceChart(review, events.length));
   }
 }

@@ -1,5 +1,16 @@
 // Stepping through a recorded game.
 
+const LOG_LINES = 60;
+
+/** Scroll the panels, and never the page, as little as shows this one, or its top. */
+function scrollPanelsTo({ offsetTop, offsetHeight }) {
+  const { scrollTop, clientHeight } = $("panels");
+  $("panels").scrollTop = Math.min(
+    offsetTop - 2,
+    Math.max(scrollTop, offsetTop + offsetHeight + 2 - clientHeight),
+  );
+}
+
 class Viewer {
   constructor({ frames, events, drawings, review }) {
     Object.assign(this, {
@@ -20,9 +31,9 @@ class Viewer {
     new ResizeObserver(() => this.drawChart()).observe($("timeline"));
   }
 
-  /** The move that the address names, as in page.html#120. Without one, a review starts at the end. */
+  /** The move that the address names, as in page.html#120. Without one, a review that hides nothing starts at the end. */
   linked() {
-    if (this.review && !location.hash) return this.last;
+    if (this.review && setup.viewer === null && !location.hash) return this.last;
     return Math.min(Math.max(parseInt(location.hash.slice(1)) || 0, 0), this.last);
   }
 
@@ -110,20 +121,20 @@ class Viewer {
   show(at) {
     this.at = $("scrub").value = Math.min(Math.max(at, 0), this.last);
     this.furthest = Math.max(this.furthest, this.at);
-    keepingFocus(() => this.draw());
+    keepingFocus(() => keepingScroll(() => this.draw()));
+    this.follow();
   }
 
   draw() {
     const { board, viewer } = this;
     const [frame, event] = [this.frames[this.at], this.events[this.at - 1]];
     const own = frame.players[viewer]?.secret;
-    const better = this.shownReview?.costliest.find(({ at }) => at === this.at && at < this.known)?.action;
+    const better = this.shownReview?.costliest.find((decision) => moveOf(decision) === this.at)?.action;
     board.place(frame.pieces, this.drawings);
     board.mark(
       [
-        better
-          ? { ...board.places([better]), kind: "affordable" }
-          : { routes: frame.pending?.routes ?? event?.routes, kind: "chosen" },
+        { ...board.places([better]), kind: "affordable" },
+        { routes: frame.pending?.routes ?? event?.routes, kind: "chosen" },
       ],
       own ? arcsOf(own.tickets, viewer) : [],
     );
@@ -132,17 +143,15 @@ class Viewer {
     fill(
       $("result"),
       frame.forfeit && forfeitSheet(frame.forfeit, viewer),
-      frame.result && resultSheet(frame.result),
+      frame.result && resultSheet(board, frame, viewer),
     );
     fill(
       $("players"),
       setup.names.map((_, seat) => playerPanel(board, frame, seat, viewer)),
     );
     this.showReview();
-    const mover = viewer ?? (better ? frame.seat : event?.seat) ?? 0;
-    this.reveal($("result").firstChild ?? $("news").firstChild ?? $("players").children[mover]);
-    showLog(this.events, this.at, viewer, (moves) => this.jump(moves));
-    showBanner(frame);
+    showLog(this.events, this.at, viewer, { jump: (moves) => this.jump(moves), most: LOG_LINES });
+    showScoreboard(frame, viewer);
     this.showCaption(frame, event);
     $("counter").textContent = `Move ${this.at} of ${this.last}`;
     this.drawChart();
@@ -160,20 +169,23 @@ class Viewer {
 
   showReview() {
     const review = this.shownReview;
-    const control = ({ at }) =>
-      at < this.known ? ["button", { "aria-current": at === this.at, onclick: () => this.jump(at) }] : null;
-    fill($("review"), review && reviewSheet(review, control));
+    const control = (decision) => {
+      const move = moveOf(decision);
+      const attributes = { "aria-current": move === this.at, onclick: () => this.jump(move) };
+      return move <= this.known ? ["button", attributes] : null;
+    };
+    fill($("review"), review && reviewSheet(review, control, { partial: this.known < this.last }));
     $("swap").hidden = !review;
     $("swap").textContent = this.chances ? "Show scores" : "Show chances";
   }
 
-  /** Scroll the panels, and never the page, as little as shows this one. */
-  reveal({ offsetTop, offsetHeight }) {
-    const { scrollTop, clientHeight } = $("panels");
-    $("panels").scrollTop = Math.min(
-      offsetTop - 2,
-      Math.max(scrollTop, offsetTop + offsetHeight + 2 - clientHeight),
-    );
+  /** Scroll to the result, or to the panel of the seat that is watched or has moved, but only when that changes. */
+  follow() {
+    const seat = this.viewer ?? this.events[this.at - 1]?.seat ?? 0;
+    const sheet = $("result").firstChild ?? (this.viewer === null && $("news").firstChild);
+    const followed = sheet ? sheet.parentNode : seat;
+    if (followed !== this.followed) scrollPanelsTo(sheet || $("players").children[seat]);
+    this.followed = followed;
   }
 
   showCaption(frame, event) {

@@ -2,20 +2,23 @@
 
 const LETTERS = "ABC";
 
+/** A decision's number in the log, and on the replay's counter once it is played. */
+const moveOf = (decision) => decision.at + 1;
+
 /** What `drawChart` takes, up to so many moves. */
 function chanceChart({ seat, chances, costliest }, last, until = last) {
   const points = chances.filter(({ at }) => at <= until).map(({ at, wins }) => [at, wins]);
   const flags = costliest.flatMap((decision, rank) =>
     points
-      .filter(([at]) => at === decision.at + 1)
+      .filter(([at]) => at === moveOf(decision))
       .map(([at, value]) => ({ at, value, text: LETTERS[rank] })),
   );
-  const title = `Chance of winning, as seat ${seat} could tell`;
+  const title = "Chance of winning, as you could tell";
   return { title, series: [{ seat, points }], last, flags, levels: [0, 50, 100], unit: "%", sloped: true };
 }
 
-/** `control(decision)` gives a decision's tag and attributes, or nothing to leave it out. */
-function reviewSheet({ seat, costliest }, control, ...first) {
+/** `control(decision)` gives a decision's tag and attributes, or nothing to leave it out of a `partial` review. */
+function reviewSheet({ seat, costliest }, control, { chart, partial } = {}) {
   const row = (decision, rank) => {
     const [tag, attributes] = control(decision) ?? [];
     return (
@@ -27,15 +30,14 @@ function reviewSheet({ seat, costliest }, control, ...first) {
           "span",
           {},
           el("b", { class: "letter" }, LETTERS[rank]),
-          `Move ${decision.at + 1}: ${decision.played}`,
+          `Move ${moveOf(decision)}: ${decision.played}`,
         ),
         el("b", {}, `Better: ${decision.better}`),
         el("small", {}, decision.gain),
       )
     );
   };
-  const note = costliest.length
-    ? "Judged only on what this seat knew then."
-    : "None was found to cost anything.";
-  return sheet([badge(seat), "Costliest decisions"], note, first, costliest.map(row));
+  const judged = costliest.length ? "Judged only on what you knew then." : "None was found to cost anything.";
+  const note = partial ? "Each is listed here once you have watched it." : judged;
+  return sheet([badge(seat), "Your costliest decisions"], note, chart, costliest.map(row));
 }

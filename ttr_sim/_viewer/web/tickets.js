@@ -2,11 +2,11 @@
 
 const ticketName = (id) =>
   `${setup.tickets[id].a}–${setup.tickets[id].destinations.map(([place]) => place).join("/")}`;
-const isJoined = (way) => way.needs === 0 && !way.contested;
+const isJoined = (way) => way.needs === 0 && !way.contested && !way.new_stations;
 
 /** The way that speaks for a ticket: the dearest that is joined, or else the nearest. */
 function leadingWay({ ways }) {
-  const distance = (way) => (way.needs ?? 1e6) + 1e3 * way.contested;
+  const distance = (way) => (way.needs ?? 1e6) + 1e3 * (way.contested || way.new_stations);
   return (
     ways.findLast(isJoined) ?? ways.reduce((best, way) => (distance(way) <= distance(best) ? way : best))
   );
@@ -14,10 +14,13 @@ function leadingWay({ ways }) {
 
 function wayStatus(way, trains) {
   if (isJoined(way)) return ["done", way.borrows ? "✓ by station" : "✓ done"];
-  if (way.contested) return ["lost", "✕ station in use"];
+  const toGo = way.needs ? `${way.needs} to go` : "";
+  const stations = counted(way.new_stations, "station");
+  if (way.new_stations) return ["doubtful", toGo ? `${way.needs} + ${stations}` : `needs ${stations}`];
+  if (way.contested) return ["doubtful", toGo ? `${toGo}, station in use` : "station in use"];
   if (way.needs === null) return ["lost", "✕ cut off"];
   if (way.needs > trains) return ["lost", `✕ needs ${way.needs}`];
-  return ["open", `${way.needs} to go${way.borrows ? " by station" : ""}`];
+  return ["open", `${toGo}${way.borrows ? " by station" : ""}`];
 }
 
 function ticketStatus(ticket, trains, final) {
@@ -33,36 +36,31 @@ function ticketPoints(ticket, final) {
   return ticket.points > 0 ? ticket.points : [...new Set([values[0], values.at(-1)])].join("–");
 }
 
-/** The attributes that show ways on the map while the pointer is on an element, or after a tap on it. */
-function showing(board, ways, seat, afterwards = null) {
-  return {
-    onpointerenter: () => board.spotlight(ways, seat),
-    onpointerleave: (event) => event.pointerType === "mouse" && board.spotlight(afterwards, seat),
-  };
-}
+/** What the map shows for some of a seat's ways. */
+const waysLit = (ways, seat) => ({
+  glows: [{ routes: ways.flatMap((way) => way.routes), kind: "way", seat }],
+  arcs: ways.map(({ ends }) => ({ ends, seat })),
+});
 
 function destinationRows(board, ticket, seat, trains, final) {
   const row = ([place, points], index) => {
     const way = ticket.ways[index];
-    const [status, words] = wayStatus(way, final ? 0 : trains);
-    const brief = status === "open" ? `${way.needs} to go` : words[0];
-    return el(
+    const [status, words] = final && !isJoined(way) ? ["lost", "✕ not reached"] : wayStatus(way, trains);
+    const brief = { open: `${way.needs} to go`, doubtful: words }[status] ?? words[0];
+    const node = el(
       "span",
-      {
-        class: `destination ${status}`,
-        title: `${place}: ${words}`,
-        ...showing(board, [way], seat, ticket.ways),
-      },
+      { class: `destination ${status}`, title: `${place}: ${words}` },
       el("b", {}, points),
       el("span", { class: "ends" }, place),
       el("span", { class: "status" }, brief),
     );
+    return board.lighting(node, waysLit([way], seat));
   };
   return el("span", { class: "destinations" }, setup.tickets[ticket.id].destinations.map(row));
 }
 
 /** A ticket, with a bar for the share of its way that is built. With a `box` to tick, it is that box's label. */
-function ticketRow(board, ticket, seat, { trains, final = false, box = null }) {
+function ticketRow(board, ticket, seat, { trains, final = false, box = null, lit }) {
   const { a, long, destinations } = setup.tickets[ticket.id];
   const several = destinations.length > 1;
   const way = leadingWay(ticket);
@@ -75,7 +73,6 @@ function ticketRow(board, ticket, seat, { trains, final = false, box = null }) {
       style: `--built:${length && 100 * (1 - way.needs / length)}%`,
       tabindex: !box && 0,
       "data-key": `ticket ${seat} ${ticket.id}`,
-      ...showing(board, ticket.ways, seat),
     },
     box,
     !setup.race && el("b", { class: "points" }, ticketPoints(ticket, final)),
@@ -88,13 +85,7 @@ function ticketRow(board, ticket, seat, { trains, final = false, box = null }) {
     el("span", { class: "status" }, words),
     several && destinationRows(board, ticket, seat, trains, final),
   );
-  const byKeyboard = (ways) => (event) => {
-    if (ways ? event.target.matches(":focus-visible") : !document.querySelector(".ticket:hover"))
-      board.spotlight(ways, seat);
-  };
-  row.addEventListener("focusin", byKeyboard(ticket.ways));
-  row.addEventListener("focusout", byKeyboard(null));
-  return row;
+  return board.lighting(row, lit ?? waysLit(ticket.ways, seat));
 }
 
 /** In a race, something that has been counted. */
