@@ -22,19 +22,20 @@ from ttr_sim._core.layout import (
     States,
 )
 from ttr_sim._jit import (
-    FloatRows,
     Floats,
     Ints,
     array_of,
     clear_record,
     entry,
     inline,
+    kernel,
     layout,
     local,
     prefetch,
     shared,
 )
 from ttr_sim._jit.bits import WORD
+from ttr_sim._jit.lanes import LANES
 from ttr_sim._observations.features import LARGEST, Offsets, OffsetsArray, Sheet, Sheets
 from ttr_sim._observations.mechanisms import write_mechanisms
 from ttr_sim._observations.networks import write_networks, write_open_routes
@@ -45,13 +46,13 @@ from ttr_sim._support.constants import MAX_FACE_UP, MAX_LENGTH, MAX_ROUTES, MAX_
 
 LAST_TRAINS = 12
 SHEET_LINES = 24  # cache lines; all of a plain sheet on the USA
+OUTPUT_LINES = 12  # the same in bytes
 PHASE_COUNT = len(PHASES)
 BYTES = layout(("counts", "i1", MAX_ROUTES))
 BY_KIND = layout(("counts", "i4", KINDS))
 LARGEST_BYTE = 255
 
 Bytes: TypeAlias = Annotated[Any, array_of(np.uint8)]
-ByteRows: TypeAlias = Annotated[Any, array_of(np.uint8, 2)]
 
 
 @inline
@@ -215,18 +216,27 @@ def write_fast_features(game: State, rules: Rules, seat: int, at: Offsets, sheet
 
 
 @inline
+def block_at(first: int, size: int) -> range:
+    """The `LANES` places from `first` on. The last block overlaps the one before, as odd places would go one by one."""
+    start = min(first, size - LANES)
+    return range(start, start + LANES)
+
+
+@kernel
 def write_floats(sheet: Sheet, scales: Floats, limits: Sheet, into: Floats) -> None:
-    for place in range(len(sheet)):
-        into[place] = np.float32(max(np.int16(0), min(sheet[place], limits[place]))) * scales[place]
+    for first in range(0, len(sheet), LANES):
+        for place in block_at(first, len(sheet)):
+            into[place] = np.float32(max(np.int16(0), min(sheet[place], limits[place]))) * scales[place]
 
 
-@inline
+@kernel
 def write_bytes(sheet: Sheet, scales: Floats, limits: Sheet, into: Bytes) -> None:
-    for place in range(len(sheet)):
-        into[place] = max(np.int16(0), min(sheet[place], limits[place], np.int16(LARGEST_BYTE)))
+    for first in range(0, len(sheet), LANES):
+        for place in block_at(first, len(sheet)):
+            into[place] = max(np.int16(0), min(sheet[place], limits[place], np.int16(LARGEST_BYTE)))
 
 
-@inline
+@shared
 def write_extended(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
     if refresh(game, rules, seat, memo, at, sheet):
         write_networks(game, rules, seat, memo, at, sheet)
@@ -245,6 +255,7 @@ def fetch_ahead(game: State, seat: int, memo: Memo, sheet: Sheet) -> None:
     """A batch is larger than the processor's nearest caches, so the next game is fetched while one is observed."""
     prefetch(game, HOT_LINES)
     prefetch(game.tickets[seat], 1)
+    prefetch(game.rejected[seat], 3)
     for player in range(game.players):
         prefetch(game.routes[player], 1)
     prefetch(memo, 2)
@@ -253,7 +264,8 @@ def fetch_ahead(game: State, seat: int, memo: Memo, sheet: Sheet) -> None:
 
 def observing_entry(write_slow: Callable[..., None], dtype: type[np.generic]) -> Any:
     """Make the entry for a scheme and a dtype. Each has its own, so that only those in use are compiled."""
-    write_row, rows_type = (write_bytes, ByteRows) if dtype is np.uint8 else (write_floats, FloatRows)
+    write_row = write_bytes if dtype is np.uint8 else write_floats
+    Rows: TypeAlias = Annotated[Any, array_of(dtype, 2)]
 
     @entry
     def observe(
@@ -266,7 +278,7 @@ def observing_entry(write_slow: Callable[..., None], dtype: type[np.generic]) ->
         sheets: Sheets,
         scales: Floats,
         limits: Sheet,
-        into: rows_type,  # type: ignore[valid-type]
+        into: Rows,
     ) -> None:
         """Write a row for each seat that is not NONE. Every game has equally many `seats`, one after another.
 
@@ -284,6 +296,7 @@ def observing_entry(write_slow: Callable[..., None], dtype: type[np.generic]) ->
                     continue
                 whose = max(0, places[following]), max(0, seats[following * seats_a_game + nth])
                 fetch_ahead(games[following], whose[1], memos[whose], sheets[whose])
+                prefetch(into[following * seats_a_game + nth], OUTPUT_LINES)
                 memo, sheet = memos[place, seat], sheets[place, seat]
                 if places[index] == NONE and not (
                     index and seats[row - seats_a_game] == seat and look_alike(game, games[index - 1], seat)

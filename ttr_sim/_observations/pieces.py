@@ -1,10 +1,12 @@
 """The plain observation's slow features: they change only when a piece is placed or a ticket moves."""
 
+from typing import Annotated, Any, TypeAlias
+
 from ttr_sim._core.kernels import ways_of, within_reach
-from ttr_sim._core.layout import OUT_OF_GAME, ROUTE_WORDS, Rules, State
-from ttr_sim._jit import clear_record, inline, kernel, layout, local
+from ttr_sim._core.layout import OUT_OF_GAME, Rules, State
+from ttr_sim._jit import inline, kernel, layout, local, record_of
 from ttr_sim._jit.bits import WORD, bit_of, members
-from ttr_sim._jit.lanes import LANES
+from ttr_sim._jit.lanes import LANES, capped_sum, equal_lanes, in_each_lane, lesser, read_lanes
 from ttr_sim._observations.features import OWNED, Offsets, Sheet
 from ttr_sim._observations.mechanisms import DESTINATION_COSTS, find_destinations, write_destinations
 from ttr_sim._observations.sheet import Memo, blank, seat_at
@@ -12,14 +14,21 @@ from ttr_sim._paths import (
     DISTANCES,
     FAR,
     Distances,
-    cities_on_the_way,
     cost_between,
     survey,
     ticket_cost,
     way_cost,
 )
+from ttr_sim._support.constants import MAX_CITIES
 
-TOUCHED = layout(("once", "i8", ROUTE_WORDS), ("twice", "i8", ROUTE_WORDS))  # routes, by some cities
+# Ways that are neither joined nor blocked, one to a lane: the costs from their ends to each city, and between them.
+WAY_LANES = layout(
+    ("from_a", "u1", (MAX_CITIES, LANES)),
+    ("from_b", "u1", (MAX_CITIES, LANES)),
+    *[(name, "u1", LANES) for name in ("a", "b", "cost")],
+    ("count", "i8"),
+)
+WayLanes: TypeAlias = Annotated[Any, record_of(WAY_LANES)]
 
 
 @kernel
@@ -56,31 +65,52 @@ def write_pieces(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, 
 
 
 @inline
+def add_way(distances: Distances, rules: Rules, way: int, ways: WayLanes) -> None:
+    lane = ways.count
+    ways.a[lane], ways.b[lane] = rules.way_a[way], rules.way_b[way]
+    ways.cost[lane] = way_cost(distances, rules, way)
+    ways.count += 1
+
+
+@inline
+def gather_costs(distances: Distances, rules: Rules, ways: WayLanes) -> None:
+    for city in range(rules.city_count):
+        for lane in range(ways.count):
+            ways.from_a[city, lane] = cost_between(distances, city, ways.a[lane])
+            ways.from_b[city, lane] = cost_between(distances, city, ways.b[lane])
+
+
+@inline
+def lies_on_a_best_path(distances: Distances, rules: Rules, route: int, ways: WayLanes) -> bool:
+    """Whether going by a route, in either direction, costs one of the ways no more than its cheapest path."""
+    one, other = rules.route_a[route], rules.route_b[route]
+    forward = capped_sum(read_lanes(ways.from_a[one], 0), read_lanes(ways.from_b[other], 0))
+    backward = capped_sum(read_lanes(ways.from_a[other], 0), read_lanes(ways.from_b[one], 0))
+    by_route = capped_sum(lesser(forward, backward), in_each_lane(distances.cost[route]))
+    lanes_in_use = (1 << ways.count) - 1
+    return equal_lanes(by_route, read_lanes(ways.cost, 0)) & lanes_in_use != 0
+
+
+@kernel
 def mark_best_routes(
-    game: State, rules: Rules, seat: int, distances: Distances, way: int, memo: Memo
+    game: State, rules: Rules, seat: int, distances: Distances, ways: WayLanes, memo: Memo
 ) -> None:
-    """Add to `memo.best` the open routes on any cheapest path of a way that is not blocked."""
-    a, b = rules.way_a[way], rules.way_b[way]
-    touched = local(TOUCHED)
-    clear_record(touched)
-    for first in range(0, rules.city_count, LANES):
-        for lane in members(cities_on_the_way(distances, a, b, first), 0):
-            city = first + lane
-            for word in range(ROUTE_WORDS):
-                touched.twice[word] |= touched.once[word] & rules.touching[city, word]
-                touched.once[word] |= rules.touching[city, word]
+    """Add to `memo.best` the open routes on any cheapest path of some ways, and empty their lanes."""
+    gather_costs(distances, rules, ways)
     for word in range(rules.words):
-        for route in members(touched.twice[word] & game.open[seat, word] & ~memo.best[word], word):
-            gain = cost_between(distances, a, rules.route_a[route]) - cost_between(
-                distances, a, rules.route_b[route]
-            )
-            memo.best[word] |= bit_of(route) * (abs(gain) == distances.cost[route])
+        best = memo.best[word]
+        for route in members(game.open[seat, word], word):
+            best |= bit_of(route) * lies_on_a_best_path(distances, rules, route, ways)
+        memo.best[word] = best
+    ways.count = 0
 
 
 @kernel
 def write_best_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
     blank(sheet, at.ticket_held, at.ticket_depth)
     distances, costs = local(DISTANCES), local(DESTINATION_COSTS)
+    ways = local(WAY_LANES)
+    ways.count = 0
     survey(game, rules, seat, 0, distances)
     for place in range(game.offer_count[seat]):
         ticket = game.offer[seat, place]
@@ -95,7 +125,11 @@ def write_best_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offse
         find_destinations(distances, rules, ticket, costs)
         for way in ways_of(rules, ticket):
             if 0 < way_cost(distances, rules, way) == costs.of_destination[rules.way_destination[way]] < FAR:
-                mark_best_routes(game, rules, seat, distances, way, memo)
+                add_way(distances, rules, way, ways)
+                if ways.count == LANES:
+                    mark_best_routes(game, rules, seat, distances, ways, memo)
+    if ways.count:
+        mark_best_routes(game, rules, seat, distances, ways, memo)
     if at.destination_trains_needed:
         write_destinations(game, rules, seat, distances, at, sheet)
     for word in range(rules.words):

@@ -216,9 +216,9 @@ def blank_outcome(shape: int | tuple[int, int]) -> dict[str, np.ndarray]:
     }
 
 
-def write_outcome(info: dict[str, Any], score: np.ndarray, rows: Any = ...) -> None:
-    """Fill in those keys from `SCORE` records, which belong to some rows of a batched `info` or to all of one."""
-    players = info["scores"].shape[-1]
-    info["scores"][rows] = score["scores"][..., :players]
-    info["tickets_done"][rows] = score["tickets_done"][..., :players]
-    info["winners"][rows] = score["win"][..., :players] > 0
+def write_outcome(info: dict[str, Any], slots: np.ndarray, ended: Any, into: Any = ...) -> None:
+    """Fill in those keys for the slots that have ended: `into` some rows of a batched `info`, or all of one."""
+    score, players = slots["score"], info["scores"].shape[-1]
+    info["scores"][into] = score["scores"][ended, :players]
+    info["tickets_done"][into] = score["tickets_done"][ended, :players]
+    info["winners"][into] = score["win"][ended, :players] > 0

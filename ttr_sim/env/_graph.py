@@ -77,7 +77,7 @@ class GraphObserver(SlotObserver):
             "action_cards": ((rows,), KINDS),
             "action_tickets": ((rows, MAX_OFFER), size.tickets),
         }
-        boxes = {
+        boxes: dict[str, spaces.Box] = {
             key: spaces.Box(-LARGEST_INPUT, LARGEST_INPUT, (*items[key], len(names)), np.float32)
             for key, names in graph_features().items()
         }

@@ -6,7 +6,6 @@ from ttr_sim._core.kernels import (
     deal,
     deal_seed,
     derive,
-    is_legal,
     list_legal,
     margin_of,
     nth_action,
@@ -19,6 +18,7 @@ from ttr_sim._core.layout import (
     ACTIONS,
     BY_TURN_LIMIT,
     HOT_LINES,
+    MAX_ACTIONS,
     NONE,
     OVER,
     SCORE,
@@ -39,11 +39,10 @@ from ttr_sim._jit import (
     inline,
     kernel,
     layout,
-    local,
     prefetch,
     record_of,
 )
-from ttr_sim._jit.bits import members
+from ttr_sim._jit.bits import holds, members
 from ttr_sim._observations import Memos, forget
 from ttr_sim._runner import SeatRows, play_on, take_seats
 from ttr_sim._support.constants import MAX_SEATS
@@ -74,6 +73,7 @@ SLOT = layout(
     ("needs_reset", "?"),  # the bots written in Python are yet to be reset for this game
     *[(name, "?") for name in ("terminated", "truncated")],
     ("rewards", "f8", MAX_SEATS),
+    ("legal", ACTIONS),  # where play has stopped
     ("entrants", "i2", MAX_SEATS),
     ("paid", "i4", MAX_SEATS),  # the sum of the step_score rewards
     *[(name, "i8") for name in ("players", "edition")],  # the edition's place in the environment's list
@@ -116,7 +116,7 @@ def move(game: State, rules: Rules, slot: Slot, action: int) -> None:
     slot.steps += 1
     if game.phase == OVER:  # the bots ended it before the caller's first decision
         return
-    slot.illegal = not is_legal(game, rules, action)
+    slot.illegal = not (0 <= action < MAX_ACTIONS and holds(slot.legal.words, action))
     if not slot.illegal:
         step(game, rules, action)
 
@@ -215,7 +215,7 @@ def play(
     action: int,
     mask: Flags,
 ) -> None:
-    legal = local(ACTIONS)
+    legal = slot.legal
     if slot.command != RESUME:
         clear_step_results(slot)
     if slot.command == MOVE:
@@ -231,11 +231,17 @@ def play(
 
 
 @inline
-def prefetch_slot(game: State, slot: Slot, seats: Seats) -> None:
+def prefetch_slot(game: State, slot: Slot, seats: Seats, mask: Flags) -> None:
     prefetch(game, HOT_LINES)
-    prefetch(slot, 2)
+    prefetch(game.copies_taken, 2)
+    prefetch(game.deck, 2)
+    prefetch(game.ticket_deck, 1)
+    prefetch(slot, 4)
     for seat in range(len(seats)):
         prefetch(seats[seat], 1)
+        prefetch(game.network[seat], 1)
+        prefetch(game.routes[seat], 1)
+    prefetch(mask, 5)
 
 
 @entry
@@ -266,7 +272,7 @@ def run_slots(
         if slot.command == REST:
             continue
         following = rows[min(place + 1, len(rows) - 1)]
-        prefetch_slot(games[following], slots[following], seats[following])
+        prefetch_slot(games[following], slots[following], seats[following], masks[following])
         if slot.command == MOVE and slot.status == FINISHED:
             slot.command = DEAL
         if slot.command in (DEAL, START):

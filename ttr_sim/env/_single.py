@@ -82,7 +82,7 @@ class TicketToRideEnv(common.EnvAttributes, gymnasium.Env[Any, Any]):
         if slots["status"][0] != FINISHED:
             return observation, reward, False, False, info
         self._ended = True
-        common.write_outcome(info, slots["score"][0])
+        common.write_outcome(info, slots, 0)
         if info["illegal_action"] and not self._warned:
             self._warned = True
             warn_of_forfeit()

@@ -177,7 +177,7 @@ class TicketToRideVectorEnv(common.EnvAttributes, VectorEnv):
         ended = terminated | truncated
         rows = ended.nonzero()[0]
         if len(rows):
-            common.write_outcome(info, slots["score"][rows], rows)
+            common.write_outcome(info, slots, rows, into=rows)
             if not self._warned and info["illegal_action"].any():
                 self._warned = True
                 warn_of_forfeit()
