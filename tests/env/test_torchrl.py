@@ -1,4 +1,6 @@
+import re
 import warnings
+from pathlib import Path
 
 import gymnasium
 import pytest
@@ -36,3 +38,7 @@ def test_torchrls_wrappers_play_whole_games():
         wrapped = torchrl.GymWrapper(envs, categorical_action_encoding=True)
     steps = wrapped.rollout(12, lowest_legal, break_when_any_done=False)["next"]
     assert steps["done"].sum() == 6 and not steps["illegal_action"].any()
+
+    page = (Path(__file__).parents[2] / "docs/environments.md").read_text(encoding="utf-8")
+    for example in re.findall(r"```py\n(.*?)```", page, re.DOTALL):  # those whose imports are slow
+        exec(example, {"gymnasium": gymnasium, "ttr": ttr})

@@ -235,3 +235,18 @@ def test_the_manual_is_current(capsys):
 def test_a_pickled_layout_stays_extended():
     layout = observation_layout("europe", 3, extended=True)
     assert pickle.loads(pickle.dumps(layout)).parts == layout.parts
+
+
+def test_the_best_paths_of_more_tickets_than_a_vector_holds_are_those_of_each():
+    edition = ttr.edition("usa_mega")
+    part = observation_layout(edition).parts["route.best_path"]
+
+    def best_paths(tickets):
+        players = [{"tickets": [[each.a, each.b] for each in tickets]}, {}]
+        game = ttr.Game.from_position({"edition": "usa_mega", "players": players})
+        return game.view(0).observation()[part] > 0
+
+    tickets = sorted(edition.board.tickets, key=lambda ticket: ticket.points)[:40]
+    expected = np.any([best_paths([ticket]) for ticket in tickets], axis=0)
+    assert np.array_equal(best_paths(tickets), expected)
+    assert not np.array_equal(best_paths(tickets[:32]), expected)

@@ -267,5 +267,7 @@ OFFSETS = layout(
 )
 Offsets: TypeAlias = Annotated[Any, record_of(OFFSETS)]
 OffsetsArray: TypeAlias = Annotated[Any, array_of(OFFSETS)]  # of one record
-Sheet: TypeAlias = Annotated[Any, array_of(np.int16)]  # one observation, before the division by units
-Sheets: TypeAlias = Annotated[Any, array_of(np.int16, 3)]  # by game and seat
+RawObservation: TypeAlias = Annotated[
+    Any, array_of(np.int16)
+]  # one observation, before the division by units
+RawObservations: TypeAlias = Annotated[Any, array_of(np.int16, 3)]  # by game and seat

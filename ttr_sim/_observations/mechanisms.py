@@ -13,8 +13,8 @@ from ttr_sim._core.kernels import (
 )
 from ttr_sim._core.layout import SCORE, Rules, Score, State
 from ttr_sim._jit import inline, kernel, layout, local, record_of, shared
-from ttr_sim._observations.features import LARGEST, Offsets, Sheet
-from ttr_sim._observations.sheet import seat_at
+from ttr_sim._observations.features import LARGEST, Offsets, RawObservation
+from ttr_sim._observations.memo import seat_at
 from ttr_sim._paths import FAR, Distances, way_cost
 from ttr_sim._support.constants import MAX_DESTINATIONS
 
@@ -43,65 +43,65 @@ def find_destinations(distances: Distances, rules: Rules, ticket: int, costs: De
 
 @kernel
 def write_destinations(
-    game: State, rules: Rules, seat: int, distances: Distances, at: Offsets, sheet: Sheet
+    game: State, rules: Rules, seat: int, distances: Distances, at: Offsets, raw: RawObservation
 ) -> None:
-    """It comes after `held` and `offered`, which it reads."""
+    """Write the points reached, and the trains to each destination. It reads `held` and `offered`."""
     costs = local(DESTINATION_COSTS)
     for ticket in range(rules.ticket_count):
-        held = sheet[at.ticket_held + ticket]
-        sheet[at.ticket_points_reached + ticket] = held * points_reached(rules, game.network[seat], ticket)
+        held = raw[at.ticket_held + ticket]
+        raw[at.ticket_points_reached + ticket] = held * points_reached(rules, game.network[seat], ticket)
         if destination_count(rules, ticket) > 1:
-            shown = (held | sheet[at.ticket_offered + ticket]) != 0
+            shown = (held | raw[at.ticket_offered + ticket]) != 0
             start = at.destination_trains_needed + at.first_destination[ticket]
             find_destinations(distances, rules, ticket, costs)
             for destination in range(destination_count(rules, ticket)):
-                sheet[start + destination] = costs.of_destination[destination] * shown
+                raw[start + destination] = costs.of_destination[destination] * shown
 
 
 @inline
-def write_places(rules: Rules, at: Offsets, sheet: Sheet) -> None:
+def write_places(rules: Rules, at: Offsets, raw: RawObservation) -> None:
     for start, values in (
         (at.city_country, rules.country),
         (at.city_attraction, rules.attraction),
         (at.city_district, rules.district),
     ):
         for city in range(rules.city_count if start else 0):
-            sheet[start + city] = values[city]
+            raw[start + city] = values[city]
 
 
 @inline
-def write_tour(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+def write_tour(game: State, rules: Rules, seat: int, at: Offsets, raw: RawObservation) -> None:
     loops = local(LABELS)
     find_loops(game, rules, seat, loops)
     for place in range(game.ticket_count[seat]):
         ticket = game.tickets[seat, place]
-        sheet[at.ticket_on_tour + ticket] = points_reached(rules, loops.of_city, ticket) > 0
+        raw[at.ticket_on_tour + ticket] = points_reached(rules, loops.of_city, ticket) > 0
 
 
 @inline
 def write_gains(
-    game: State, rules: Rules, seat: int, now: Score, afresh: bool, at: Offsets, sheet: Sheet
+    game: State, rules: Rules, seat: int, now: Score, afresh: bool, at: Offsets, raw: RawObservation
 ) -> None:
     """A rival's claim only closes routes, so the gains are worked out `afresh` after the seat's own."""
     after = local(SCORE)
     for route in range(rules.route_count):
-        is_open = sheet[at.route_open + route]
+        is_open = raw[at.route_open + route]
         if afresh and is_open:
             own_bonuses_with(game, rules, after, seat, route)
         for bonus in range(BONUS_COUNT):
             if at.bonus_seats[bonus] and (afresh or not is_open):
                 gain = after.bonuses[bonus, seat] - now.bonuses[bonus, seat] if is_open else 0
-                sheet[at.bonus_gain[bonus] + route] = max(0, min(gain, LARGEST))
+                raw[at.bonus_gain[bonus] + route] = max(0, min(gain, LARGEST))
 
 
 @shared
 def write_mechanisms(
-    game: State, rules: Rules, seat: int, own_change: bool, at: Offsets, sheet: Sheet
+    game: State, rules: Rules, seat: int, own_change: bool, at: Offsets, raw: RawObservation
 ) -> None:
-    """It comes after the open routes, which it reads."""
-    write_places(rules, at, sheet)
+    """Write the features of this edition's mechanisms. Call it after `write_pieces`, whose open routes it reads."""
+    write_places(rules, at, raw)
     if at.ticket_on_tour:
-        write_tour(game, rules, seat, at, sheet)
+        write_tour(game, rules, seat, at, raw)
     now = local(SCORE)
     shown = 0
     for bonus in range(BONUS_COUNT):
@@ -111,6 +111,6 @@ def write_mechanisms(
         own_bonuses(game, rules, now, player)
         for bonus in range(BONUS_COUNT):
             if after < at.bonus_seats[bonus]:
-                sheet[at.bonus_points[bonus] + after] = min(now.bonuses[bonus, player], LARGEST)
+                raw[at.bonus_points[bonus] + after] = min(now.bonuses[bonus, player], LARGEST)
     if shown:
-        write_gains(game, rules, seat, now, own_change, at, sheet)
+        write_gains(game, rules, seat, now, own_change, at, raw)

@@ -4,8 +4,8 @@ from ttr_sim._core.kernels import joined, longest_path, within_reach
 from ttr_sim._core.layout import KINDS, Rules, State
 from ttr_sim._jit import inline, kernel
 from ttr_sim._jit.bits import WORD, bit_of, count_bits, members
-from ttr_sim._observations.features import Offsets, Sheet
-from ttr_sim._observations.sheet import Memo, blank, seat_at
+from ttr_sim._observations.features import Offsets, RawObservation
+from ttr_sim._observations.memo import Memo, blank, seat_at
 
 LONG_ROUTE = 5
 
@@ -35,7 +35,9 @@ def measure_part(game: State, rules: Rules, owner: int, city: int) -> tuple[int,
 
 
 @kernel
-def write_networks(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+def write_networks(
+    game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, raw: RawObservation
+) -> None:
     """Add the routes that were claimed since the last time."""
     for after in range(game.players):
         owner = seat_at(game, seat, after)
@@ -43,33 +45,33 @@ def write_networks(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets
         for place in range(memo.routes_traced[after], game.route_count[owner]):
             route = game.routes[owner, place]
             for city in (rules.route_a[route], rules.route_b[route]):
-                sheet[(at.city_rivals_reach if after else at.city_reached) + city] = 1
+                raw[(at.city_rivals_reach if after else at.city_reached) + city] = 1
                 memo.degree[city] += after == 0
                 if after and not memo.seats[city] >> after & 1:
                     memo.seats[city] |= 1 << after
                     note_city(rules, memo, after, city)
             trains, is_one_path = measure_part(game, rules, owner, city)
-            longer |= trains > sheet[at.seat_longest_path + after] and not is_one_path
-            sheet[at.seat_longest_path + after] = max(
-                sheet[at.seat_longest_path + after], trains * is_one_path
-            )
+            longer |= trains > raw[at.seat_longest_path + after] and not is_one_path
+            raw[at.seat_longest_path + after] = max(raw[at.seat_longest_path + after], trains * is_one_path)
         memo.routes_traced[after] = game.route_count[owner]
         if longer:
-            sheet[at.seat_longest_path + after] = longest_path(game, rules, owner)[0]
+            raw[at.seat_longest_path + after] = longest_path(game, rules, owner)[0]
 
 
 @inline
-def write_longest(rules: Rules, word: int, routes: int, start: int, sheet: Sheet) -> None:
+def write_longest(rules: Rules, word: int, routes: int, start: int, raw: RawObservation) -> None:
     """Raise each colour's entry to the longest of some routes."""
     for route in members(routes, word):
         place = start + rules.color[route]
-        sheet[place] = max(sheet[place], rules.length[route])
+        raw[place] = max(raw[place], rules.length[route])
 
 
 @kernel
-def write_open_routes(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
-    """It comes after the plan, whose loose ends it reads."""
-    blank(sheet, at.card_longest_open, at.card_longest_extending + KINDS)
+def write_open_routes(
+    game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, raw: RawObservation
+) -> None:
+    """Write the features of the open routes. Call it after `write_paths`, whose loose ends it reads."""
+    blank(raw, at.card_longest_open, at.card_longest_extending + KINDS)
     loose_end = at.city_loose_end
     long_routes = 0
     for word in range(rules.words):
@@ -77,13 +79,13 @@ def write_open_routes(game: State, rules: Rules, seat: int, memo: Memo, at: Offs
         extending = 0
         long_routes += count_bits(reach & ~rules.fits[LONG_ROUTE - 1, word])
         for city in range(rules.city_count):
-            extending |= rules.touching[city, word] & -sheet[loose_end + city]
-        write_longest(rules, word, reach, at.card_longest_open, sheet)
-        write_longest(rules, word, reach & extending, at.card_longest_extending, sheet)
+            extending |= rules.touching[city, word] & -raw[loose_end + city]
+        write_longest(rules, word, reach, at.card_longest_open, raw)
+        write_longest(rules, word, reach & extending, at.card_longest_extending, raw)
         for after in range(1, game.players):
             rival = seat_at(game, seat, after)
             routes = reach & memo.at_both_ends[after, word]
             for route in members(routes, word):
                 apart = not joined(game, rival, rules.route_a[route], rules.route_b[route])
-                sheet[at.route_rival_gap + route] |= apart
-    sheet[at.game_long_routes] = long_routes
+                raw[at.route_rival_gap + route] |= apart
+    raw[at.game_long_routes] = long_routes

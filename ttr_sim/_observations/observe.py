@@ -36,16 +36,16 @@ from ttr_sim._jit import (
 )
 from ttr_sim._jit.bits import WORD
 from ttr_sim._jit.lanes import LANES
-from ttr_sim._observations.features import LARGEST, Offsets, OffsetsArray, Sheet, Sheets
+from ttr_sim._observations.features import LARGEST, Offsets, OffsetsArray, RawObservation, RawObservations
 from ttr_sim._observations.mechanisms import write_mechanisms
+from ttr_sim._observations.memo import Memo, Memos, blank, forget, look_alike, seat_at
 from ttr_sim._observations.networks import write_networks, write_open_routes
 from ttr_sim._observations.paths import write_paths
-from ttr_sim._observations.pieces import best_paths_stand, write_best_paths, write_pieces, write_rejects
-from ttr_sim._observations.sheet import Memo, Memos, blank, forget, look_alike, seat_at
+from ttr_sim._observations.pieces import best_paths_unchanged, write_best_paths, write_pieces, write_rejects
 from ttr_sim._support.constants import MAX_FACE_UP, MAX_LENGTH, MAX_ROUTES, MAX_TRAINS
 
 LAST_TRAINS = 12
-SHEET_LINES = 24  # cache lines; all of a plain sheet on the USA
+RAW_LINES = 24  # cache lines; all of a plain raw observation on the USA
 OUTPUT_LINES = 12  # the same in bytes
 PHASE_COUNT = len(PHASES)
 BYTES = layout(("counts", "i1", MAX_ROUTES))
@@ -56,71 +56,71 @@ Bytes: TypeAlias = Annotated[Any, array_of(np.uint8)]
 
 
 @inline
-def write_game(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+def write_game(game: State, rules: Rules, seat: int, at: Offsets, raw: RawObservation) -> None:
     for phase in range(PHASE_COUNT):
-        sheet[at.game_phase_opening + phase] = game.phase == phase
-    sheet[at.game_seat] = seat
-    sheet[at.game_turn] = min(LARGEST, game.turn)
-    sheet[at.game_final_round] = game.turns_left != NONE
-    sheet[at.game_turns_left] = max(0, game.turns_left)
-    sheet[at.game_passes], sheet[at.game_owed] = game.passes, game.owed
-    sheet[at.game_deck] = game.deck_size
-    sheet[at.game_ticket_deck] = tickets_left(game)
-    sheet[at.game_pending_route] = game.route + 1
-    sheet[at.game_pending_length] = 0 if game.route == NONE else rules.length[game.route]
-    sheet[at.game_pending_tunnel] = 0 if game.route == NONE else rules.tunnel[game.route]
+        raw[at.game_phase_opening + phase] = game.phase == phase
+    raw[at.game_seat] = seat
+    raw[at.game_turn] = min(LARGEST, game.turn)
+    raw[at.game_final_round] = game.turns_left != NONE
+    raw[at.game_turns_left] = max(0, game.turns_left)
+    raw[at.game_passes], raw[at.game_owed] = game.passes, game.owed
+    raw[at.game_deck] = game.deck_size
+    raw[at.game_ticket_deck] = tickets_left(game)
+    raw[at.game_pending_route] = game.route + 1
+    raw[at.game_pending_length] = 0 if game.route == NONE else rules.length[game.route]
+    raw[at.game_pending_tunnel] = 0 if game.route == NONE else rules.tunnel[game.route]
     fewest = MAX_TRAINS
     for after in range(1, game.players):
         fewest = min(fewest, game.trains[seat_at(game, seat, after)])
-    sheet[at.game_fewest_rival_trains] = fewest
-    sheet[at.game_last_trains] = max(0, LAST_TRAINS - min(fewest, game.trains[seat]))
+    raw[at.game_fewest_rival_trains] = fewest
+    raw[at.game_last_trains] = max(0, LAST_TRAINS - min(fewest, game.trains[seat]))
     for city in range(at.stations):
-        sheet[at.station_pending + city] = game.city == city
+        raw[at.station_pending + city] = game.city == city
 
 
 @inline
-def write_seats(game: State, seat: int, at: Offsets, sheet: Sheet) -> None:
+def write_seats(game: State, seat: int, at: Offsets, raw: RawObservation) -> None:
     for after in range(game.players):
         player = seat_at(game, seat, after)
         secret = game.ticket_count[player] if game.phase == OPENING and after > 0 else 0  # ruling 9
-        sheet[at.seat_to_move + after] = game.seat == player and game.phase != OVER
-        sheet[at.seat_trains + after] = game.trains[player]
-        sheet[at.seat_cards + after] = game.hand_size[player]
-        sheet[at.seat_tickets + after] = game.ticket_count[player] - secret
-        sheet[at.seat_offer + after] = game.offer_count[player] + secret
-        sheet[at.seat_opening_tickets + after] = 0 if secret else game.opening_tickets[player]
-        sheet[at.seat_route_points + after] = min(LARGEST, game.route_points[player])
-        sheet[at.seat_stations + after] = game.station_count[player]
-        sheet[at.seat_done + after] = game.done_count[player]
-        sheet[at.seat_coast_to_coast + after] = game.coast_to_coast[player]
-        sheet[at.seat_blind_picks + after] = min(LARGEST, game.blind_picks[player])
-        sheet[at.seat_face_up_picks + after] = min(LARGEST, game.face_up_picks[player])
+        raw[at.seat_to_move + after] = game.seat == player and game.phase != OVER
+        raw[at.seat_trains + after] = game.trains[player]
+        raw[at.seat_cards + after] = game.hand_size[player]
+        raw[at.seat_tickets + after] = game.ticket_count[player] - secret
+        raw[at.seat_offer + after] = game.offer_count[player] + secret
+        raw[at.seat_opening_tickets + after] = 0 if secret else game.opening_tickets[player]
+        raw[at.seat_route_points + after] = min(LARGEST, game.route_points[player])
+        raw[at.seat_stations + after] = game.station_count[player]
+        raw[at.seat_done + after] = game.done_count[player]
+        raw[at.seat_coast_to_coast + after] = game.coast_to_coast[player]
+        raw[at.seat_blind_picks + after] = min(LARGEST, game.blind_picks[player])
+        raw[at.seat_face_up_picks + after] = min(LARGEST, game.face_up_picks[player])
 
 
 @inline
-def write_cards(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+def write_cards(game: State, rules: Rules, seat: int, at: Offsets, raw: RawObservation) -> None:
     hand, face_up, discards, unseen = at.card_hand, at.card_face_up, at.card_discards, at.card_unseen
     laid, revealed = at.card_laid, at.card_revealed
     for kind in range(KINDS):
-        sheet[hand + kind], sheet[discards + kind] = game.hand[seat, kind], game.discards[kind]
-        sheet[laid + kind], sheet[revealed + kind] = game.laid[kind], game.revealed[kind]
+        raw[hand + kind], raw[discards + kind] = game.hand[seat, kind], game.discards[kind]
+        raw[laid + kind], raw[revealed + kind] = game.laid[kind], game.revealed[kind]
         in_sight = game.hand[seat, kind] + game.discards[kind] + game.laid[kind] + game.revealed[kind]
-        sheet[face_up + kind] = 0
-        sheet[unseen + kind] = rules.cards[kind] - in_sight
+        raw[face_up + kind] = 0
+        raw[unseen + kind] = rules.cards[kind] - in_sight
     for place in range(MAX_FACE_UP):
         if game.face_up[place] != NONE:
-            sheet[face_up + game.face_up[place]] += 1
-            sheet[unseen + game.face_up[place]] -= 1
+            raw[face_up + game.face_up[place]] += 1
+            raw[unseen + game.face_up[place]] -= 1
     for after in range(game.players):
         player = seat_at(game, seat, after)
         known = at.card_known + after * KINDS
         for kind in range(KINDS):
-            sheet[known + kind] = game.known[player, kind]
-            sheet[unseen + kind] -= game.known[player, kind] * (after > 0)
+            raw[known + kind] = game.known[player, kind]
+            raw[unseen + kind] -= game.known[player, kind] * (after > 0)
 
 
 @inline
-def write_needs(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+def write_needs(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, raw: RawObservation) -> None:
     """The cards that the plan takes. Of two twins it counts the one whose colour the hand has more of."""
     needs = local(BY_KIND).counts
     hand = game.hand[seat]
@@ -143,15 +143,15 @@ def write_needs(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, s
         most = max(most, hand[color] - needs[color])
     for kind in range(KINDS):
         left = hand[kind] - needs[kind]
-        sheet[at.card_needed + kind] = needs[kind]
-        sheet[at.card_short + kind], sheet[at.card_spare + kind] = max(0, -left), max(0, left)
-        sheet[at.card_most_spare + kind] = left == most and kind != LOCOMOTIVE
-    sheet[at.game_plan_gray] = gray
-    sheet[at.game_plan_short] = max(0, short + max(0, gray - spare) + needs[LOCOMOTIVE] - hand[LOCOMOTIVE])
+        raw[at.card_needed + kind] = needs[kind]
+        raw[at.card_short + kind], raw[at.card_spare + kind] = max(0, -left), max(0, left)
+        raw[at.card_most_spare + kind] = left == most and kind != LOCOMOTIVE
+    raw[at.game_plan_gray] = gray
+    raw[at.game_plan_short] = max(0, short + max(0, gray - spare) + needs[LOCOMOTIVE] - hand[LOCOMOTIVE])
 
 
 @inline
-def write_prices(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+def write_prices(game: State, rules: Rules, seat: int, at: Offsets, raw: RawObservation) -> None:
     """What the hand lacks for each route. It is worked out in bytes, so that the loop takes few vectors."""
     held, lacking = local(BYTES).counts, local(BYTES).counts
     for color in range(COLOR_COUNT):
@@ -168,7 +168,7 @@ def write_prices(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet
             lacking[route] = max(rules.ferry[route], np.int8(rules.length[route] - cards))
             lacking[route] &= -np.int8(reach >> bit & 1)
     for route in range(rules.route_count):
-        sheet[missing + route] = lacking[route]
+        raw[missing + route] = lacking[route]
 
 
 @inline
@@ -180,15 +180,15 @@ def own_key(game: State, rules: Rules, seat: int) -> int:
 
 
 @shared
-def refresh(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> bool:
+def refresh(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, raw: RawObservation) -> bool:
     """Bring the slow plain features up to date, and say whether the board or the seat's tickets had changed."""
     if not memo.own_key:
         clear_record(memo)
         memo.tickets_key = NONE
-        blank(sheet, 0, len(sheet))
+        blank(raw, 0, len(raw))
     tickets_key = game.ticket_top << 16 | game.done_total << 8 | game.offer_count[seat]
     if tickets_key != memo.tickets_key:
-        write_rejects(game, rules, seat, at, sheet)
+        write_rejects(game, rules, seat, at, raw)
         memo.tickets_key = tickets_key
     pieces = 0
     for player in range(game.players):
@@ -196,23 +196,23 @@ def refresh(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet
     key = own_key(game, rules, seat)
     if key == memo.own_key and pieces == memo.pieces:
         return False
-    write_pieces(game, rules, seat, memo, at, sheet)
-    if key != memo.own_key or not best_paths_stand(game, rules, seat, memo):
-        write_best_paths(game, rules, seat, memo, at, sheet)
+    write_pieces(game, rules, seat, memo, at, raw)
+    if key != memo.own_key or not best_paths_unchanged(game, rules, seat, memo):
+        write_best_paths(game, rules, seat, memo, at, raw)
     if at.has_mechanisms:
-        write_mechanisms(game, rules, seat, key != memo.own_key, at, sheet)
+        write_mechanisms(game, rules, seat, key != memo.own_key, at, raw)
     memo.own_key = key
     memo.pieces = pieces
     return True
 
 
 @shared
-def write_fast_features(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+def write_fast_features(game: State, rules: Rules, seat: int, at: Offsets, raw: RawObservation) -> None:
     """Write the plain features that any decision may change."""
-    write_game(game, rules, seat, at, sheet)
-    write_seats(game, seat, at, sheet)
-    write_cards(game, rules, seat, at, sheet)
-    write_prices(game, rules, seat, at, sheet)
+    write_game(game, rules, seat, at, raw)
+    write_seats(game, seat, at, raw)
+    write_cards(game, rules, seat, at, raw)
+    write_prices(game, rules, seat, at, raw)
 
 
 @inline
@@ -223,35 +223,37 @@ def block_at(first: int, size: int) -> range:
 
 
 @kernel
-def write_floats(sheet: Sheet, scales: Floats, limits: Sheet, into: Floats) -> None:
-    for first in range(0, len(sheet), LANES):
-        for place in block_at(first, len(sheet)):
-            into[place] = np.float32(max(np.int16(0), min(sheet[place], limits[place]))) * scales[place]
+def write_floats(raw: RawObservation, scales: Floats, limits: RawObservation, into: Floats) -> None:
+    for first in range(0, len(raw), LANES):
+        for place in block_at(first, len(raw)):
+            into[place] = np.float32(max(np.int16(0), min(raw[place], limits[place]))) * scales[place]
 
 
 @kernel
-def write_bytes(sheet: Sheet, scales: Floats, limits: Sheet, into: Bytes) -> None:
-    for first in range(0, len(sheet), LANES):
-        for place in block_at(first, len(sheet)):
-            into[place] = max(np.int16(0), min(sheet[place], limits[place], np.int16(LARGEST_BYTE)))
+def write_bytes(raw: RawObservation, scales: Floats, limits: RawObservation, into: Bytes) -> None:
+    for first in range(0, len(raw), LANES):
+        for place in block_at(first, len(raw)):
+            into[place] = max(np.int16(0), min(raw[place], limits[place], np.int16(LARGEST_BYTE)))
 
 
 @shared
-def write_extended(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
-    if refresh(game, rules, seat, memo, at, sheet):
-        write_networks(game, rules, seat, memo, at, sheet)
-        write_paths(game, rules, seat, memo, at, sheet)
-        write_open_routes(game, rules, seat, memo, at, sheet)
-    write_needs(game, rules, seat, memo, at, sheet)
+def write_extended(
+    game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, raw: RawObservation
+) -> None:
+    if refresh(game, rules, seat, memo, at, raw):
+        write_networks(game, rules, seat, memo, at, raw)
+        write_paths(game, rules, seat, memo, at, raw)
+        write_open_routes(game, rules, seat, memo, at, raw)
+    write_needs(game, rules, seat, memo, at, raw)
 
 
 @inline
-def write_plain(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
-    refresh(game, rules, seat, memo, at, sheet)
+def write_plain(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, raw: RawObservation) -> None:
+    refresh(game, rules, seat, memo, at, raw)
 
 
 @inline
-def fetch_ahead(game: State, seat: int, memo: Memo, sheet: Sheet) -> None:
+def prefetch_game(game: State, seat: int, memo: Memo, raw: RawObservation) -> None:
     """A batch is larger than the processor's nearest caches, so the next game is fetched while one is observed."""
     prefetch(game, HOT_LINES)
     prefetch(game.tickets[seat], 1)
@@ -259,7 +261,7 @@ def fetch_ahead(game: State, seat: int, memo: Memo, sheet: Sheet) -> None:
     for player in range(game.players):
         prefetch(game.routes[player], 1)
     prefetch(memo, 2)
-    prefetch(sheet, SHEET_LINES)
+    prefetch(raw, RAW_LINES)
 
 
 def observing_entry(write_slow: Callable[..., None], dtype: type[np.generic]) -> Any:
@@ -275,14 +277,14 @@ def observing_entry(write_slow: Callable[..., None], dtype: type[np.generic]) ->
         places: Ints,
         memos: Memos,
         at: OffsetsArray,
-        sheets: Sheets,
+        raws: RawObservations,
         scales: Floats,
-        limits: Sheet,
+        limits: RawObservation,
         into: Rows,
     ) -> None:
         """Write a row for each seat that is not NONE. Every game has equally many `seats`, one after another.
 
-        `memos` and `sheets` are by a game's place and the seat. Games of place NONE share the first, whose memo
+        `memos` and `raws` are by a game's place and the seat. Games of place NONE share the first, whose memo
         serves on for as long as they look alike.
         """
         seats_a_game = len(seats) // max(1, len(games))
@@ -295,15 +297,15 @@ def observing_entry(write_slow: Callable[..., None], dtype: type[np.generic]) ->
                 if seat == NONE:
                     continue
                 whose = max(0, places[following]), max(0, seats[following * seats_a_game + nth])
-                fetch_ahead(games[following], whose[1], memos[whose], sheets[whose])
+                prefetch_game(games[following], whose[1], memos[whose], raws[whose])
                 prefetch(into[following * seats_a_game + nth], OUTPUT_LINES)
-                memo, sheet = memos[place, seat], sheets[place, seat]
+                memo, raw = memos[place, seat], raws[place, seat]
                 if places[index] == NONE and not (
                     index and seats[row - seats_a_game] == seat and look_alike(game, games[index - 1], seat)
                 ):
                     forget(memo)
-                write_slow(game, rules[0], seat, memo, at[0], sheet)
-                write_fast_features(game, rules[0], seat, at[0], sheet)
-                write_row(sheet, scales, limits, into[row])
+                write_slow(game, rules[0], seat, memo, at[0], raw)
+                write_fast_features(game, rules[0], seat, at[0], raw)
+                write_row(raw, scales, limits, into[row])
 
     return observe

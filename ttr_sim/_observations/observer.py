@@ -7,8 +7,8 @@ from ttr_sim._core.layout import NONE
 from ttr_sim._editions import tables_of
 from ttr_sim._jit import blank_records
 from ttr_sim._observations.layout import ObservationLayout
+from ttr_sim._observations.memo import MEMO
 from ttr_sim._observations.observe import LARGEST_BYTE
-from ttr_sim._observations.sheet import MEMO
 from ttr_sim._support.constants import MAX_SEATS
 
 _EACH_SEAT = np.arange(MAX_SEATS)[:, None]
@@ -19,7 +19,7 @@ class Observer:
 
     def __init__(self, layout: ObservationLayout, games: int) -> None:
         self.memos = blank_records(MEMO, games, layout._players)
-        self._sheets = np.empty((games, layout._players, layout.size), np.int16)
+        self._raws = np.empty((games, layout._players, layout.size), np.int16)
         self._places = np.arange(games)
         self._layout = layout
 
@@ -31,7 +31,7 @@ class Observer:
         For several seats of each game, give them game by game. `into` is float32, or uint8 for whole numbers.
         """
         layout = self._layout
-        kept = self._places if places is None else places, self.memos, layout._offsets, self._sheets
+        kept = self._places if places is None else places, self.memos, layout._offsets, self._raws
         layout._scheme.entries[into.dtype](
             states, tables_of(layout._edition), seats, *kept, layout._scales, layout._limits, into
         )

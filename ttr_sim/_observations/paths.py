@@ -5,7 +5,8 @@ from ttr_sim._core.layout import OPENING, Rules, State
 from ttr_sim._jit import copy_record, inline, kernel, local
 from ttr_sim._jit.bits import members
 from ttr_sim._jit.lanes import LANES, capped_sum, in_each_lane, read_lanes, write_lanes
-from ttr_sim._observations.features import LARGEST, Offsets, Sheet
+from ttr_sim._observations.features import LARGEST, Offsets, RawObservation
+from ttr_sim._observations.memo import Memo, blank
 from ttr_sim._observations.plan import (
     CLAIM_COST,
     RANKING,
@@ -14,7 +15,6 @@ from ttr_sim._observations.plan import (
     find_path,
     list_dearest_first,
 )
-from ttr_sim._observations.sheet import Memo, blank
 from ttr_sim._paths import (
     BY_CITY,
     DISTANCES,
@@ -53,19 +53,21 @@ def note_savings(rules: Rules, distances: Distances, ticket: int, gaps: Distance
 
 
 @inline
-def write_savings(game: State, rules: Rules, seat: int, gaps: Distances, at: Offsets, sheet: Sheet) -> None:
+def write_savings(
+    game: State, rules: Rules, seat: int, gaps: Distances, at: Offsets, raw: RawObservation
+) -> None:
     saved = at.route_half_turns_saved
     for word in range(rules.words):
         for route in members(within_reach(game, rules, seat, word), word):
             a, b = rules.route_a[route], rules.route_b[route]
-            sheet[saved + route] = max(
+            raw[saved + route] = max(
                 0, DEAREST_PATH - min(cost_between(gaps, a, b), cost_between(gaps, b, a))
             )
 
 
 @kernel
 def write_plan(
-    game: State, rules: Rules, seat: int, distances: Distances, plan: Path, at: Offsets, sheet: Sheet
+    game: State, rules: Rules, seat: int, distances: Distances, plan: Path, at: Offsets, raw: RawObservation
 ) -> None:
     """Make the plan, and leave its routes free of cost in the distances."""
     order, path, gaps = local(RANKING), local(PATH), local(DISTANCES)
@@ -81,20 +83,20 @@ def write_plan(
         if fits and path.count:
             note_savings(rules, distances, ticket, gaps)
             adopt_path(rules, distances, path, plan)
-            sheet[at.ticket_plan_trains + ticket] = path.trains
-        standing = JOINED if sheet[at.ticket_half_turns + ticket] == 0 else PLANNED if fits else LOST
-        sheet[at.game_tickets_joined + standing] += 1
+            raw[at.ticket_plan_trains + ticket] = path.trains
+        standing = JOINED if raw[at.ticket_half_turns + ticket] == 0 else PLANNED if fits else LOST
+        raw[at.game_tickets_joined + standing] += 1
         points = at.game_points_joined + standing
-        sheet[points] = min(LARGEST, sheet[points] + (worth if fits else rules.ticket_points[ticket]))
+        raw[points] = min(LARGEST, raw[points] + (worth if fits else rules.ticket_points[ticket]))
     if plan.count:
-        write_savings(game, rules, seat, gaps, at, sheet)
-    sheet[at.game_plan_routes], sheet[at.game_plan_trains] = plan.count, plan.trains
-    sheet[at.game_plan_points] = min(LARGEST, plan.points)
-    sheet[at.game_spare_trains] = game.trains[seat] - plan.trains
+        write_savings(game, rules, seat, gaps, at, raw)
+    raw[at.game_plan_routes], raw[at.game_plan_trains] = plan.count, plan.trains
+    raw[at.game_plan_points] = min(LARGEST, plan.points)
+    raw[at.game_spare_trains] = game.trains[seat] - plan.trains
 
 
 @kernel
-def write_planned(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+def write_planned(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, raw: RawObservation) -> None:
     """Mark the plan's routes, their twins and the loose ends."""
     degree = local(BY_CITY).bytes
     loose_end = at.city_loose_end
@@ -108,19 +110,19 @@ def write_planned(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets,
             twins = rules.twins[route, word] & within_reach(game, rules, seat, word)
             for twin in members(twins, word):
                 if rules.length[twin] == rules.length[route]:
-                    sheet[at.route_planned + twin] = 1
+                    raw[at.route_planned + twin] = 1
                     memo.twins[place] = memo.twins[place] if twin == route else twin
     for city in range(rules.city_count):
-        sheet[loose_end + city] = degree[city] == 1
+        raw[loose_end + city] = degree[city] == 1
 
 
 @kernel
-def write_prospects(rules: Rules, distances: Distances, at: Offsets, sheet: Sheet) -> None:
+def write_prospects(rules: Rules, distances: Distances, at: Offsets, raw: RawObservation) -> None:
     """How well the tickets that the seat might draw lie along its plan."""
     count, free, near, far = 0, 0, 0, 0
     for ticket in range(rules.ticket_count):
-        taken = sheet[at.ticket_held + ticket] | sheet[at.ticket_offered + ticket]
-        drawable = (taken | sheet[at.ticket_gone + ticket] | rules.ticket_long[ticket]) == 0
+        taken = raw[at.ticket_held + ticket] | raw[at.ticket_offered + ticket]
+        drawable = (taken | raw[at.ticket_gone + ticket] | rules.ticket_long[ticket]) == 0
         cost = ticket_cost(distances, rules, ticket)
         points = cheapest_points(distances, rules, ticket) * drawable
         count += drawable
@@ -128,14 +130,14 @@ def write_prospects(rules: Rules, distances: Distances, at: Offsets, sheet: Shee
         near += points * (cost <= NEAR)
         far += points * (cost <= FURTHER)
     count = max(1, count)
-    sheet[at.game_prospect_free] = (free + count // 2) // count
-    sheet[at.game_prospect_near] = (near + count // 2) // count
-    sheet[at.game_prospect_far] = (far + count // 2) // count
+    raw[at.game_prospect_free] = (free + count // 2) // count
+    raw[at.game_prospect_near] = (near + count // 2) // count
+    raw[at.game_prospect_far] = (far + count // 2) // count
 
 
 @kernel
 def write_keeps(
-    game: State, rules: Rules, seat: int, distances: Distances, plan: Path, at: Offsets, sheet: Sheet
+    game: State, rules: Rules, seat: int, distances: Distances, plan: Path, at: Offsets, raw: RawObservation
 ) -> None:
     """What each choice among the offered tickets would add to the plan."""
     order, trial, added, path = local(RANKING), local(DISTANCES), local(PATH), local(PATH)
@@ -152,32 +154,32 @@ def write_keeps(
         added.count = added.trains = added.points = 0
         for rank in range(list_dearest_first(order, at)):
             ticket = order.tickets[rank]
-            sheet[at.keep_points + keep] += cheapest_points(trial, rules, ticket)
+            raw[at.keep_points + keep] += cheapest_points(trial, rules, ticket)
             if not find_path(rules, trial, ticket, spare - added.trains, path):
-                sheet[at.keep_points_lost + keep] += rules.ticket_points[ticket]
+                raw[at.keep_points_lost + keep] += rules.ticket_points[ticket]
             elif path.count:
                 adopt_path(rules, trial, path, added)
-        sheet[at.keep_routes + keep], sheet[at.keep_trains + keep] = added.count, added.trains
-        sheet[at.keep_route_points + keep] = min(LARGEST, added.points)
-        sheet[at.keep_spare_trains + keep] = spare - added.trains
+        raw[at.keep_routes + keep], raw[at.keep_trains + keep] = added.count, added.trains
+        raw[at.keep_route_points + keep] = min(LARGEST, added.points)
+        raw[at.keep_spare_trains + keep] = spare - added.trains
 
 
 @kernel
-def write_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
-    """It comes after the plain features and the networks, which it reads."""
-    blank(sheet, at.game_tickets_joined, at.game_plan_routes)
-    blank(sheet, at.keep_points, at.ticket_held)
-    blank(sheet, at.ticket_plan_trains, at.ticket_half_turns)
-    blank(sheet, at.route_planned, at.route_owner)
+def write_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, raw: RawObservation) -> None:
+    """Write the plan's features. Call it after `refresh` and `write_networks`, whose results it reads."""
+    blank(raw, at.game_tickets_joined, at.game_plan_routes)
+    blank(raw, at.keep_points, at.ticket_held)
+    blank(raw, at.ticket_plan_trains, at.ticket_half_turns)
+    blank(raw, at.route_planned, at.route_owner)
     distances = local(DISTANCES)
     half_turns = at.ticket_half_turns
     survey(game, rules, seat, CLAIM_COST, distances)
     for ticket in range(rules.ticket_count):
-        sheet[half_turns + ticket] = ticket_cost(distances, rules, ticket)
+        raw[half_turns + ticket] = ticket_cost(distances, rules, ticket)
     for city in range(at.stations):
-        sheet[at.station_half_turns_saved + city] = best_loan(game, rules, seat, distances, city)[1]
-    write_plan(game, rules, seat, distances, memo.plan, at, sheet)
-    write_planned(game, rules, seat, memo, at, sheet)
-    write_prospects(rules, distances, at, sheet)
+        raw[at.station_half_turns_saved + city] = best_loan(game, rules, seat, distances, city)[1]
+    write_plan(game, rules, seat, distances, memo.plan, at, raw)
+    write_planned(game, rules, seat, memo, at, raw)
+    write_prospects(rules, distances, at, raw)
     if game.offer_count[seat] > 0 and (game.phase != OPENING or game.ticket_count[seat] == 0):
-        write_keeps(game, rules, seat, distances, memo.plan, at, sheet)
+        write_keeps(game, rules, seat, distances, memo.plan, at, raw)

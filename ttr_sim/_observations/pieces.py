@@ -7,9 +7,9 @@ from ttr_sim._core.layout import OUT_OF_GAME, Rules, State
 from ttr_sim._jit import inline, kernel, layout, local, record_of
 from ttr_sim._jit.bits import WORD, bit_of, members
 from ttr_sim._jit.lanes import LANES, capped_sum, equal_lanes, in_each_lane, lesser, read_lanes
-from ttr_sim._observations.features import OWNED, Offsets, Sheet
+from ttr_sim._observations.features import OWNED, Offsets, RawObservation
 from ttr_sim._observations.mechanisms import DESTINATION_COSTS, find_destinations, write_destinations
-from ttr_sim._observations.sheet import Memo, blank, seat_at
+from ttr_sim._observations.memo import Memo, blank, seat_at
 from ttr_sim._paths import (
     DISTANCES,
     FAR,
@@ -32,36 +32,36 @@ WayLanes: TypeAlias = Annotated[Any, record_of(WAY_LANES)]
 
 
 @kernel
-def write_rejects(game: State, rules: Rules, seat: int, at: Offsets, sheet: Sheet) -> None:
+def write_rejects(game: State, rules: Rules, seat: int, at: Offsets, raw: RawObservation) -> None:
     gone, depth = at.ticket_gone, at.ticket_depth
     top = game.ticket_top
     for ticket in range(rules.ticket_count):
-        sheet[gone + ticket] = game.rejected[seat, ticket] == OUT_OF_GAME
+        raw[gone + ticket] = game.rejected[seat, ticket] == OUT_OF_GAME
     for ticket in range(rules.ticket_count):
-        sheet[depth + ticket] = max(0, game.rejected[seat, ticket] - top)
+        raw[depth + ticket] = max(0, game.rejected[seat, ticket] - top)
     for place in range(game.done_total):
-        sheet[gone + game.done[place]] = (game.done_by[place] - seat) % game.players + 1
+        raw[gone + game.done[place]] = (game.done_by[place] - seat) % game.players + 1
 
 
 @inline
-def write_set(rules: Rules, word: int, routes: int, start: int, sheet: Sheet) -> None:
+def write_set(rules: Rules, word: int, routes: int, start: int, raw: RawObservation) -> None:
     for bit in range(min(WORD, rules.route_count - word * WORD)):
-        sheet[start + word * WORD + bit] = routes >> bit & 1
+        raw[start + word * WORD + bit] = routes >> bit & 1
 
 
 @kernel
-def write_pieces(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
+def write_pieces(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, raw: RawObservation) -> None:
     """Add the routes that were claimed since the last time, the stations, and what is still open."""
     for after in range(game.players):
         owner = seat_at(game, seat, after)
         for place in range(memo.route_counts[after], game.route_count[owner]):
             route = game.routes[owner, place]
-            sheet[at.route_owner + after * rules.route_count + route] = OWNED + place
+            raw[at.route_owner + after * rules.route_count + route] = OWNED + place
         memo.route_counts[after] = game.route_count[owner]
         for station in range(game.station_count[owner]):
-            sheet[at.station_owner + after * at.stations + game.stations[owner, station]] = 1
+            raw[at.station_owner + after * at.stations + game.stations[owner, station]] = 1
     for word in range(rules.words):
-        write_set(rules, word, within_reach(game, rules, seat, word), at.route_open, sheet)
+        write_set(rules, word, within_reach(game, rules, seat, word), at.route_open, raw)
 
 
 @inline
@@ -106,22 +106,24 @@ def mark_best_routes(
 
 
 @kernel
-def write_best_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, sheet: Sheet) -> None:
-    blank(sheet, at.ticket_held, at.ticket_depth)
+def write_best_paths(
+    game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, raw: RawObservation
+) -> None:
+    blank(raw, at.ticket_held, at.ticket_depth)
     distances, costs = local(DISTANCES), local(DESTINATION_COSTS)
     ways = local(WAY_LANES)
     ways.count = 0
     survey(game, rules, seat, 0, distances)
     for place in range(game.offer_count[seat]):
         ticket = game.offer[seat, place]
-        sheet[at.ticket_offered + ticket] = place + 1
-        sheet[at.ticket_trains_needed + ticket] = ticket_cost(distances, rules, ticket)
+        raw[at.ticket_offered + ticket] = place + 1
+        raw[at.ticket_trains_needed + ticket] = ticket_cost(distances, rules, ticket)
     for word in range(rules.words):
         memo.best[word] = 0
     for place in range(game.ticket_count[seat]):
         ticket = game.tickets[seat, place]
-        sheet[at.ticket_trains_needed + ticket] = ticket_cost(distances, rules, ticket)
-        sheet[at.ticket_held + ticket] = 1
+        raw[at.ticket_trains_needed + ticket] = ticket_cost(distances, rules, ticket)
+        raw[at.ticket_held + ticket] = 1
         find_destinations(distances, rules, ticket, costs)
         for way in ways_of(rules, ticket):
             if 0 < way_cost(distances, rules, way) == costs.of_destination[rules.way_destination[way]] < FAR:
@@ -131,13 +133,13 @@ def write_best_paths(game: State, rules: Rules, seat: int, memo: Memo, at: Offse
     if ways.count:
         mark_best_routes(game, rules, seat, distances, ways, memo)
     if at.destination_trains_needed:
-        write_destinations(game, rules, seat, distances, at, sheet)
+        write_destinations(game, rules, seat, distances, at, raw)
     for word in range(rules.words):
-        write_set(rules, word, memo.best[word], at.route_best_path, sheet)
+        write_set(rules, word, memo.best[word], at.route_best_path, raw)
 
 
 @inline
-def best_paths_stand(game: State, rules: Rules, seat: int, memo: Memo) -> bool:
+def best_paths_unchanged(game: State, rules: Rules, seat: int, memo: Memo) -> bool:
     """Whether the rivals' claims have left the seat's best paths as they were."""
     lost = 0
     for word in range(rules.words):

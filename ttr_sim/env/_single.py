@@ -18,12 +18,13 @@ class TicketToRideEnv(common.EnvAttributes, gymnasium.Env[Any, Any]):
     """One seat of a game, or with `self_play` all of them. docs/environments.md has the whole contract.
 
     Args:
-        edition: A printed edition's name, or an `Edition`.
+        edition: An edition's name, or an `Edition`. With graph observations it may be a list of them, or a
+            function from a NumPy generator to one, and each game draws its own.
         strict: Raise `IllegalActionError` for an illegal action. Otherwise it forfeits the game, and
             `info["illegal_action"]` is True.
         render_mode: "ansi", "human" or "rgb_array".
         arguments: `board`, `rules`, `players`, `opponents`, `pool`, `self_play`, `seat`, `reward`,
-            `skip_forced` and `extended`.
+            `observation`, `extended`, `dtype`, `mask_in_observation` and `skip_forced`.
 
     >>> env = gymnasium.make("ttr_sim:TicketToRide-v0", edition="usa", opponents=["planner"])
     >>> observation, info = env.reset(seed=7)
@@ -68,7 +69,7 @@ class TicketToRideEnv(common.EnvAttributes, gymnasium.Env[Any, Any]):
         return self._observe()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        """Play an action, given as its number or its text. The opponents then reply."""
+        """Play an action, and let the opponents reply. It is a number or its text, or with the graph a row."""
         arena, slots = self._arena, self._arena.slots
         if not arena.started or self._ended:
             raise ResetNeeded("there is no game in progress; call reset()")

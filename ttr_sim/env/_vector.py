@@ -43,7 +43,7 @@ class TicketToRideVectorEnv(common.EnvAttributes, VectorEnv):
     Args:
         max_episode_steps: Truncate a game after so many steps, with no final reward.
         threads: How many share the games. The results are the same.
-        copy: If False, the next step overwrites the observations and masks that this one returns, which is quicker.
+        copy: If False, the next step may overwrite the observations and masks that this one returns, which is quicker.
 
     >>> import gymnasium
     >>> envs = gymnasium.make_vec("ttr_sim:TicketToRide-v0", num_envs=64, opponents=["planner"])
@@ -166,7 +166,7 @@ class TicketToRideVectorEnv(common.EnvAttributes, VectorEnv):
                 self._arena.seed(common.draw_keys(seeding.np_random(_checked_seed(own))[0], 1)[0], index)
 
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, Info]:
-        """Play one action number in each game."""
+        """Play one action in each game, and let the opponents reply."""
         arena, slots = self._arena, self._arena.slots
         arena.step(self._action_numbers(actions), allocate=self._copy)
         rewards = slots["reward"].copy()

@@ -1,17 +1,17 @@
-"""A seat's sheet holds its observation as whole numbers, and its memo says what the sheet was made from."""
+"""The memo: what a seat's raw observation was last made from, so that only what has changed is written again."""
 
 from typing import Annotated, Any, TypeAlias
 
 from ttr_sim._core.layout import OPENING, ROUTE_WORDS, State
 from ttr_sim._jit import array_of, inline, kernel, layout, record_of
-from ttr_sim._observations.features import Sheet
+from ttr_sim._observations.features import RawObservation
 from ttr_sim._paths import PATH
 from ttr_sim._support.constants import MAX_CITIES, MAX_SEATS, MAX_TICKETS
 
 # It is only a cache, which starts as zeros: `forget` changes no observation. Seats are counted from the viewer.
 MEMO = layout(
     *[(name, "i8") for name in ("own_key", "tickets_key", "pieces")],
-    ("route_counts", "i2", MAX_SEATS),  # how many of each seat's routes are on the sheet
+    ("route_counts", "i2", MAX_SEATS),  # how many of each seat's routes are in the raw observation
     ("best", "i8", ROUTE_WORDS),  # the routes on best paths
     # The rest serves the extended features.
     ("routes_traced", "i2", MAX_SEATS),
@@ -38,9 +38,9 @@ def seat_at(game: State, seat: int, after: int) -> int:
 
 
 @inline
-def blank(sheet: Sheet, start: int, end: int) -> None:
+def blank(raw: RawObservation, start: int, end: int) -> None:
     for place in range(start, end):
-        sheet[place] = 0
+        raw[place] = 0
 
 
 @kernel
