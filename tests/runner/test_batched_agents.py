@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import gymnasium
 import numpy as np
@@ -8,6 +9,8 @@ from runner.users_bots import BySize
 
 import ttr_sim as ttr
 from ttr_sim import analysis, league
+from ttr_sim._game import states_of
+from ttr_sim._runner import lockstep
 from ttr_sim._runner.suite import run_suite
 
 
@@ -38,6 +41,35 @@ class Together(ttr.agents.Agent):
         return actions
 
 
+class Talker:
+    """Stands in for a language model, and with `slips`, fails in some way at about one decision in 40."""
+
+    def __init__(self, slips=()):
+        self.slips, self.counts = slips, {"rounds": 0, "replies": 0}
+
+    def act_batch(self, views, rngs):
+        self.counts["rounds"] += 1
+        self.counts["replies"] += len(views)
+        return [self.reply(view, rng) for view, rng in zip(views, rngs, strict=True)]
+
+    def reply(self, view, rng):
+        if (number := rng.integers(40 * len(self.slips) or 1)) < len(self.slips):
+            if self.slips[number] == "raises":
+                raise ValueError("no reply")
+            return self.slips[number]
+        return view.describe(rng.choice(view.legal_actions()))
+
+    def usage(self):
+        return self.counts
+
+
+class LoneTalker(Talker):
+    act_batch = None
+
+    def act(self, view, rng):
+        return Talker.act_batch(self, [view], [rng])[0]
+
+
 def played(agent, *others, games=12, workers=1):
     agents = {"it": agent, "planner": "planner"} | {
         f"other{place}": each for place, each in enumerate(others)
@@ -59,7 +91,7 @@ def test_batches_follow_from_the_schedule_alone():
             one.play_again(game)
 
 
-@pytest.mark.parametrize("fault", ["illegal_action", "error", "crash"])
+@pytest.mark.parametrize("fault", ["illegal_action", "crash"])
 def test_only_the_games_that_fail_alone_are_forfeited(fault):
     faulty = played(Together(fault), games=8)
     seats = [faulty.lineup(game).index("it") for game in range(8)]
@@ -72,6 +104,58 @@ def test_only_the_games_that_fail_alone_are_forfeited(fault):
         for move in faulty.moves(game):
             whole.step(move)
         assert list(whole.result().scores) == faulty.rows.query(f"game == {game}")["score"].tolist()
+
+
+@pytest.mark.filterwarnings("ignore:.* forfeits game")
+@pytest.mark.parametrize(
+    "slips", [("Let me think.", None, "pass", -1), ("raises",)], ids=["illegal", "raises"]
+)
+def test_a_batch_holds_against_faults_and_searches_and_plays_as_single_calls_would(slips):
+    options = {"edition": "small", "games": 24, "workers": 1, "keep_moves": True}
+    together, alone = (
+        league.run({"it": kind(slips), "search": "mcts:rollouts=5"}, **options)
+        for kind in (Talker, LoneTalker)
+    )
+    pd.testing.assert_frame_equal(together.rows, alone.rows)
+    assert [together.moves(game) for game in range(24)] == [alone.moves(game) for game in range(24)]
+    assert 2 < len(together.forfeits) < 20
+    for ours, theirs in zip(together.forfeits, alone.forfeits, strict=True):
+        assert replace(ours, traceback="") == replace(theirs, traceback="")
+    used, needed = (each.standings.set_index("agent").loc["it"] for each in (together, alone))
+    longest = max(len(together.moves(game)) for game in range(24))
+    if "raises" in slips:  # only the batches that raised are asked again
+        assert needed.usage_replies < used.usage_replies <= needed.usage_replies + 24 * len(together.forfeits)
+    else:
+        assert used.usage_replies == needed.usage_replies and used.usage_rounds < longest
+
+
+def test_a_finish_that_raises_forfeits_its_game_and_no_game_is_told_of_twice():
+    class SoreLoser(Talker):
+        def finish(self, view, result):
+            self.counts["told"] = self.counts.get("told", 0) + 1
+            assert view.seat == 0
+
+    with pytest.warns(UserWarning, match="forfeits"):
+        results = played(SoreLoser, games=6)
+    assert [(each.game, each.seat, each.cause) for each in results.forfeits] == [
+        (n, 1, "error") for n in (1, 3, 5)
+    ]
+    assert results.standings.usage_told.sum() == 6
+
+
+def test_a_game_of_any_length_keeps_its_moves(monkeypatch):
+    monkeypatch.setattr(lockstep, "FIRST_MOVE_ROOM", 1)
+    agents = [BySize(), *[ttr.agents.make("greedy")] * 2]
+    games = ttr.Games("small", count=3, players=3, seed=0)
+    together = lockstep.Lockstep(
+        states_of(games[:]), games.edition, agents, np.tile([0, 1, 2], (3, 1)), np.arange(3)
+    )
+    together.play()
+    for row in range(3):
+        game = games[row]
+        for move in together.moves_of(row):
+            game.step(move)
+        assert game.over and game.position() == together.game(row).position()
 
 
 @pytest.mark.parametrize("answer", [0, [[0]], [0.0], None, [0, 0]], ids=str)

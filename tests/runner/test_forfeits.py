@@ -2,16 +2,12 @@ import json
 import os
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from league.league_helpers import BOTS, replayed, start_command
 
 import ttr_sim as ttr
 from ttr_sim import league
-from ttr_sim._game import states_of
-from ttr_sim._runner.lockstep import Lockstep
-from ttr_sim._runner.table import call_agent
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* forfeits game")
 
@@ -161,34 +157,8 @@ def test_finish_is_called_once_for_each_game_wherever_it_is_played(tmp_path):
     scores = [*rows[rows.agent == spec].score, ttr.Game("small", seed=1).play_out([spec, "greedy"]).scores[0]]
     env = ttr.env.TicketToRideEnv("small", opponents=[spec], seat=0)
     _, info = env.reset(seed=0)
-    while "scores" not in info:
-        info = env.step(info["action_mask"].argmax())[4]
+    over = False
+    while not over:
+        _, _, over, _, info = env.step(info["action_mask"].argmax())
     env.reset()
     assert log.read_text().splitlines() == [f"True {score}" for score in [*scores, info["scores"][1]]]
-
-
-def test_a_game_too_long_for_its_batch_is_not_told_of_there():
-    class Listener:
-        told = 0
-
-        def act_batch(self, views, rngs):
-            return views.action_mask().argmax(axis=1)
-
-        def finish(self, view, result):
-            self.told += 1
-
-    def told_and_finished(room):
-        games, agents = ttr.Games("small", count=3, seed=0), [Listener(), ttr.agents.make("greedy")]
-        lockstep = Lockstep(
-            states_of(games),
-            games.edition,
-            agents,
-            np.tile([0, 1], (3, 1)),
-            np.arange(3),
-            lambda entrant, *rest: call_agent(agents[entrant], *rest),
-            room,
-        )
-        lockstep.play()
-        return agents[0].told, len(lockstep.finished())
-
-    assert [told_and_finished(room) for room in (5, 5000)] == [(0, 0), (3, 3)]

@@ -97,6 +97,23 @@ class Unlucky:
         return rng.choice(view.legal_actions())
 
 
+class Metered(Unlucky):
+    """Counts what each call costs, even one that fails. Its count of tokens starts again with each game."""
+
+    cost = 0.0
+
+    def reset(self):
+        self.tokens = 0
+
+    def act(self, view, rng):
+        self.tokens += 100
+        self.cost += 0.001
+        return super().act(view, rng)
+
+    def usage(self):
+        return {"tokens": getattr(self, "tokens", 0), "<cost>": self.cost, "retries": 0}
+
+
 class OwnDice:
     def act(self, view, rng):
         return random.choice(view.legal_actions())

@@ -14,10 +14,12 @@ from ttr_sim._editions import Edition
 from ttr_sim._runner.child import Child, ChildDied
 from ttr_sim._runner.entrants import Entrant, with_files
 from ttr_sim._runner.imports import imported_files
+from ttr_sim._runner.usage import has_usage, read_usage
 from ttr_sim._support.errors import AgentError
 from ttr_sim.agents._internal import (
     Program,
     acting_method,
+    describe_failure,
     installed_folders,
     is_batched,
     is_compiled,
@@ -104,6 +106,8 @@ class _Examiner:
         self._read, loaded = set(), _files_of(loaded_modules())
         agent = _EXAMINED[entrant.label] = entrant.build()
         seat_records([agent], self._edition)
+        if has_usage(agent):
+            _check_usage(entrant, agent)
         self._listening = False
         sources = _files_of(loaded_modules()) - loaded
         found = (sources | self._read | _named_weights(entrant, agent)) - self._written
@@ -121,6 +125,14 @@ class _Examiner:
             has_kernel=is_compiled(agent),
             batched=is_batched(agent),
         )
+
+
+def _check_usage(entrant: Entrant, agent: Any) -> None:
+    try:
+        read_usage(agent)
+    except Exception as error:
+        cause = error if isinstance(error, AgentError) else describe_failure(error)
+        raise AgentError(f"cannot read the usage of {entrant.label!r}: {cause}") from None
 
 
 def _files_of(modules: Iterable[object]) -> set[Path]:

@@ -14,10 +14,12 @@ from ttr_sim._jit import array_of, layout, record_of
 from ttr_sim._support.constants import MAX_SEATS
 
 MAX_AGENTS = 256
+MAX_COUNTS, MAX_NAME_BYTES = 16, 64  # of each agent's `usage`
 MAX_JOBS = 1 << 14  # at once
 MAX_SET_UP = 128  # at once, of jobs whose games are set up beforehand
 MOVE_ROOM = 1 << 18  # the kernel returns when it has made so many, which also lets Ctrl-C in
 FIRST_KEY = 2  # the first child of a deal's seed that its shuffles leave for the agents
+RNG_WORDS = 6  # in a generator's state
 _ALIGNMENT = 64
 
 JOB = layout(
@@ -38,17 +40,24 @@ PROGRESS = layout(
     *[(name, "i8", MAX_SEATS) for name in ("growth", "greatest_growth")],  # bytes, in all and in one call
     ("timed_seat", "i8"),  # the seat whose Python code is running, or NONE
     ("deadline", "f8"),  # for that seat, by `time.monotonic`
-    ("rng", "u8", 6),  # the state of that seat's generator, as it was called
+    ("rng", "u8", RNG_WORDS),  # the state of that seat's generator, as it was called
     *[(name, "i8", MAX_AGENTS) for name in ("nanoseconds", "timed_moves")],
     ("move_count", "i8"),
     ("moves", "i2", MOVE_ROOM),
 )
+COUNT = np.dtype([("name", f"S{MAX_NAME_BYTES}"), ("amount", "f8")])  # one with no name is free
 Job: TypeAlias = Annotated[Any, record_of(JOB)]
 Jobs: TypeAlias = Annotated[Any, array_of(JOB)]
 Progress: TypeAlias = Annotated[Any, record_of(PROGRESS)]
 ProgressArray: TypeAlias = Annotated[Any, array_of(PROGRESS)]
 
-_ARRAYS = ((PROGRESS, 1), (JOB, MAX_JOBS), (STATE, MAX_SET_UP), (SCORE, MAX_JOBS))
+_ARRAYS = (
+    (PROGRESS, 1),
+    (JOB, MAX_JOBS),
+    (STATE, MAX_SET_UP),
+    (SCORE, MAX_JOBS),
+    (COUNT, MAX_AGENTS * MAX_COUNTS),
+)
 *_STARTS, _SIZE = accumulate((kind.itemsize * count // _ALIGNMENT + 1 for kind, count in _ARRAYS), initial=0)
 
 
@@ -66,14 +75,14 @@ class JobBuffer:
                 file.write(bytes(_SIZE * _ALIGNMENT - file.tell()))  # so that a full disk fails now
                 file.flush()
                 memory = mmap.mmap(file.fileno(), 0)
-        self.progress_array, self.jobs, self.states, self.scores = (
+        self.progress_array, self.jobs, self.states, self.scores, usage = (
             np.frombuffer(memory, kind, count, start * _ALIGNMENT)
             for (kind, count), start in zip(_ARRAYS, _STARTS, strict=True)
         )
         self.progress = self.progress_array[0]
-        self.fields = {
-            name: self.progress_array[name] for name in PROGRESS.names or ()
-        }  # quicker, for each move
+        self.usage = usage.reshape(MAX_AGENTS, MAX_COUNTS)
+        # The fields of `progress` as arrays, which are quicker to reach at each move.
+        self.fields = {name: self.progress_array[name] for name in PROGRESS.names or ()}
 
     def lineup(self) -> list[int]:
         """The entrant in each seat of the job in progress."""

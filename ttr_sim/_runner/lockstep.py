@@ -9,7 +9,7 @@ import numpy as np
 from ttr_sim._core.kernels import is_legal, step
 from ttr_sim._core.layout import OVER, SCORE, Rules, RulesArray, State, States
 from ttr_sim._editions import Edition, tables_of
-from ttr_sim._game import Followers, Games, game_in, score, states_of, views_now
+from ttr_sim._game import Followers, Game, Games, View, Views, game_in, score, states_of, views_now
 from ttr_sim._jit import Ints, array_of, copy_record, entry, inline
 from ttr_sim._runner.playing import is_kernels_move, take_seats
 from ttr_sim._runner.table import Table, agents_for, call_agent, play_out
@@ -22,11 +22,14 @@ from ttr_sim.agents._internal import (
     decide,
     is_batched,
     is_compiled,
+    name_of,
     seat_records,
 )
 
 GAMES_TOGETHER = 256
-ENDED, DROPPED = -1, -2  # in place of the entrant that is to move
+FIRST_MOVE_ROOM = 512  # for each game; it is doubled as needed
+# In place of the entrant that is to move: the game has just ended, or its answer was illegal, or nothing is left to do.
+JUST_OVER, ILLEGAL, FINISHED = -1, -2, -3
 
 SeatRows: TypeAlias = Annotated[Any, array_of(SEAT, 2)]
 IntRows: TypeAlias = Annotated[Any, array_of(np.int64, 2)]
@@ -44,8 +47,7 @@ def seat_all(games: States, entrants: Seats, lineups: IntRows, keys: Ints, seats
 @inline
 def step_noting(game: State, rules: Rules, action: int, index: int, moves: MoveRows, counts: Ints) -> None:
     step(game, rules, action)
-    if counts[index] < moves.shape[1]:
-        moves[index, counts[index]] = action
+    moves[index, counts[index]] = action
     counts[index] += 1
 
 
@@ -56,26 +58,30 @@ def advance_all(
     seats: SeatRows,
     bots: Ints,
     lineups: IntRows,
+    answered: Ints,
     answers: Ints,
     movers: Ints,
     moves: MoveRows,
     counts: Ints,
 ) -> None:
-    """In each game play the answer, if an agent was asked, and then the kernels' moves. Note who is to move next."""
+    """In each game play the answer, if it has one, and then the kernels' moves. Note who is to move next.
+
+    Each game must have room for one more move, and stops when it has none left.
+    """
     for index in range(len(games)):
         game = games[index]
         if movers[index] < 0:
             continue
-        if len(answers) and not is_legal(game, rules[0], answers[index]):
-            movers[index] = DROPPED
-            continue
-        if len(answers):
+        if answered[index]:
+            answered[index] = False
+            if not is_legal(game, rules[0], answers[index]):
+                movers[index] = ILLEGAL
+                continue
             step_noting(game, rules[0], answers[index], index, moves, counts)
-        while is_kernels_move(game, seats[index]):
-            step_noting(
-                game, rules[0], decide(game, rules[0], seats[index, game.seat], bots), index, moves, counts
-            )
-        movers[index] = ENDED if game.phase == OVER else lineups[index, game.seat]
+        while is_kernels_move(game, seats[index]) and counts[index] < moves.shape[1]:
+            action = decide(game, rules[0], seats[index, game.seat], bots)
+            step_noting(game, rules[0], action, index, moves, counts)
+        movers[index] = JUST_OVER if game.phase == OVER else lineups[index, game.seat]
 
 
 class Generators(Sequence[np.random.Generator]):
@@ -108,19 +114,25 @@ def ask_batch(
         return checked_actions(act_batch(views, Generators(table_at, rows, views.seat)), len(rows), edition)
 
 
+def can_share(agent: Any) -> bool:
+    """Whether one agent can play in many games at once. Built-in bots keep nothing from one move to the next."""
+    return is_batched(agent) or is_compiled(agent) or name_of(agent) is not None
+
+
 def fit_for_lockstep(agents: Sequence[Any], lineups: np.ndarray) -> np.ndarray:
-    """For each game, whether it seats a batched agent, and none that must be asked one game at a time."""
+    """For each game, whether it seats a batched agent, and none that must play one game at a time."""
     batched = np.array([is_batched(agent) for agent in agents])
-    compiled = np.array([is_compiled(agent) for agent in agents])
-    return (batched | compiled)[lineups].all(axis=1) & batched[lineups].any(axis=1)
+    sharing = np.array([can_share(agent) for agent in agents])
+    return sharing[lineups].all(axis=1) & batched[lineups].any(axis=1)
 
 
 class Lockstep:
-    """Plays these very games. One in which an agent's action is illegal is dropped, as it stands.
+    """Plays some games in place, in rounds. Each game is a row of `states`, and all its agents must `can_share`.
 
-    Args:
-        call: The way into an agent's code, given its place among the `agents`.
-        room: How many of each game's moves to keep, if any. A longer game does not count as finished.
+    What an agent raises reaches the caller, and so does the error for an illegal action.
+
+    Attributes:
+        movers: For each game, the place among the `agents` of the one that is to move, or `FINISHED`.
     """
 
     def __init__(
@@ -130,65 +142,99 @@ class Lockstep:
         agents: Sequence[Any],
         lineups: np.ndarray,
         keys: np.ndarray,
-        call: Callable[..., Any],
-        room: int = 0,
     ) -> None:
-        self._states, self._edition, self._agents, self._call = states, edition, agents, call
+        self._states, self._edition, self._agents = states, edition, agents
         self._lineups = np.ascontiguousarray(lineups, np.int64)
         self._seats = np.empty(lineups.shape, SEAT)
         entrants = seat_records(agents, edition)
         seat_all(states, entrants, self._lineups, np.ascontiguousarray(keys), self._seats)
         self._bots = bot_addresses(bots_at(entrants))
-        self.movers, self.answers, self._counts = np.zeros((3, len(states)), np.int64)
-        self._moves = np.empty((len(states), room), np.int16)
-        self._played = False
+        self.movers, self._answered, self._answers, self._counts = np.zeros((4, len(states)), np.int64)
+        self._moves = np.empty((len(states), FIRST_MOVE_ROOM), np.int16)
         self._tables: dict[int, Table] = {}
 
+        in_python = [each for each in np.unique(self._lineups).tolist() if not is_compiled(agents[each])]
+        self._batched = [each for each in in_python if is_batched(agents[each])]
+        self._searches = [each for each in in_python if each not in self._batched]
+        self._listeners = [each for each in in_python if hasattr(agents[each], "finish")]
+        self._followers = {each: Followers(len(states)) for each in self._batched}
+
     def play(self) -> None:
-        batched = [
-            entrant for entrant in np.unique(self._lineups).tolist() if is_batched(self._agents[entrant])
-        ]
-        followers = {entrant: Followers(len(self._states)) for entrant in batched}
-        for entrant in batched:
-            self._call(entrant, "reset")
-        self._advance(self.answers[:0])
-        while self.movers.max(initial=ENDED) >= 0:
-            for entrant in batched:
+        for entrant in self._batched:
+            self._call(entrant, 0, "reset")
+        self._advance()
+        while (self.movers != FINISHED).any():
+            self._play_round()
+
+    def game(self, row: int) -> Game:
+        """One of the games, and not a copy of it."""
+        return game_in(self._states[row : row + 1], self._edition)
+
+    def moves_of(self, row: int) -> np.ndarray:
+        return self._moves[row, : self._counts[row]].copy()
+
+    def _play_round(self) -> None:
+        """Ask the searches that are to move, or if none is, the batched agents, whose batches are then the largest."""
+        searching = np.flatnonzero(np.isin(self.movers, self._searches)) if self._searches else ()
+        for row in searching:
+            self._ask_search(int(row))
+        if not len(searching):
+            for entrant in self._batched:
                 if len(rows := np.flatnonzero(self.movers == entrant)):
-                    act_batch = partial(self._call, entrant, "act_batch")
-                    self.answers[rows] = ask_batch(
-                        act_batch, self._states, rows, self._edition, self._table_at, followers[entrant]
-                    )
-            self._advance(self.answers)
-        self._tell_of_the_end([entrant for entrant in batched if hasattr(self._agents[entrant], "finish")])
-        self._played = True
+                    self._ask_batch(entrant, rows)
+        self._advance()
 
-    def finished(self) -> np.ndarray:
-        """The games that have ended and whose moves fit. There are none unless `play` has returned."""
-        return self._ended() if self._played else np.empty(0, np.int64)
+    def _call(self, entrant: int, seat: int, name: str, *arguments: Any) -> Any:
+        return call_agent(self._agents[entrant], name, *arguments)
 
-    def moves_of(self, index: int) -> np.ndarray:
-        return self._moves[index, : self._counts[index]].copy()
+    def _ask_search(self, row: int) -> None:
+        seat = int(self._states["seat"][row])
+        view, rng = View(self._states, row, self._edition, seat), self._table_at(row).rng(seat)
+        self._answers[row] = self._call(int(self.movers[row]), seat, "act", view, rng)
+        self._answered[row] = True
 
-    def _advance(self, answers: np.ndarray) -> None:
+    def _ask_batch(self, entrant: int, rows: np.ndarray) -> None:
+        act_batch = partial(self._act_batch, entrant, rows)
+        followers = self._followers[entrant]
+        self._answers[rows] = ask_batch(
+            act_batch, self._states, rows, self._edition, self._table_at, followers
+        )
+        self._answered[rows] = True
+
+    def _act_batch(self, entrant: int, rows: np.ndarray, views: Views, rngs: Generators) -> Any:
+        return call_agent(self._agents[entrant], "act_batch", views, rngs)
+
+    def _table_at(self, row: int) -> Table:
+        if row not in self._tables:
+            self._tables[row] = Table((), self._seats[row])
+        return self._tables[row]
+
+    def _advance(self) -> None:
+        """Play the answers, and the kernels' moves after them, and deal with the games that cannot go on."""
         table = self._states, tables_of(self._edition), self._seats, self._bots, self._lineups
-        advance_all(*table, answers, self.movers, self._moves, self._counts)
+        while True:
+            advance_all(*table, self._answered, self._answers, self.movers, self._moves, self._counts)
+            if self._counts.max(initial=0) < self._moves.shape[1]:
+                break
+            self._moves = np.hstack([self._moves, self._moves])
+        for row in np.flatnonzero(self.movers == ILLEGAL).tolist():
+            self._refuse(row)
+        over = np.flatnonzero(self.movers == JUST_OVER)
+        if self._listeners:
+            for row in over.tolist():
+                self._finish(row)
+        self.movers[over] = FINISHED
 
-    def _table_at(self, index: int) -> Table:
-        if index not in self._tables:
-            self._tables[index] = Table((), self._seats[index])
-        return self._tables[index]
+    def _refuse(self, row: int) -> None:
+        """Raise the error that says why a game's answer is illegal."""
+        self.game(row).step(self._answers[row])
 
-    def _ended(self) -> np.ndarray:
-        fits = self._counts <= (self._moves.shape[1] or np.inf)
-        return np.flatnonzero((self.movers == ENDED) & fits)
-
-    def _tell_of_the_end(self, entrants: list[int]) -> None:
-        for index in self._ended().tolist() if entrants else ():
-            game = game_in(self._states[index : index + 1], self._edition)
-            for seat, entrant in enumerate(self._lineups[index].tolist()):
-                if entrant in entrants:
-                    self._call(entrant, "finish", game.view(seat), game.result())
+    def _finish(self, row: int) -> None:
+        """Tell those who want to know how a game ended."""
+        game = self.game(row)
+        for seat, entrant in enumerate(self._lineups[row].tolist()):
+            if entrant in self._listeners:
+                self._call(entrant, seat, "finish", game.view(seat), game.result())
 
 
 def play_all(games: Games, given: Sequence[Any], keys: np.ndarray) -> np.ndarray:
@@ -204,16 +250,9 @@ def play_all(games: Games, given: Sequence[Any], keys: np.ndarray) -> np.ndarray
 
 
 def _play_some(states: np.ndarray, edition: Edition, agents: Sequence[Any], keys: np.ndarray) -> None:
-    if not all(is_compiled(agent) or is_batched(agent) for agent in agents):
+    if not all(map(can_share, agents)):
         for index, key in enumerate(keys.tolist()):
             play_out(game_in(states[index : index + 1], edition), agents, key)
         return
     lineups = np.tile(np.arange(len(agents)), (len(states), 1))
-    lockstep = Lockstep(
-        states, edition, agents, lineups, keys, lambda entrant, *rest: call_agent(agents[entrant], *rest)
-    )
-    lockstep.play()
-    for index in np.flatnonzero(lockstep.movers == DROPPED).tolist():
-        game_in(states[index : index + 1], edition).step(
-            lockstep.answers[index]
-        )  # which says why it is illegal
+    Lockstep(states, edition, agents, lineups, keys).play()

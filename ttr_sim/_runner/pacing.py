@@ -10,7 +10,7 @@ from ttr_sim._runner.jobs import MAX_JOBS
 from ttr_sim._runner.lockstep import GAMES_TOGETHER
 
 LOCAL_SECONDS, CLUSTER_SECONDS = 0.1, 0.4
-FEW_TOGETHER = 32  # games in a batch, if some entrant is slow and the workers must share its games
+FEW_TOGETHER = 64  # games in a batch, if some entrant is slow and the workers must share its games
 FIRST_GUESS = 2e-4  # seconds for a game of compiled bots
 MEMORY = 0.9  # the weight that earlier tasks keep; the first ones include starting up
 

@@ -1,46 +1,40 @@
 """A worker's side of a run: it has jobs played, and rules on agents that fail."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from ttr_sim._core import calls
 from ttr_sim._core.layout import NONE, STATE
-from ttr_sim._editions import Edition, tables_of
-from ttr_sim._game import states_of
+from ttr_sim._editions import Edition
+from ttr_sim._runner.batches import BatchResult
 from ttr_sim._runner.child import Child, ChildDied
 from ttr_sim._runner.entrants import Entrant
-from ttr_sim._runner.job_player import Fault, JobPlayer
+from ttr_sim._runner.faults import Failure, Fault, forfeit
+from ttr_sim._runner.job_player import JobPlayer
 from ttr_sim._runner.jobs import JobBuffer
 from ttr_sim._runner.sandbox import ProcessFault, Sandbox
 from ttr_sim._runner.shipping import FileBundle
 from ttr_sim._runner.stopwatch import HANG_SECONDS
+from ttr_sim._runner.usage import Usage, take_usage
 
 LEAK_BYTES = 128 << 20
-
-
-class Failure(NamedTuple):
-    """A job that an agent lost by failing, with the game and its generator as they were when it was called."""
-
-    job: int
-    seat: int
-    cause: str
-    message: str
-    traceback: str
-    position: dict[str, Any]
-    rng_state: list[int]
+MOVE = np.dtype(np.int16)
 
 
 @dataclass
 class Played:
-    """What came of some jobs. `scores` and `move_counts` last until the referee plays again."""
+    """What came of some jobs. `scores` and `move_counts` last until the referee plays again.
+
+    Attributes:
+        moves: The actions of all the jobs end to end, if they are kept.
+        failures: In the order of their jobs.
+    """
 
     scores: np.ndarray
     move_counts: np.ndarray
-    moves: np.ndarray = field(default_factory=lambda: np.empty(0, np.int16))  # end to end, if they are kept
-    failures: list[Failure] = field(default_factory=list)
+    moves: np.ndarray
+    failures: list[Failure]
 
 
 class Referee:
@@ -78,80 +72,121 @@ class Referee:
         keep_moves: bool = False,
         stop_at_failure: bool = False,
     ) -> Played:
-        """Play at most `MAX_JOBS`: from their seeds, or if they are `set_up`, from `states`."""
-        buffer, progress = self._buffer, self._buffer.progress
-        buffer.jobs[: len(jobs)].view(np.uint8)[:] = jobs.view(
-            np.uint8
-        )  # NumPy copies records field by field
+        """Play at most `MAX_JOBS`: from their seeds, or if they are `set_up`, from `states`.
+
+        Those that suit a batch are played side by side first, and then the rest one by one.
+        """
+        self._load(players, jobs, set_up)
+        batch = self._play_together(edition)
+        moves, failures = np.empty(0, MOVE), list(batch.failures)
+        if not (stop_at_failure and failures):
+            moves, more = self._play_one_by_one(edition, keep_moves, stop_at_failure)
+            failures += more
+        move_counts = self._buffer.jobs["move_count"][: len(jobs)]
+        if batch.moves and keep_moves:
+            moves = _with_batch_moves(moves, move_counts, batch)
+        for job, own in batch.moves.items():
+            move_counts[job] = len(own)
+        failures.sort(key=lambda failure: failure.job)
+        return Played(self._buffer.scores[: len(jobs)], move_counts, moves, failures)
+
+    def _load(self, players: int, jobs: np.ndarray, set_up: bool) -> None:
+        """Put the jobs in the buffer, with none begun."""
+        as_bytes = self._buffer.jobs[: len(jobs)].view(np.uint8)  # NumPy copies records field by field
+        as_bytes[:] = jobs.view(np.uint8)
+        progress = self._buffer.progress
         progress["players"] = players
         progress["job_count"] = len(jobs)
         progress["set_up"] = set_up
-        progress["job"] = progress["begun"] = 0
-        played = Played(buffer.scores[: len(jobs)], buffer.jobs["move_count"][: len(jobs)])
-        starts = buffer.states[: len(jobs)].tobytes() if set_up and isinstance(self._player, Sandbox) else b""
-        together = self._player.play_together(edition) if self._has_batched and len(jobs) > 1 else []
-        moves, retried = bytearray(), NONE
-        while progress["job"] < len(jobs) and not (stop_at_failure and played.failures):
-            if self._closed:
-                raise InterruptedError("the run has ended")
-            progress["move_count"] = 0
-            progress["tracks_memory"] = progress["job"] == retried
-            fault = self._try(edition)
-            moves += progress["moves"][: progress["move_count"] * keep_moves].tobytes()
-            if isinstance(fault, ProcessFault) and progress["job"] != retried:
-                retried = self._start_again(starts)
-                del moves[played.moves.itemsize * played.move_counts[:retried].sum() :]
-            elif fault is not None:
-                played.failures.append(self._rule_on(self._blamed(fault), edition))
-        played.moves = np.frombuffer(moves, played.moves.dtype)
-        if together:
-            alone = np.split(played.moves, np.cumsum(played.move_counts)[:-1])
-            played.move_counts += [len(each) for each in together]
-            if keep_moves:
-                played.moves = np.concatenate(
-                    [each for pair in zip(alone, together, strict=True) for each in pair]
-                )
-        return played
+        progress["job"] = 0
+        progress["begun"] = False
 
-    def _try(self, edition: Edition) -> Fault | None:
+    def _play_together(self, edition: Edition) -> BatchResult:
+        """Play the jobs that suit a batch, and mark those that end as done."""
+        if not self._has_batched or self._buffer.progress["job_count"] < 2:
+            return BatchResult()
+        batch = self._player.play_together(edition)
+        self._buffer.jobs["done"][list(batch.moves)] = True
+        return batch
+
+    def _play_one_by_one(
+        self, edition: Edition, keep_moves: bool, stop_at_failure: bool
+    ) -> tuple[np.ndarray, list[Failure]]:
+        """Play the jobs that are not done. Returns their moves, if those are kept, and their failures.
+
+        A process that dies may have been harmed in an earlier game, so its job gets a second try in a new one.
+        """
+        progress = self._buffer.progress
+        first_states = self._save_states()
+        moves = bytearray()
+        failures: list[Failure] = []
+        retried = NONE
+        while progress["job"] < progress["job_count"]:
+            fault = self._play_on(edition, track_memory=progress["job"] == retried)
+            if keep_moves:
+                moves += progress["moves"][: progress["move_count"]].tobytes()
+            if isinstance(fault, ProcessFault) and progress["job"] != retried:
+                retried = self._restart_job(first_states)
+                earlier_moves = self._buffer.jobs["move_count"][:retried].sum()
+                del moves[earlier_moves * MOVE.itemsize :]
+            elif fault is not None:
+                failures.append(self._forfeit_job(self._culprit(fault), edition))
+                if stop_at_failure:
+                    break
+        return np.frombuffer(moves, MOVE), failures
+
+    def _save_states(self) -> bytes:
+        """A copy of the games that were set up, if one might have to start again."""
+        progress = self._buffer.progress
+        if progress["set_up"] and isinstance(self._player, Sandbox):
+            return self.states[: progress["job_count"]].tobytes()
+        return b""
+
+    def _play_on(self, edition: Edition, track_memory: bool) -> Fault | None:
+        """Play until the jobs are done, the buffer is full of moves, or an agent fails."""
+        if self._closed:
+            raise InterruptedError("the run has ended")
+        self._buffer.progress["move_count"] = 0
+        self._buffer.progress["tracks_memory"] = track_memory
         try:
             self._player.play(edition)
         except Fault as fault:
             return fault
         return None
 
-    def _start_again(self, starts: bytes) -> int:
-        """Take back the job in progress, so that a new process plays it with nothing left from earlier ones."""
-        buffer, progress = self._buffer, self._buffer.progress
+    def _restart_job(self, first_states: bytes) -> int:
+        """Take back all the moves of the job in progress, and return its number."""
+        progress = self._buffer.progress
         job = int(progress["job"])
-        progress["begun"] = progress["growth"] = progress["greatest_growth"] = 0
-        buffer.jobs["move_count"][job : job + 1] = 0
-        if starts:
-            buffer.states[job : job + 1] = np.frombuffer(starts, STATE)[job : job + 1]
+        progress["begun"] = False
+        progress["growth"] = 0
+        progress["greatest_growth"] = 0
+        self._buffer.jobs["move_count"][job] = 0
+        if first_states:
+            self.states[job] = np.frombuffer(first_states, STATE)[job]
         return job
 
-    def _blamed(self, fault: Fault) -> Fault:
-        """A process that collapses twice in one game is the fault of an agent that kept growing, if one did."""
+    def _culprit(self, fault: Fault) -> Fault:
+        """The fault to rule on. If a process died twice in one game, an agent that kept growing takes the blame."""
         progress = self._buffer.progress
         leaked = progress["growth"] - progress["greatest_growth"]
-        seat, _, message, _ = fault.args
-        if isinstance(fault, ProcessFault) and leaked.max() > LEAK_BYTES and leaked.argmax() != seat:
-            leak = f"it took {progress['growth'][leaked.argmax()] >> 20:,} MiB more memory during the game"
-            return Fault(int(leaked.argmax()), "crash", f"{leak}, and then {message}")
-        if seat == NONE:
-            raise ChildDied(f"a worker stopped twice through no agent's fault: {message}")
+        leaker = int(leaked.argmax())
+        if isinstance(fault, ProcessFault) and leaked[leaker] > LEAK_BYTES and leaker != fault.seat:
+            leak = f"it took {progress['growth'][leaker] >> 20:,} MiB more memory during the game"
+            return Fault(leaker, "crash", f"{leak}, and then {fault.message}")
+        if fault.seat == NONE:
+            raise ChildDied(f"a worker stopped twice through no agent's fault: {fault.message}")
         return fault
 
-    def _rule_on(self, fault: Fault, edition: Edition) -> Failure:
-        """Score the game as it stands, and move on to the next."""
-        progress = self._buffer.progress
-        game = self._buffer.game(edition)
-        job = int(progress["job"])
-        seat, cause, message, traceback = fault.args
-        calls.score_forfeit(states_of(game), tables_of(edition), seat, self._buffer.scores[job:])
+    def _forfeit_job(self, fault: Fault, edition: Edition) -> Failure:
+        """Score the job in progress as it stands, and move on to the next."""
+        buffer, progress = self._buffer, self._buffer.progress
+        failure = forfeit(
+            int(progress["job"]), buffer.game(edition), fault, progress["rng"].tolist(), buffer.scores
+        )
         progress["job"] += 1
         progress["begun"] = False
-        return Failure(job, seat, cause, message, traceback, game.position(), progress["rng"].tolist())
+        return failure
 
     def take_timings(self) -> np.ndarray:
         """Two rows, by entrant, since the last time: nanoseconds of thought, and the moves that they were for."""
@@ -160,6 +195,16 @@ class Referee:
         progress["nanoseconds"] = progress["timed_moves"] = 0
         return timings
 
+    def take_usage(self) -> Usage:
+        """What the agents' own counts have grown by since the last time."""
+        return take_usage(self._buffer.usage[: self._entrant_count])
+
     def close(self) -> None:
         self._closed = True
         self._player.close()
+
+
+def _with_batch_moves(moves: np.ndarray, move_counts: np.ndarray, batch: BatchResult) -> np.ndarray:
+    """The moves of all the jobs in order, given those of the jobs that were played one by one."""
+    by_job = np.split(moves, np.cumsum(move_counts)[:-1])
+    return np.concatenate([batch.moves.get(job, own) for job, own in enumerate(by_job)])

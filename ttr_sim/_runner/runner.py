@@ -20,6 +20,7 @@ from ttr_sim._runner.playing import play_jobs
 from ttr_sim._runner.referee import Referee
 from ttr_sim._runner.shipping import FileBundle, pack
 from ttr_sim._runner.stopwatch import HANG_SECONDS
+from ttr_sim._runner.usage import Usage
 from ttr_sim._runner.workers import Pool, Threads, worker_count
 from ttr_sim._support.errors import InputError
 from ttr_sim.agents._internal import kernels_of
@@ -43,11 +44,12 @@ class Workload(Protocol):
 
 
 class TaskResult(NamedTuple):
-    """What `Workload.play` returned, with `Referee.take_timings` and how long the worker took."""
+    """What `Workload.play` returned, with the referee's timings and usage, and how long the worker took."""
 
     result: Any
     timings: np.ndarray
     seconds: float
+    usage: Usage
 
 
 class _Referees:
@@ -75,7 +77,7 @@ class _Referees:
         referee = self._referees[thread]
         began = time.perf_counter()
         result = self._workload.play(referee, *games)
-        return TaskResult(result, referee.take_timings(), time.perf_counter() - began)
+        return TaskResult(result, referee.take_timings(), time.perf_counter() - began, referee.take_usage())
 
     def close(self) -> None:
         with self._lock:

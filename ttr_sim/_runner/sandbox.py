@@ -10,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ttr_sim._core.layout import NONE
 from ttr_sim._editions import Edition
+from ttr_sim._runner.batches import BatchResult
 from ttr_sim._runner.child import Child, ChildDied
 from ttr_sim._runner.entrants import Entrant
-from ttr_sim._runner.job_player import OUT_OF_MEMORY, Fault, JobPlayer
+from ttr_sim._runner.faults import NEEDS_NEW_PROCESS, OUT_OF_MEMORY, Fault
+from ttr_sim._runner.job_player import JobPlayer
 from ttr_sim._runner.jobs import JobBuffer
 from ttr_sim._runner.shipping import FileBundle
 from ttr_sim._runner.stopwatch import INTERRUPT, too_slow
@@ -43,7 +43,7 @@ class _ChildPlayer:
         if self._player is None:
             faulthandler.enable((self._folder / _CRASH).open("w"), all_threads=False)
             self._player = JobPlayer(self._entrants, JobBuffer(self._folder / _BUFFER), self._time_limit)
-            self._player.stopwatch.enforce()
+            self._player.guard.stopwatch.enforce()
         elif broken is not None:
             self._player.rebuild(broken)
         return self._player.play_together(edition) if together else self._player.play(edition)
@@ -87,12 +87,11 @@ class Sandbox:
         try:
             child.call(edition, broken, watch=self._watch)
         except Fault as fault:
-            seat, cause, message, traceback = fault.args
-            self._broken = self.buffer.lineup()[seat] if cause == "error" else None
-            if cause in ("time", OUT_OF_MEMORY):
+            self._broken = self.buffer.lineup()[fault.seat] if fault.cause == "error" else None
+            if fault.cause in NEEDS_NEW_PROCESS:
                 self._stop_child()
-            if cause == OUT_OF_MEMORY:
-                raise ProcessFault(seat, "error", message, traceback) from None
+            if fault.cause == OUT_OF_MEMORY:
+                raise ProcessFault(fault.seat, "error", fault.message, fault.traceback) from None
             raise
         except (ChildDied, MemoryError) as death:
             self._stop_child()
@@ -104,17 +103,18 @@ class Sandbox:
                 raise
             self._stop_child()  # it could not be built beside what is left of the old one
 
-    def play_together(self, edition: Edition) -> list[np.ndarray]:
-        """As `JobPlayer.play_together`. If the process hangs or dies, all the jobs are left to be played one by one."""
+    def play_together(self, edition: Edition) -> BatchResult:
+        """As `JobPlayer.play_together`. If the process hangs or dies, no job counts as played."""
         if (child := self._ready_child()) is None:
-            return []
+            return BatchResult()
         broken, self._broken = self._broken, None
         try:
-            return child.call(edition, broken, True, watch=self._watch)
+            result = child.call(edition, broken, True, watch=self._watch)
         except (Fault, ChildDied, MemoryError, AgentError):
+            result = BatchResult(broke_off=True)
+        if result.broke_off:
             self._stop_child()
-            self.buffer.jobs["done"] = False
-            return []
+        return result
 
     def _ready_child(self) -> Child | None:
         with self._lock:

@@ -20,10 +20,9 @@ class OutOfTime(BaseException):
 class Stopwatch:
     """Times one call after another. The buffer shows who is thinking, and until when it may."""
 
-    def __init__(self, buffer: JobBuffer, limit: float) -> None:
+    def __init__(self, buffer: JobBuffer) -> None:
         self._timed_seat, self._deadline = buffer.fields["timed_seat"], buffer.fields["deadline"]
-        self.limit = limit
-        self._began = self._paused_at = 0.0
+        self._limit = self._began = self._paused_at = 0.0
         self._pauses = 0
 
     def enforce(self) -> None:
@@ -33,9 +32,10 @@ class Stopwatch:
         if INTERRUPT is not None:
             signal.signal(INTERRUPT, self._interrupt)
 
-    def start(self, timed_seat: int) -> None:
+    def start(self, timed_seat: int, limit: float) -> None:
+        self._limit = limit
         self._began = time.monotonic()
-        self._deadline[0] = self._began + self.limit
+        self._deadline[0] = self._began + limit
         self._timed_seat[0] = timed_seat
 
     def stop(self) -> float:
@@ -52,7 +52,7 @@ class Stopwatch:
         self._pauses -= 1
         if self._pauses == 0:
             self._began += time.monotonic() - max(self._paused_at, self._began)
-            self._deadline[0] = self._began + self.limit
+            self._deadline[0] = self._began + self._limit
 
     def _interrupt(self, *_: object) -> None:
         if self._timed_seat[0] != NONE and time.monotonic() > self._deadline[0]:

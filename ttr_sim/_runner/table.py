@@ -20,8 +20,6 @@ from ttr_sim.agents._internal import (
     takes_two,
 )
 
-ALONE = "act_batch, with one view"
-
 
 def generator_at(state: Sequence[int], seed: int = 0) -> np.random.Generator:
     """A generator in the state that `state_of` gave. The seed serves only `Generator.spawn`."""
@@ -40,7 +38,7 @@ def state_of(rng: np.random.Generator) -> list[int]:
 def call_agent(agent: Any, name: str, *arguments: Any) -> Any:
     """Call an agent's method, if it has it. A `finish` that does not take a view and a result is not called."""
     method: Any = getattr(agent, name, None)
-    if name == ALONE or (name == "act" and method is None):
+    if name == "act" and method is None:
         with neighbours_of(agent.act_batch):
             return act_alone(agent, *arguments)
     if method is None or (name == "finish" and not takes_two(method)):

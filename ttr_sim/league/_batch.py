@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ttr_sim._core import layout
-from ttr_sim._runner import generator_at
+from ttr_sim._runner import Usage, generator_at, total_usage
 
 ENDINGS = (*map(str, layout.ENDINGS), "forfeit")
 BY_FORFEIT = ENDINGS.index("forfeit")
@@ -60,6 +60,7 @@ class Batch:
         timings: Two rows, by agent: nanoseconds spent thinking, and the moves that they were spent on.
         bonuses: By game, bonus of the edition and seat, if the league's version stores them.
         moves: The actions of all the games, end to end, if they are kept; `move_counts` divides them.
+        usage: The agents' own counts, for all the games together.
     """
 
     start: int
@@ -69,6 +70,7 @@ class Batch:
     moves: np.ndarray | None = None
     move_counts: np.ndarray | None = None
     bonuses: np.ndarray | None = None
+    usage: Usage = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.outcomes)
@@ -78,11 +80,12 @@ class Batch:
         return self.start + len(self)
 
     def before(self, stop: int) -> "Batch":
-        """The games with numbers below `stop`."""
+        """The games with numbers below `stop`. They get their share of the usage."""
         if stop >= self.stop:
             return self
         forfeits = [forfeit for forfeit in self.forfeits if forfeit.game < stop]
         head = Batch(self.start, self.outcomes[: stop - self.start], self.timings, forfeits)
+        head.usage = {key: amount * len(head) / len(self) for key, amount in self.usage.items()}
         if self.bonuses is not None:
             head.bonuses = self.bonuses[: len(head)]
         if self.moves is not None and self.move_counts is not None:
@@ -111,4 +114,5 @@ def join(batches: Sequence[Batch]) -> Batch:
         joined("moves"),
         joined("move_counts"),
         joined("bonuses"),
+        total_usage(batch.usage for batch in batches),
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ttr_sim._runner import MAX_AGENTS
+from ttr_sim._runner import MAX_AGENTS, Usage, total_usage
 from ttr_sim._support.errors import InputError, whole_number
 from ttr_sim.league._batch import Forfeit
 from ttr_sim.league._league import League
@@ -38,7 +38,18 @@ class CombinedLeague(LeagueTables):
         tally = PooledTally(matched.outcomes, matched.lineups, matched.deals, agents)
         for league, places in zip(leagues, matched.places, strict=True):
             tally.timings[:, places] += league._tally.timings
+        tally.usage = total_usage(map(self._usage_from, range(len(leagues))))
         super().__init__(matched.entrants, leagues[0].edition, leagues[0].players, tally)
+
+    def _usage_from(self, number: int) -> Usage:
+        """One league's usage under the places here, cut down to the share of each agent's games that count."""
+        own, matched = self._parts[number]._tally, self._matched
+        places = matched.places[number].tolist()
+        is_own = (self._firsts[number] <= matched.games) & (matched.games < self._firsts[number + 1])
+        shares = (
+            np.bincount(matched.lineups[is_own].ravel(), minlength=len(matched.entrants))[places] / own.played
+        )
+        return {(places[agent], name): amount * shares[agent] for (agent, name), amount in own.usage.items()}
 
     @property
     def _origin(self) -> str:

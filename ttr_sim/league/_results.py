@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 ANCHOR = "hoarder"  # the fixed baseline, so ratings from different leagues can be compared
 
 
+def usage_column(name: str) -> str:
+    return f"usage_{name}"
+
+
 def _records(columns: dict[str, Any]) -> list[dict[str, Any]]:
     """Columns as rows of plain values, with None for NaN."""
     lists = [values.tolist() if isinstance(values, np.ndarray) else values for values in columns.values()]
@@ -102,7 +106,7 @@ class LeagueTables(ABC):
 
     @cached_property
     def standings(self) -> "pandas.DataFrame":
-        """A row for each agent, best first: rating, win rate, mean score and its parts, forfeits, speed."""
+        """A row for each agent, best first: rating, win rate, mean score and its parts, forfeits, speed, usage."""
         return _frame(self._standings)
 
     @cached_property
@@ -126,6 +130,10 @@ class LeagueTables(ABC):
     def _anchor(self) -> int | None:
         specs = [entrant.spec for entrant in self._entrants]
         return specs.index(ANCHOR) if ANCHOR in specs else None
+
+    @cached_property
+    def _usage_names(self) -> list[str]:
+        return sorted({name for _, name in self._tally.usage})
 
     @cached_property
     def _met_same_rivals(self) -> bool:
@@ -156,6 +164,9 @@ class LeagueTables(ABC):
             "approximate": tally.approximate,
             "seconds_per_move": nanoseconds / NANOSECONDS / np.where(moves, moves, np.nan),
         }
+        for name in self._usage_names:
+            amounts = [tally.usage.get((agent, name), np.nan) for agent in range(len(games))]
+            columns[usage_column(name)] = np.array(amounts)
         return sorted(_records(columns), key=lambda row: -round(row["rating"], 6))
 
     @cached_property

@@ -183,7 +183,7 @@ def _in_order(
     reached = 0
     for part in [*(part for part in (store.parts if store else []) if part.start < total), None]:
         for task in runner.play(reached, part.start if part else total):
-            yield replace(task.result, timings=task.timings), True
+            yield replace(task.result, timings=task.timings, usage=task.usage), True
         if part:
             yield part.read(settings.players).before(total), False
             reached = part.stop

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ttr_sim._editions import edition_to_dict, house_rules
-from ttr_sim.league._results import LeagueTables
+from ttr_sim.league._results import LeagueTables, usage_column
 
 UNFINISHED_SHARE = 0.05
 SPACES_PER_TRAIN = 2.5  # about what the printed boards offer two players
@@ -87,6 +87,19 @@ def breakdown_grid(league: LeagueTables) -> Grid:
         for row in league._standings
     ]
     return Grid(["Agent", "Routes", "Tickets", "Bonus", "Tickets done", "Longest path", "Per move"], rows)
+
+
+def usage_grid(league: LeagueTables) -> Grid:
+    """The totals of the agents' own counts, for those that keep any."""
+
+    def amount(total: float | None) -> str:
+        if total is None:
+            return ""
+        return f"{total:,.0f}" if abs(total) >= 1000 else f"{total:.4g}"
+
+    names = league._usage_names
+    rows = [[row["agent"], *(amount(row[usage_column(name)]) for name in names)] for row in league._standings]
+    return Grid(["Used in all", *names], [row for row in rows if any(row[1:])])
 
 
 def head_to_head_grid(league: LeagueTables) -> Grid:
@@ -219,6 +232,8 @@ def printable(text: str) -> str:
 
 def summary(league: LeagueTables) -> str:
     grids = [standings_grid(league), breakdown_grid(league), seats_grid(league)]
+    if league._usage_names:
+        grids.insert(2, usage_grid(league))
     if 2 < len(league.agents) <= WIDEST_HEAD_TO_HEAD:
         grids.insert(1, head_to_head_grid(league))
     return "\n\n".join(

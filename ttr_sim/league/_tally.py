@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from ttr_sim._core.layout import NONE
+from ttr_sim._runner import Usage, total_usage
 from ttr_sim._support.intervals import Estimate, mean_interval
 from ttr_sim.league import _stats
 from ttr_sim.league._batch import (
@@ -77,6 +78,7 @@ class Totals(ABC):
         self.endings = np.zeros(len(ENDINGS), np.int64)
         self.approximate_games = 0
         self.timings = np.zeros((2, agents))
+        self.usage: Usage = {}
 
     def count(self, outcomes: np.ndarray, lineups: np.ndarray, pairs: np.ndarray) -> None:
         agents = len(self.played)
@@ -153,6 +155,7 @@ class Tally(Totals):
         self._waiting = waiting
         batch = batch.before(self.games) if self.settled else batch
         self.timings += batch.timings
+        self.usage = total_usage([self.usage, batch.usage])
         self.forfeits += batch.forfeits[: MAX_FORFEITS_HELD - len(self.forfeits)]
         return batch
 

@@ -37,6 +37,7 @@ def page(league: LeagueTables, parts: Sequence[tuple[League, Manifest]], warning
         heat=_heat_map(league),
         scores=_scores_figure(league),
         breakdown=summary.breakdown_grid(league),
+        usage=summary.usage_grid(league),
         seats=summary.seats_grid(league),
         forfeits=list(first_forfeits.values()),
         setup=_setup(league, parts),

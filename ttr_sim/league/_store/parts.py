@@ -58,7 +58,9 @@ class Part:
     def read(self, players: int, with_moves: bool = False) -> Batch:
         with pq.ParquetFile(self.path, read_dictionary=["agent", "ended_by"]) as file:
             rows = file.read(use_threads=False)
-        batch = Batch(self.start, to_outcomes(rows, players), np.array(self._notes()["timings"], np.int64))
+        notes = self._notes()
+        batch = Batch(self.start, to_outcomes(rows, players), np.array(notes["timings"], np.int64))
+        batch.usage = {(agent, name): amount for agent, name, amount in notes.get("usage", [])}
         batch.bonuses = to_bonuses(rows, players)
         if path := self.companions().get(FORFEITS):
             batch.forfeits = [_read_forfeit(line) for line in path.read_bytes().splitlines()]
@@ -127,5 +129,6 @@ def write_part(folder: Path, batch: Batch, settings: LeagueSettings) -> Part:
     if batch.forfeits:
         lines = "".join(map(_forfeit_line, batch.forfeits))
         files[FORFEITS] = save(FORFEITS, lines.encode(), ".jsonl").name
-    notes = {"league": settings.identity, "files": files, "timings": batch.timings.tolist()}
+    usage = [(*key, amount) for key, amount in batch.usage.items()]
+    notes = {"league": settings.identity, "files": files, "timings": batch.timings.tolist(), "usage": usage}
     return Part(batch.start, batch.stop, save(GAMES, _parquet(to_rows(batch, settings), notes), ".parquet"))
