@@ -1,4 +1,4 @@
-"""Check a board, summarise it, and play it to find how many trains suit it.
+"""Check a board, summarise it, and play it to find how many trains suit it. Or generate one, or print one.
 
 PATH is a folder of tables, one file (CSV, TSV, JSON or a workbook), or a shipped board, by its edition's name.
 The rules are those of --edition, or else the ones that the board is shipped or saved with, or else the USA's.
@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ttr_sim._editions import (
     Edition,
@@ -22,14 +23,21 @@ from ttr_sim._editions import (
     checked_players,
     edition,
     edition_on,
+    suited_to_board,
 )
+from ttr_sim._generated import random_edition
 from ttr_sim._support import cli
 from ttr_sim._support.constants import ROUTE_COLORS
 from ttr_sim._support.errors import InputError, RuleError
 from ttr_sim.boards import Board
 from ttr_sim.boards._internal import usual_deck_size, with_new_deck
 
+if TYPE_CHECKING:
+    from ttr_sim.render._internal import Tiling
+
 __all__ = ["main"]
+
+USUAL_SPACE = 26  # millimetres
 
 Trains = tuple[int, int] | None  # the number to play with, and the most that would do
 
@@ -38,45 +46,96 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status."""
     parser = cli.Parser("board", __doc__)
     add = parser.add_argument
-    add("path", metavar="PATH", help="the board to check")
+    source = parser.add_mutually_exclusive_group(required=True).add_argument
+    source("path", nargs="?", metavar="PATH", help="the board to check")
+    source("--generate", type=int, metavar="CITIES", help="make up a board of so many cities, from 8 to 128")
     deck = parser.add_mutually_exclusive_group().add_argument
     deck("--tickets", metavar="FILE", help="a tickets file, in place of the board's own")
     deck("--make-tickets", type=int, metavar="N", help="make a deck of so many, in place of the board's own")
-    add("--seed", type=int, default=0, metavar="N", help="decides the deck that is made (default 0)")
+    add("--seed", type=int, default=0, metavar="N", help="decides the board or deck that is made (default 0)")
     add_reader_flags(parser)
     add_rule_flags(parser)
     add("--players", type=int, metavar="N", help="suggest trains for so many (default each number)")
     add("--out", metavar="DIR", help="save the board here, with its rules and the suggested trains")
     add("--json", action="store_true", help="print only the cities, routes and tickets, as JSON")
+    add(
+        "--print",
+        type=Path,
+        metavar="FILE",
+        help="write the map, the tickets and the rules as a PDF, to play on",
+    )
+    add("--paper", type=str.capitalize, choices=("A4", "Letter"), help="for --print (default A4)")
+    add("--space", type=int, metavar="MM", help=f"the length of a printed space (default {USUAL_SPACE})")
+    add("--pages", type=int, metavar="N", help="refuse to print a map that takes more pages (default 200)")
     return cli.run(parser, _check, argv)
 
 
 def _check(args: argparse.Namespace) -> None:
+    if args.generate is not None:
+        generated = random_edition(args.seed, args.generate, max_players=args.players)
+        args.path, args.edition = generated.board, args.edition or generated
     board = board_from(args.path, args)
     if args.make_tickets is not None:
         board = with_new_deck(board, args.make_tickets, args.seed)
     rules = _rules_for(board, args)
+    tiling = _planned(board, args)
     if args.json:
         print(json.dumps(_as_data(board)))
     else:
         print(board.name)
         for topic, line in (_summary(board, args) | _scoring(board, rules)).items():
             print(f"  {topic:<12}{line}", flush=True)
-    if args.json and args.out is None:
-        return
-    fitting = _fitting_trains(rules, args.players) if isinstance(rules, Edition) else {}
+    needs_trains = args.out is not None or not args.json
+    fitting = _fitting_trains(rules, args.players) if isinstance(rules, Edition) and needs_trains else {}
     if not args.json:
         for number, line in enumerate(_train_advice(board, rules, fitting)):
             print(f"  {'' if number else 'trains':<12}{line}")
     if args.out is not None:
-        _save(board, rules, next(iter(fitting.values()), None), args)
-    elif args.make_tickets is not None:
-        print("The new tickets are not saved; add --out DIR.")
+        trains = next(iter(fitting.values()), None)
+        if isinstance(rules, Edition) and trains:
+            rules = edition(rules, trains=trains[0])
+        _save(rules if isinstance(rules, Edition) and board.tickets else board, args)
+    elif args.generate is not None or args.make_tickets is not None:
+        _say(
+            f"The new {'tickets are' if args.generate is None else 'board is'} not saved; add --out DIR.",
+            args,
+        )
+    if tiling and isinstance(rules, Edition):
+        _print(rules if args.out else suited_to_board(rules, args, args.path), tiling, args)
+
+
+def _say(line: str, args: argparse.Namespace) -> None:
+    print(line, file=sys.stderr if args.json else sys.stdout)
+
+
+def _planned(board: Board, args: argparse.Namespace) -> "Tiling | None":
+    """Lay out the pages of --print before any game is played, so that a mistake is refused quickly."""
+    if args.print is None:
+        for flag in (flag for flag in ("paper", "space", "pages") if getattr(args, flag) is not None):
+            raise InputError(f"--{flag} is for a printed prototype; add --print FILE.pdf")
+        return None
+    if not board.tickets:
+        raise InputError(f"{board.name} has no tickets to print; add --make-tickets {usual_deck_size(board)}")
+    from ttr_sim.render._internal import plan_prototype
+
+    space = USUAL_SPACE if args.space is None else args.space
+    return plan_prototype(board, args.print.expanduser(), args.paper or "A4", space, args.pages)
+
+
+def _print(rules: Edition, tiling: "Tiling", args: argparse.Namespace) -> None:
+    from ttr_sim.render._internal import write_prototype
+
+    pages = write_prototype(rules, tiling, args.print, args.players)
+    _say(
+        f"Wrote {args.print}: {pages} pages of {tiling.paper}, {len(tiling.tiles())} of them for the map, "
+        f"with spaces of {tiling.space[0]:.0f} mm and rules for {rules.rules['trains']} trains. Print it at 100%.",
+        args,
+    )
 
 
 def _rules_for(board: Board, args: argparse.Namespace) -> Edition | RuleError:
     """The edition to play, or why the board's usual one cannot be. A deck is made up for a board that has none."""
-    was_asked = args.edition or args.rule or args.players is not None
+    was_asked = args.edition or args.rule or args.print or args.players is not None
     try:
         playable = board if board.tickets else with_new_deck(board, usual_deck_size(board))
         return edition_on(playable, args, args.path)
@@ -173,12 +232,9 @@ def _train_advice(board: Board, rules: Edition | RuleError, fitting: dict[int, T
             yield f"{players} players: try --rule trains={found[0]} (over {found[1]} are too many)"
 
 
-def _save(board: Board, rules: Edition | RuleError, trains: Trains, args: argparse.Namespace) -> None:
-    """Save the board, and its rules if it can be played, unless that would change a file."""
+def _save(saved: Board | Edition, args: argparse.Namespace) -> None:
+    """Save a board, or an edition, unless that would change a file."""
     folder = Path(args.out).expanduser()
-    saved: Board | Edition = board
-    if isinstance(rules, Edition) and board.tickets:
-        saved = edition(rules, trains=trains[0]) if trains else rules
     with tempfile.TemporaryDirectory() as scratch:
         saved.save(scratch)
         for file in sorted(Path(scratch).iterdir()):
@@ -191,7 +247,7 @@ def _save(board: Board, rules: Edition | RuleError, trains: Trains, args: argpar
         use = f"with {saved.rules['trains']} trains, for --edition {folder}"
     else:
         use = f"for --board {folder}"
-    print(f"Saved {use}", file=sys.stderr if args.json else sys.stdout)
+    _say(f"Saved {use}", args)
 
 
 if __name__ == "__main__":

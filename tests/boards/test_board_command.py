@@ -69,6 +69,13 @@ def test_a_sketch_becomes_an_edition_that_does_not_stall(check, sketch, tmp_path
     assert ttr.edition(tmp_path / "playable") == saved
 
 
+def test_a_generated_board_is_saved_ready_to_play(check, tmp_path):
+    command = ("--generate", 10, "--players", 2, "--out", tmp_path / "fresh", "--seed")
+    assert "cities      10" in check(*command, 3)
+    assert ttr.edition(tmp_path / "fresh") == ttr.random_edition(3, 10, max_players=2)
+    assert "would be overwritten" in check(*command, 4, status=2)
+
+
 def test_the_summary_says_what_scores_nothing(check):
     assert "districts   1 (2), 2 (4), 3 (3), 4 (4), 5 (4), by their places\n" in check(
         "london", "--players", 2
@@ -91,6 +98,13 @@ def test_a_board_that_cannot_be_dealt_is_still_described(check, sketch, tmp_path
         (["eurpoe"], "did you mean 'europe'"),
         (["small", "--make-tickets", 0], "from 1 to 128"),
         (["small", "--make-tickets", 46], "only 45 pairs"),
+        ([], "one of the arguments PATH --generate is required"),
+        (["small", "--generate", 20], "not allowed with argument PATH"),
+        (["--generate", 7], "cities must be a whole number from 8 to 128, not 7"),
+        (["--generate", 129], "cities must be a whole number from 8 to 128, not 129"),
+        (["--generate", 20, "--seed", -1], "seed must be a whole number"),
+        (["--generate", 10, "--players", 5], "5 players need at least 24 cities"),
+        (["small", "--words", "piros"], "takes WORD=MEANING"),
         (["small", "--players", 4], "takes 2, 3 players"),
         (["small", "--columns", "a,b,length"], "takes TABLE=HEADINGS"),
     ],

@@ -28,5 +28,6 @@ from ttr_sim._editions.flags import (
     earlier_edition,
     edition_from,
     edition_on,
+    suited_to_board,
 )
 from ttr_sim._editions.rules import EDITIONS, RULES_VERSION

@@ -92,7 +92,12 @@ def edition_from(args: argparse.Namespace) -> Edition:
     """Build the edition that the flags of `add_edition_flags` ask for. Rules chosen for the board go to stderr."""
     source = board_of(args.edition or "usa") if args.board is None else args.board
     chosen = edition_on(board_from(source, args), args, args.board)
-    if args.edition or args.board is None or own_rules(args.board):
+    return chosen if args.board is None else suited_to_board(chosen, args, args.board)
+
+
+def suited_to_board(chosen: Edition, args: argparse.Namespace, source: BoardSource) -> Edition:
+    """Give a board that has no rules of its own the trains that suit it, and say which rules it got."""
+    if args.edition or own_rules(source):
         return chosen
     given = _rule_flags(args)
     if "trains" not in given:

@@ -62,9 +62,14 @@ def symbol(kind: str, spots: Iterable[Iterable[float]], size: float, color: str 
     return [Shape(rings, color or ("#e9eaee" if kind == "black" else PAINTS[kind][1]))] if rings else []
 
 
-def open_route(route: Route, track: Track) -> list[Mark]:
-    """A tunnel has a toothed outline, and a ferry a locomotive on each space that takes one."""
-    fill, ink = PAINTS[route.color]
+def open_route(
+    route: Route, track: Track, symbol_size: float = SYMBOL_SIZE, ink: str | None = None
+) -> list[Mark]:
+    """Draw a route's spaces. A tunnel has a toothed outline, and a ferry a locomotive on each space that takes one.
+
+    `ink` replaces the colour's own, for outlines and symbols.
+    """
+    fill, ink = PAINTS[route.color][0], ink or PAINTS[route.color][1]
     marks: list[Mark] = [Shape([track.line], None, style.RAIL, 1.6, (2, 3) if route.locomotives else ())]
     if route.tunnel:
         marks.append(Shape(spaces(track, THICKNESS - 0.5, 1, -1.5), fill, INK, 5.6, (3.2, 3)))
@@ -75,7 +80,9 @@ def open_route(route: Route, track: Track) -> list[Mark]:
     return [
         *marks,
         *symbol("locomotive", track.spaces[engines, :3], 4.3, engine_ink),
-        *symbol(route.color, track.spaces[~engines, :3], SYMBOL_SIZE),
+        *symbol(
+            route.color, track.spaces[~engines, :3], symbol_size, None if route.color == "black" else ink
+        ),
     ]
 
 

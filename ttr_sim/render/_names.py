@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ttr_sim.render._shapes import Label, placed, text_width
-from ttr_sim.render._style import CITY_RADIUS, LAND, NAME_SIZE, THICKNESS
+from ttr_sim.render._style import CITY_RADIUS, LAND, THICKNESS
 from ttr_sim.render._tracks import Track
 
 DIRECTIONS = 48
 DISTANCES = (5, 10, 16, 23, 31, 40)
-SIZES = (NAME_SIZE, NAME_SIZE * 0.88)
+SHRINKS = (1, 0.88)  # a name may be set smaller, where that covers less
 LINE_HEIGHT = 0.98
 LONGEST_NAME = 28
 PASSES = 3
@@ -93,14 +93,13 @@ def rails_of(tracks: tuple[Track, ...]) -> np.ndarray:
 
 
 def place_names(
-    names: Mapping[int, str], cities: np.ndarray, radii: Sequence[float], rails: np.ndarray
+    names: Mapping[int, str], cities: np.ndarray, radii: Sequence[float], rails: np.ndarray, full_size: float
 ) -> dict[int, Name]:
-    """For the cities with these numbers. `radii` are those of the cities' marks."""
+    """Place the names of the cities with these numbers. `radii` are those of the cities' marks."""
     forms, boxes, costs = [], [], []
     for number, name in names.items():
-        forms.append(
-            [(lines, size) for size in SIZES for lines in _wrappings(cut_short(name, names.values()))]
-        )
+        wrappings = _wrappings(cut_short(name, names.values()))
+        forms.append([(lines, full_size * share) for share in SHRINKS for lines in wrappings])
         halves = [
             np.array(
                 [max(text_width(line, size) for line in lines), size * (LINE_HEIGHT * len(lines) - 0.15)]
@@ -108,7 +107,7 @@ def place_names(
             for lines, size in forms[-1]
         ]
         boxes.append(np.concatenate([_boxes(cities[number], radii[number], half / 2) for half in halves]))
-        awkward = [5 * (len(lines) - 1) + 5 * (NAME_SIZE - size) for lines, size in forms[-1]]
+        awkward = [5 * (len(lines) - 1) + 5 * (full_size - size) for lines, size in forms[-1]]
         costs.append(
             _costs(boxes[-1], number, cities, rails) + np.repeat(awkward, DIRECTIONS * len(DISTANCES))
         )

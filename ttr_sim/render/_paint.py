@@ -77,7 +77,8 @@ class Picture(Artist):
 
     def draw(self, renderer: Any) -> None:
         if self.get_visible():
-            paint(renderer, self.marks, self.get_transform(), self.axes and self.axes.bbox)
+            clip = self.axes.bbox if self.axes else self.get_clip_box()
+            paint(renderer, self.marks, self.get_transform(), clip)
 
 
 def show(marks: list[Mark], frame: np.ndarray, sea: str, ax: "Axes | None", extra_width: float = 0) -> "Axes":

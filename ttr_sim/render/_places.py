@@ -21,6 +21,7 @@ TALL, WIDE, MOST_STRETCH = 1.3, 1.7, 3.5  # a board below the first shape is str
 UNEVEN, EVENING = 0.14, 0.06
 STARTS = 8
 ANCHOR = 0.05
+LOOSE_ANCHOR, TAUT = 0.01, 0.02  # on a table, where the length of a space is fixed
 STRANGERS = 0.25  # the share of unknown cities with which a board still counts as a copy of a shipped one
 NOWHERE = (None, None)
 
@@ -219,3 +220,11 @@ def place_cities(board: Board, links: Links) -> np.ndarray:
     pull = np.where(loose, 0.2, EVENING * (rest > 0) * uneven)
     anchor = ANCHOR * (known | ~known.any())
     return relax(points, links, rest, pull, anchor, gap=ROOMY_GAP if uneven else CITY_GAP)
+
+
+def fitted_to(needed: np.ndarray, start: np.ndarray, links: Links) -> np.ndarray:
+    """Move cities from `start` until each link is about as long as it needs to be, and none is much shorter."""
+    start = _untangled(start * np.median(needed / _spans(start, links)), links)
+    rest = _by_pair(len(start), links, needed, 0.0)
+    unyielding = links._replace(wanted=needed / SHORTEST_SPACE)
+    return relax(start, unyielding, rest, TAUT * (rest > 0), np.full(len(start), LOOSE_ANCHOR))
