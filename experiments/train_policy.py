@@ -1,6 +1,6 @@
-"""Train the network of `policy`, on the printed editions and on generated boards and rules.
+"""Train the network of `policy` with the public tools, on the printed editions and on generated boards and rules.
 
-    python experiments/train_policy.py --out runs --ship                          # 50 minutes of two cores
+    python experiments/train_policy.py --out runs                                 # about an hour of two cores
     python experiments/train_policy.py --out runs --stages adapt --without rivals # what some inputs are worth
 
 The same command again resumes. The stage `hold_out` never sees india, london or a lattice board, so its weights measure
@@ -10,7 +10,6 @@ some inputs.
 
 import argparse
 import math
-import shutil
 from contextlib import suppress
 from fnmatch import fnmatch
 from functools import partial
@@ -19,44 +18,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from generated import FAMILIES, generated_edition, mispriced_edition, varied_edition
+from varied import mispriced_edition, varied_edition
 
 import ttr_sim as ttr
-from ttr_sim._editions.rules import EDITIONS
-from ttr_sim._training.experience import DrawTable
-from ttr_sim._training.network import PolicyNetwork
-from ttr_sim._training.run import Run, open_run
-from ttr_sim.agents._network.inputs import OPTION, SITUATION
-from ttr_sim.agents._policy import SHIPPED_WEIGHTS
 
 OPPONENTS = ("planner", *["self"] * 7, "past", "planner", "self", "hoarder")
-RECIPE = {
-    "width": 192,
-    "envs": 2048,
-    "horizon": 16,
-    "learning_rate": 1.5e-3,
-    "gae_lambda": 0.85,
-    "opponents": OPPONENTS,
-}
-RECIPE |= {"barrier": 0.01, "curiosity": 0.015, "insight": 1.0}
-SETTLING = {
-    "entropy": 0.02,
-    "barrier": 0.003,
-    "curiosity": 0.004,
-    "insight": 0.2,
-    "opponents": (*OPPONENTS, "planner", "planner"),
-}
+RECIPE = {"width": 192, "envs": 2048, "horizon": 16, "learning_rate": 1.5e-3, "gae_lambda": 0.85}
+RECIPE |= {"opponents": OPPONENTS, "barrier": 0.01, "curiosity": 0.015, "insight": 1.0}
+SETTLING = {"entropy": 0.02, "barrier": 0.003, "curiosity": 0.004, "insight": 0.2}
+SETTLING |= {"opponents": (*OPPONENTS, "planner", "planner")}
 
 
 class Stage(NamedTuple):
     settings: dict[str, Any]
-    init: str | Path | None = None  # the weights that it starts from, within --out unless absolute
-    usa: int = 8  # how often that edition is played, as in FAVOURED
+    init: str | None = None  # the weights that it starts from: `policy`, or a file within --out
+    usa: int = 8  # how often that edition is played, as in PRINTED
     stop_at: float = math.inf  # steps, to leave before the learning rate has fallen
 
 
 STAGES = {
-    "adapt": Stage({"steps": 2_000_000, "learning_rate": 5e-4, "evaluations": 1} | SETTLING, SHIPPED_WEIGHTS),
+    "adapt": Stage({"steps": 2_000_000, "learning_rate": 5e-4, "evaluations": 1} | SETTLING, "policy"),
     "hold_out": Stage({"steps": 10_000_000, "evaluations": 5}),
     "all": Stage(
         {"steps": 32_000_000, "learning_rate": 8e-4, "evaluations": 8}, "hold_out/last.npz", stop_at=16e6
@@ -66,143 +47,106 @@ STAGES = {
     ),
 }
 HELD_OUT = ("india", "london", "lattice")
-# How often each edition is played as printed, against 1 for the others. A short game gives few decisions.
-FAVOURED = {
-    "usa_mega": 3,
+# How often each edition is played as printed. A short game gives few decisions.
+PRINTED = {
+    "usa": 8,
     "europe": 2,
     "nordic": 2,
     "first_journey": 2,
     "small": 2,
+    "usa_mega": 3,
     "new_york": 3,
     "london": 3,
 }
+PRINTED |= dict.fromkeys(("usa_1910", "usa_big_cities", "india", "switzerland"), 1)
+PRINTED |= dict.fromkeys(("europe_expanded", "europe_mega", "europe_big_cities"), 1)
+FAMILIES = ("scattered", "islands", "lattice")
 SHARES = {"printed": 0.68, "varied": 0.1, "generated": 0.22}
-MISPRICED_SHARE, MISPRICED = (
-    0.16,
-    400,
-)  # after `hold_out`, so many of the games are on one of so many such decks
-GENERATED, VARIED = 250, 16  # for each family, and for each edition; their seeds start at 0
+MISPRICED_SHARE, MISPRICED = 0.16, 400  # after `hold_out`, so many games are on one of so many such decks
+GENERATED, VARIED = 250, 16  # for each family, and for each edition
 TWO_PLAYERS = 0.72
 KINDS_OF_INPUT = {
-    "rules": ["laws.*"],
-    "rivals": ["rivals.*", "own.*lead", "*rivals_hold"],
-    "rivals_aims": [
-        "rivals.gap",
-        "rivals.to_go",
-        "rivals.likely_points",
-        "danger",
-        "gap",
-        "rival_ends",
-        "plans.contested",
-    ],
+    "rules": ["rules.*"],
+    "rivals": ["rivals_?.*", "own.*lead", "*rivals_hold"],
+    "rivals_aims": ["*gap", "*.to_go", "*.likely_points", "danger", "rival_ends", "plans.contested"],
     "open_routes": ["progress.open_*", "*.longest", "*.extending", "*.long_short"],
-    "quick_plan": ["*quick_*", "plans.prospect_*", "tickets.*", "saving", "nearness"],
+    "quick_plan": ["*quick_*", "plans.prospect_*", "tickets_?.*", "saving", "nearness"],
     "planners_move": ["planners", "shortfall"],
 }
 
 
-def tables(left_out: tuple[str, ...], usa: int) -> DrawTable:
-    names = [name for name in EDITIONS if name not in left_out]
-    pools = {
-        "printed": [
-            ttr.edition(name) for name in names for _ in range((FAVOURED | {"usa": usa}).get(name, 1))
-        ],
-        "varied": [
-            varied_edition(name, VARIED * EDITIONS.index(name) + seed)
-            for name in names
-            for seed in range(VARIED)
-        ],
-        "generated": [
-            generated_edition(family, seed)
-            for family in FAMILIES
-            if family not in left_out
-            for seed in range(GENERATED)
-        ],
-    }
-    kinds, bounds = list(SHARES), np.cumsum(list(SHARES.values()))
+class Tables:
+    """Draws an edition and a number of players."""
 
-    def any_edition(rng: np.random.Generator) -> ttr.Edition:
-        pool = pools[kinds[bounds[:-1].searchsorted(rng.random())]]
+    def __init__(self, left_out: tuple[str, ...], usa: int) -> None:
+        printed = {name: times for name, times in (PRINTED | {"usa": usa}).items() if name not in left_out}
+        self.pools = {
+            "printed": [ttr.edition(name) for name, times in printed.items() for _ in range(times)],
+            "varied": [
+                varied_edition(name, VARIED * list(PRINTED).index(name) + seed)
+                for name in printed
+                for seed in range(VARIED)
+            ],
+            "generated": [
+                ttr.random_edition(seed, 14 + seed % 38, family=family, house_rules=True)
+                for family in FAMILIES
+                if family not in left_out
+                for seed in range(GENERATED)
+            ],
+        }
+        seeds = () if left_out else range(MISPRICED)
+        self.mispriced = [
+            mispriced_edition(self.any_edition(np.random.default_rng(seed)), seed) for seed in seeds
+        ]
+
+    def any_edition(self, rng: np.random.Generator) -> ttr.Edition:
+        pool = self.pools[rng.choice(list(SHARES), p=list(SHARES.values()))]
         return pool[rng.integers(len(pool))]
 
-    seeds = () if left_out else range(MISPRICED)
-    mispriced = [mispriced_edition(any_edition(np.random.default_rng(seed)), seed) for seed in seeds]
-
-    def draw(rng: np.random.Generator) -> tuple[ttr.Edition, int]:
-        is_mispriced = mispriced and rng.random() < MISPRICED_SHARE
-        edition = mispriced[rng.integers(MISPRICED)] if is_mispriced else any_edition(rng)
-        return edition, 2 if rng.random() < TWO_PLAYERS else int(
-            rng.integers(3, edition.rules["max_players"] + 1)
-        )
-
-    return draw
+    def __call__(self, rng: np.random.Generator) -> tuple[ttr.Edition, int]:
+        is_mispriced = self.mispriced and rng.random() < MISPRICED_SHARE
+        edition = self.mispriced[rng.integers(MISPRICED)] if is_mispriced else self.any_edition(rng)
+        most = edition.rules["max_players"]
+        return edition, 2 if rng.random() < TWO_PLAYERS else rng.integers(min(3, most), most + 1)
 
 
-def leave_out(network: PolicyNetwork, kind: str) -> None:
-    """Hold the weights of some inputs at 0."""
-    for layer, record in ((network.first, SITUATION), (network.options, OPTION)):
+def hold_at_zero(kind: str, module: Any, *_: Any) -> dict[str, torch.Tensor]:
+    """As a `loss` with no terms, this takes some inputs out of the network at each minibatch."""
+    for layer, key in ((module.first, "game"), (module.options, "actions")):
         kept = torch.ones(layer.in_features)
-        for place, name in enumerate(input_names(record)):
+        for place, name in enumerate(ttr.env.graph_features()[key]):
             kept[place] = not any(fnmatch(name, pattern) for pattern in KINDS_OF_INPUT[kind])
         layer.weight.data *= kept
-        layer.weight.register_hook(kept.mul)
-        # The optimiser mixes a layer's columns, so rounding would bring them back.
-        layer.register_forward_hook(partial(_hold, kept))
+        if not hasattr(layer, "hook"):
+            layer.hook = layer.weight.register_hook(kept.mul)
+    return {}
 
 
-def _hold(kept: torch.Tensor, layer: torch.nn.Module, *_: Any) -> None:
-    layer.weight.data *= kept
-
-
-def input_names(record: np.dtype, prefix: str = "") -> list[str]:
-    """Such as "rivals.trains", for each number of a record."""
-    if record.subdtype:
-        return input_names(record.base, prefix) * record.shape[0]
-    names = [name for name in record.names or () if name != "values"]
-    return (
-        [each for name in names for each in input_names(record[name], f"{prefix}{name}.")]
-        if names
-        else [prefix[:-1]]
-    )
-
-
-def train_until(run: Run, steps: float) -> None:
-    def check(row: dict[str, float]) -> None:
-        if row["steps"] >= steps:
-            raise StopIteration
-
-    with suppress(StopIteration):
-        check({"steps": run.trainer.steps})
-        run.train(check)
+def stop_at(steps: float, row: dict[str, float]) -> None:
+    if row["steps"] >= steps:
+        raise StopIteration
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--stages", nargs="+", choices=STAGES, default=["hold_out", "all", "settle"])
     parser.add_argument("--without", choices=KINDS_OF_INPUT)
-    parser.add_argument("--ship", action="store_true", help="copy the last weights into the package")
     args = parser.parse_args()
-    torch.set_num_threads(1)
-    for stage in args.stages:
-        changes, weights, usa, stop_at = STAGES[stage]
-        folder = args.out / (f"{stage}_without_{args.without}" if args.without else stage)
-        init = None if weights is None else args.out / weights
-        draw_table = tables(HELD_OUT if stage == "hold_out" else (), usa)
-        run = open_run(
-            folder,
-            ttr.edition("usa"),
-            RECIPE | changes,
-            init,
-            draw_table=draw_table,
-        )
-        if args.without:
-            leave_out(run.trainer.network, args.without)
-        train_until(run, stop_at)
-    if args.ship:
-        shutil.copy(folder / f"checkpoints/step-{run.curve[-1]['steps']}.npz", SHIPPED_WEIGHTS)
+    for name in args.stages:
+        stage, folder = STAGES[name], args.out / (f"{name}_without_{args.without}" if args.without else name)
+        if not (folder / "stopped").exists():
+            with suppress(StopIteration):
+                ttr.train.run(
+                    folder,
+                    edition=Tables(HELD_OUT if name == "hold_out" else (), stage.usa),
+                    init=stage.init if stage.init in (None, "policy") else args.out / stage.init,
+                    loss=partial(hold_at_zero, args.without) if args.without else None,
+                    callback=partial(stop_at, stage.stop_at),
+                    **RECIPE | stage.settings,
+                )
+            (folder / "stopped").touch()
+    print(f"the weights are {folder / 'last.npz'}")
 
 
 if __name__ == "__main__":

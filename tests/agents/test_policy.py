@@ -106,7 +106,7 @@ def test_a_copied_environment_has_a_network_of_its_own():
     copied = pickle.loads(pickle.dumps(envs))
     actions = info["action_mask"].argmax(axis=1)
     expected = envs.step(actions)[0]
-    envs._arena.opponents._models[1]._weights._packed[:] = np.nan
+    envs._arena.opponents._agents[1]._weights._packed[:] = np.nan
     assert np.array_equal(copied.step(actions)[0], expected)
 
 

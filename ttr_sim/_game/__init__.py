@@ -3,7 +3,7 @@
 from ttr_sim._game.answers import Choice
 from ttr_sim._game.briefing import RuleText, rules_in_words
 from ttr_sim._game.game import Game, View, copy_of, game_in, states_of, view_of
-from ttr_sim._game.games import Games, sampled_games
+from ttr_sim._game.games import Games, games_in, sampled_games
 from ttr_sim._game.mix import Mix
 from ttr_sim._game.positions.names import names_of
 from ttr_sim._game.refusals import refusal_of

@@ -272,3 +272,6 @@ def sampled_games(
     for start in range(0, len(seeds), WORLDS_A_CALL):
         deal(seeds[start : start + WORLDS_A_CALL], states[start : start + WORLDS_A_CALL])
     return Games._around(states, view.edition, view.players)
+
+
+games_in = Games._around

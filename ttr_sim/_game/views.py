@@ -39,7 +39,7 @@ class Views(Sequence[View]):
         self._states = np.empty(len(rows), STATE)
         calls.copy_as_movers_see(states, rows, self._states)
         self._edition = edition
-        self._players = int(states["players"][0])
+        self._players = int(states["players"][rows[0] if len(rows) else 0])
         self._rows = rows
         self._followers = followers
 

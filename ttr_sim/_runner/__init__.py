@@ -1,5 +1,6 @@
 """Plays games among agents: compiled or in Python, kept to time, on threads, processes or a cluster."""
 
+from ttr_sim._runner.cluster import Cluster
 from ttr_sim._runner.entrants import Entrant, enter
 from ttr_sim._runner.examining import examine
 from ttr_sim._runner.faults import Failure
@@ -13,4 +14,4 @@ from ttr_sim._runner.stopwatch import HANG_SECONDS
 from ttr_sim._runner.suite import Finding, run_suite
 from ttr_sim._runner.table import Table, agents_for, call_agent, generator_at, play_out
 from ttr_sim._runner.usage import Usage, total_usage
-from ttr_sim._runner.workers import worker_count
+from ttr_sim._runner.workers import Pool, Threads, worker_count

@@ -43,6 +43,11 @@ class Pool(ABC):
     def close(self) -> None:
         """Drop the tasks that are left, and let the workers go."""
 
+    def start(self, tasks: Iterable[Any]) -> Callable[[], list[Any]]:
+        """Hand out all of some tasks now. The function that comes back waits for their results."""
+        futures = [self._submit(task) for task in tasks] if self.size else []  # a cluster checks its workers
+        return lambda: list(map(self._result, futures))
+
     def map(self, tasks: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
         """Yield each task with the function's result, in order. An exception in a task is raised here."""
         waiting = iter(tasks)

@@ -27,6 +27,11 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
 
+    def take_several(self, flag: str, meaning: str) -> None:
+        """Let a flag that other commands share take a list."""
+        action = self._option_string_actions[flag]
+        action.nargs, action.help = "+", f"{action.help}; of several, {meaning}"
+
     def error(self, message: str) -> NoReturn:
         unknown = re.match(r"unrecognized arguments: (--[\w-]+)", message)
         near = suggestion(unknown[1], self._option_string_actions) if unknown else ""

@@ -39,6 +39,12 @@ def write_whole(path: Path, content: Any) -> None:
         if path.exists():
             shutil.copymode(path, draft)
         draft.replace(path)
+    except OSError as error:
+        error.filename, error.filename2 = (
+            str(path),
+            None,
+        )  # a full disk names no file, and the draft means nothing
+        raise
     finally:
         draft.unlink(missing_ok=True)
 

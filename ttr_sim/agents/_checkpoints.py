@@ -15,13 +15,16 @@ import numpy as np
 from ttr_sim._editions import Edition, actions_of
 from ttr_sim._support.errors import AgentError
 from ttr_sim._support.files import write_whole
-from ttr_sim.agents._network.inputs import INPUTS_VERSION
+from ttr_sim.agents._graph.features import GRAPH_VERSION
 from ttr_sim.agents._network.layers import MAX_RANK, MAX_WIDTH_OF_LAYER
 
 FORMAT = "ttr-sim policy"
-ONE_BOARD, ANY_BOARD = 1, 2  # its versions, which hold different networks
-_LATEST = {"version": ANY_BOARD, "observation_version": INPUTS_VERSION}
-MAX_BYTES = 256 * 2**20  # unpacked
+# Version 1 holds a network for one board. Version 3 may hold any module's state, and says which graph it reads.
+ONE_BOARD, ANY_BOARD, ANY_MODULE = 1, 2, 3
+_LATEST = {"version": ANY_MODULE, "observation_version": 1}
+MAX_BYTES = 8 * 2**30
+MAX_UNPACKED = 256 * 2**20  # for a file that somebody has compressed
+MAX_CACHED = 16 * 2**20
 _ONE_BOARD_KEYS = ("edition", "board", "fingerprint")
 
 Shapes = Mapping[str, tuple[int, ...]]
@@ -37,7 +40,7 @@ class Checkpoint(NamedTuple):
         if "module" in self.header:
             raise AgentError(
                 f"{self.path} has the weights of a user's own module, {self.header['module']}; "
-                "ttr_sim.train.run with that network and folder returns its agent"
+                "ttr_sim.train.load with that network returns its agent"
             )
         width, rank = (
             self.arrays.get(prefix + name, np.empty(0)).size for name in ("first.bias", "query.bias")
@@ -46,7 +49,9 @@ class Checkpoint(NamedTuple):
             raise damaged(self.path, f"its width is over {MAX_WIDTH_OF_LAYER} or its rank over {MAX_RANK}")
         weights = {}
         for name, shape in shapes_for(width, rank).items():
-            array = weights[name] = self.arrays.get(prefix + name, np.empty(0))
+            array = weights[name] = self.arrays.get(prefix + name, np.empty(0, np.float32))
+            if array.dtype != np.float32 or not np.isfinite(array).all():
+                raise damaged(self.path, f"{prefix}{name} holds something other than finite float32 numbers")
             if array.shape != shape or not array.size:
                 raise damaged(self.path, f"{prefix}{name} is missing, or is not of shape {shape}")
         return weights
@@ -60,7 +65,7 @@ def write_checkpoint(path: Path, header: Mapping[str, Any], arrays: Mapping[str,
     """Write a checkpoint whole or not at all. It has the latest version unless `header` gives another."""
     text = np.frombuffer(json.dumps({"format": FORMAT, **_LATEST, **header}).encode(), np.uint8)
     np.savez(file := io.BytesIO(), header=text, **arrays)  # type: ignore[arg-type]
-    write_whole(path, file.getvalue())
+    write_whole(path, file.getbuffer())
 
 
 def read_checkpoint(given: str | os.PathLike[str]) -> Checkpoint:
@@ -69,8 +74,9 @@ def read_checkpoint(given: str | os.PathLike[str]) -> Checkpoint:
         hint = f"; did you mean {path / 'best.npz'}?" if path.is_dir() else f" (looked from {Path.cwd()})"
         raise AgentError(f"there is no checkpoint file {str(path)!r}{hint}")
     if path.stat().st_size > MAX_BYTES:
-        raise damaged(path, f"it is larger than {MAX_BYTES >> 20} MiB")
-    return _parse(path, path.read_bytes())
+        raise damaged(path, f"it is larger than {MAX_BYTES >> 30} GiB")
+    content = path.read_bytes()
+    return (_parse if len(content) <= MAX_CACHED else _parse.__wrapped__)(path, content)
 
 
 @lru_cache(maxsize=16)  # by content, so that a thousand opponents share weights that are never stale
@@ -93,16 +99,20 @@ def _parse(path: Path, content: bytes) -> Checkpoint:
     for key in _ONE_BOARD_KEYS if header["version"] == ONE_BOARD else ():
         if not isinstance(header.get(key), str):
             raise damaged(path, f"its header lacks {key}")
-    for name, array in arrays.items():
-        if array.dtype != np.float32 or not np.isfinite(array).all():
-            raise damaged(path, f"{name} holds something other than finite float32 numbers")
+    if header["version"] == ANY_BOARD and "module" not in header:
+        header["graph_version"] = 1  # which has all that its network reads
+    if header.get("graph_version", GRAPH_VERSION) != GRAPH_VERSION:
+        raise AgentError(
+            f"the checkpoint {path} reads version {header['graph_version']!r} of the graph, and this ttr-sim "
+            f"makes version {GRAPH_VERSION}; use the release that wrote it"
+        )
     return Checkpoint(path, header, arrays)
 
 
 def _unpack(content: bytes) -> dict[str, np.ndarray]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MiB")
+        if sum(member.file_size for member in archive.infolist()) > max(MAX_UNPACKED, len(content)):
+            raise ValueError(f"it unpacks to more than {MAX_UNPACKED >> 20} MiB")
         return {
             name.removesuffix(".npy"): np.lib.format.read_array(
                 io.BytesIO(archive.read(name)), allow_pickle=False

@@ -5,16 +5,19 @@ from ttr_sim.agents._checkpoints import (
     Checkpoint,
     damaged,
     described_place,
+    edition_fingerprint,
     read_checkpoint,
     write_checkpoint,
 )
 from ttr_sim.agents._compiled import bots_at, is_compiled, seat_records
+from ttr_sim.agents._evaluators import checked_evaluation, states_to_evaluate
 from ttr_sim.agents._first_policy.inputs import COLUMNS, Encoder, Inputs, encoder_for
 from ttr_sim.agents._first_policy.player import header_for, weights_for
-from ttr_sim.agents._graph.features import GRAPH_VERSION, graph_features
-from ttr_sim.agents._graph.writer import ACTION_KEYS, Graph, GraphSize, GraphWriter, graph_of
+from ttr_sim.agents._graph.features import GRAPH_VERSION, OPTION_FEATURES, SITUATION_FEATURES, graph_features
+from ttr_sim.agents._graph.shortlisted import rate_positions
+from ttr_sim.agents._graph.writer import ACTION_KEYS, Graph, GraphSize, GraphWriter, graph_of, writer_for
 from ttr_sim.agents._moves import decide
-from ttr_sim.agents._neighbours import installed_folders, loaded_modules, neighbours_of
+from ttr_sim.agents._neighbours import installed_folders, loaded_modules, neighbours_of, users_modules
 from ttr_sim.agents._network.inputs import (
     LARGEST_INPUT,
     MAX_OPTIONS,
@@ -25,6 +28,7 @@ from ttr_sim.agents._network.inputs import (
 )
 from ttr_sim.agents._network.layers import ESTIMATES
 from ttr_sim.agents._network.records import EVALUATION, Evaluation
+from ttr_sim.agents._network.rule_features import unit_of
 from ttr_sim.agents._network.situation import is_paying
 from ttr_sim.agents._network.thinking import CHANCES, drawn_option, find_chances, lead_of, think
 from ttr_sim.agents._network.weights import Weights, layer_shapes

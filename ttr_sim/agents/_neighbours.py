@@ -153,3 +153,16 @@ def loaded_modules() -> list[ModuleType]:
         *sys.modules.values(),
         *(module for each in _by_folder.values() for module in each.modules.values()),
     ]
+
+
+def users_modules() -> list[ModuleType]:
+    """List the loaded modules that are not installed, and so may be missing on another machine."""
+    return [
+        module
+        for name, module in list(sys.modules.items())
+        if isinstance(module, ModuleType)
+        and vars(module).get("__name__") == name != "__main__"
+        and (file := vars(module).get("__file__"))
+        and Path(file).is_absolute()
+        and not any(map(Path(file).resolve().is_relative_to, installed_folders()))
+    ]

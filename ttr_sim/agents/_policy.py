@@ -2,6 +2,7 @@
 
 import math
 import os
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,13 @@ import numpy as np
 from ttr_sim._core.kernels import list_legal, margin_of, nth_action, score_game
 from ttr_sim._core.layout import ACTIONS, OVER, SCORE, Rules, RulesArray, State, States
 from ttr_sim._editions import Edition, tables_of
-from ttr_sim._game import Game, Games, View, Views, states_of
+from ttr_sim._game import Game, Games, View, Views
 from ttr_sim._jit import FloatRows, Floats, callback, entry, local
-from ttr_sim._support.errors import AgentError, InputError, shown
+from ttr_sim._support.errors import AgentError, shown
+from ttr_sim._support.extras import require
 from ttr_sim.agents._checkpoints import ONE_BOARD, read_checkpoint
-from ttr_sim.agents._compiled import CompiledAgent, new_seat, require_move
+from ttr_sim.agents._compiled import CompiledAgent, new_seat
+from ttr_sim.agents._evaluators import states_to_evaluate
 from ttr_sim.agents._first_policy.player import FirstPlayer
 from ttr_sim.agents._network.records import EVALUATION
 from ttr_sim.agents._network.thinking import CHANCES, chosen_action, find_chances, think
@@ -125,7 +128,19 @@ class Policy(CompiledAgent):
                 f"{self._path} is a checkpoint of version 1, which can only play; "
                 "train a new one to evaluate or search with"
             )
-        return self._weights or shipped_network()
+        weights = self._weights or shipped_network()
+        if "module" in vars(self):
+            weights.update(self.module.arrays())
+        return weights
+
+    @cached_property
+    def module(self) -> Any:
+        """The network in PyTorch, which takes a graph of tensors. The agent plays whatever weights that has."""
+        require("torch", "train", "a network's module")
+        from ttr_sim._training.networks.built_in import module_of
+
+        self._weights = Weights(self._network().arrays)  # of its own, since they may now change
+        return module_of(self._weights.arrays)
 
     def _seat(self, edition: Edition) -> np.ndarray:
         return network_seat(self._network(), edition, self._temperature)
@@ -137,11 +152,7 @@ class Policy(CompiledAgent):
         action that it does not weigh has 0. A finished game has no probabilities, and its true margin.
         """
         weights = self._network()
-        if not isinstance(games, Games | Views | Game | View):
-            raise InputError(f"evaluate takes a Games, Views, a Game or a View, not {shown(games)}")
-        if isinstance(games, View):
-            require_move(games)
-        states, edition = states_of(games), games.edition
+        states, edition = states_to_evaluate(games), games.edition
         probabilities = np.zeros((len(states), edition.action_count), np.float32)
         margins = np.zeros(len(states), np.float32)
         for start in range(0, len(states), GAMES_A_CALL):

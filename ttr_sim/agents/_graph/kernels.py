@@ -1,4 +1,4 @@
-"""The entries that write graphs. A game's actions are consecutive rows, from its entry in `firsts` on."""
+"""The entries that write graphs."""
 
 from typing import Annotated, Any, TypeAlias
 
@@ -28,6 +28,7 @@ from ttr_sim._core.layout import (
     States,
 )
 from ttr_sim._jit import (
+    FlagRows,
     Floats,
     IntRows,
     Ints,
@@ -71,16 +72,30 @@ CardTable: TypeAlias = Annotated[Any, array_of(features.CARD, 2)]
 CityTable: TypeAlias = Annotated[Any, array_of(features.CITY, 2)]
 RouteTable: TypeAlias = Annotated[Any, array_of(features.ROUTE, 2)]
 TicketTable: TypeAlias = Annotated[Any, array_of(features.TICKET, 2)]
-EndsTable: TypeAlias = Annotated[Any, array_of(np.int64, 3)]
+ActionTable: TypeAlias = Annotated[Any, array_of(features.ACTION, 2)]
+IntTable: TypeAlias = Annotated[Any, array_of(np.int64, 3)]
 
 
 @entry
-def count_actions(games: States, rules: RulesArray, boards: Ints, viewers: Ints, counts: Ints) -> None:
-    """Count each viewer's legal actions. It has none unless it is to move."""
+def most_actions(games: States, rules: RulesArray, boards: Ints, viewers: Ints, most: int) -> int:
+    """Raise `most` to the most legal actions that any viewer has."""
     legal = local(ACTIONS)
     for index in range(len(games)):
-        list_legal(games[index], rules[boards[index]], legal)
-        counts[index] = legal.count if games[index].seat == viewers[index] else 0
+        if games[index].seat == viewers[index]:
+            list_legal(games[index], rules[boards[index]], legal)
+            most = max(most, legal.count)
+    return most
+
+
+@entry
+def mark_actions(games: States, rules: RulesArray, boards: Ints, viewers: Ints, masks: FlagRows) -> None:
+    legal = local(ACTIONS)
+    for index in range(len(games)):
+        if games[index].seat == viewers[index]:
+            list_legal(games[index], rules[boards[index]], legal)
+            for word in range(rules[boards[index]].action_words):
+                for action in members(legal.words[word], word):
+                    masks[index, action] = True
 
 
 @inline
@@ -105,13 +120,12 @@ def describe_actions(
     legal: Actions,
     rows: ActionRows,
     numbers: Ints,
-    place: int,
 ) -> None:
-    """Describe the legal actions, in the rows from `place` on."""
     option, shortlist = local(OPTION), local(ACTIONS)
     clear_record(shortlist)
     for rank in range(evaluation.count):
         shortlist.words[word_of(evaluation.actions[rank])] |= bit_of(evaluation.actions[rank])
+    place = 0
     for word in range(rules.action_words):
         for action in members(legal.words[word], word):
             describe_option(game, rules, seat.planner, seat.mind, working, action, option)
@@ -152,17 +166,15 @@ def write_graphs(
     boards: Ints,
     viewers: Ints,
     hidden: bool,
-    counts: Ints,
-    firsts: Ints,
     game_rows: GameRows,
     seats: SeatTable,
     cards: CardTable,
     cities: CityTable,
     routes: RouteTable,
     tickets: TicketTable,
-    ticket_ends: EndsTable,
-    actions: ActionRows,
-    numbers: Ints,
+    actions: ActionTable,
+    ticket_ends: IntTable,
+    numbers: IntRows,
 ) -> None:
     """Describe each game as its viewer sees it, into blank rows. There is a reader for each board."""
     view, legal, distances = local(STATE), local(ACTIONS), local(DISTANCES)
@@ -174,7 +186,7 @@ def write_graphs(
         hide(view, viewer)
         give_turn(view, viewer)
         clear_record(legal)
-        if counts[index]:
+        if game.seat == viewer and game.phase != OVER:
             list_legal(view, rules, legal)
         for word in range(rules.words):
             working.claimable.words[word] = within_reach(view, rules, viewer, word)
@@ -183,7 +195,7 @@ def write_graphs(
         price_for_trains(view, rules, viewer, 0, distances)
         fill_distances(distances, rules)
 
-        describe_actions(view, rules, seat, working, evaluation, legal, actions, numbers, firsts[index])
+        describe_actions(view, rules, seat, working, evaluation, legal, actions[index], numbers[index])
         describe_game(seat.mind, evaluation, game_rows[index])
         describe_seat_rows(view, rules, seat.mind, seats[index])
         describe_cards(view, working, cards[index])
@@ -225,22 +237,23 @@ def write_subjects(
     games: States,
     all_rules: RulesArray,
     boards: Ints,
-    counts: Ints,
-    firsts: Ints,
-    numbers: Ints,
-    routes: Ints,
-    cities: Ints,
-    cards: Ints,
-    tickets: IntRows,
+    numbers: IntRows,
+    routes: IntRows,
+    cities: IntRows,
+    cards: IntRows,
+    tickets: IntTable,
 ) -> None:
     """Say what each action is about, in rows that hold NONE. A payment is about what it pays for."""
     for index in range(len(games)):
         game, rules = games[index], all_rules[boards[index]]
-        for row in range(firsts[index], firsts[index] + counts[index]):
-            kind, subject = rules.action_kind[numbers[row]], rules.action_subject[numbers[row]]
-            routes[row] = subject if kind == CLAIM else game.route
-            cities[row] = subject if kind == STATION else game.city
-            cards[row] = card_of(rules, numbers[row])
+        for row in range(numbers.shape[1]):
+            action = numbers[index, row]
+            if action == NONE:
+                break
+            kind, subject = rules.action_kind[action], rules.action_subject[action]
+            routes[index, row] = subject if kind == CLAIM else game.route
+            cities[index, row] = subject if kind == STATION else game.city
+            cards[index, row] = card_of(rules, action)
             if kind == KEEP:
                 for place in members(subject, 0):
-                    tickets[row, place] = game.offer[game.seat, place]
+                    tickets[index, row, place] = game.offer[game.seat, place]

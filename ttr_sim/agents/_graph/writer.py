@@ -11,13 +11,25 @@ from ttr_sim._editions import Edition, tables_of
 from ttr_sim._support.constants import MAX_OFFER, MAX_SEATS
 from ttr_sim.agents._compiled import new_seat
 from ttr_sim.agents._graph.features import FEATURES, ROWS
-from ttr_sim.agents._graph.kernels import count_actions, limit_features, write_graphs, write_subjects
+from ttr_sim.agents._graph.kernels import (
+    limit_features,
+    mark_actions,
+    most_actions,
+    write_graphs,
+    write_subjects,
+)
 from ttr_sim.agents._seat import POLICY, SEAT
 
 GAMES_A_CALL = 2000  # Ctrl-C waits for a kernel
 ITEM_KEYS = ("seats", "cards", "cities", "routes", "tickets")
-SUBJECT_KEYS = ("action_routes", "action_cities", "action_cards", "action_tickets")
-ACTION_KEYS = ("actions", "action_numbers", *SUBJECT_KEYS)
+ACTION_KEYS = (
+    "actions",
+    "action_numbers",
+    "action_routes",
+    "action_cities",
+    "action_cards",
+    "action_tickets",
+)
 
 Graph = dict[str, np.ndarray]
 
@@ -42,12 +54,13 @@ class GraphWriter:
         size: The padding, if it is to be more than the largest of the editions needs.
 
     Attributes:
-        rules: A `RULES` record for each edition.
+        rules, readers: For each edition, its `RULES` record, and a new `SEAT` record that can read its games.
     """
 
     def __init__(self, editions: Sequence[Edition], size: GraphSize | None = None) -> None:
+        self.editions = editions
         self.rules = rules = _joined([tables_of(edition) for edition in editions], RULES)
-        self._readers = _joined([new_seat(POLICY, edition) for edition in editions], SEAT)
+        self.readers = _joined([new_seat(POLICY, edition) for edition in editions], SEAT)
         counts = (int(rules[f"{item}_count"].max()) for item in ("city", "route", "ticket"))
         self.size = size or GraphSize(*counts)
         routes = slice(self.size.routes)
@@ -56,78 +69,51 @@ class GraphWriter:
         self._route_ends = np.where(is_route[..., None], ends.astype(np.int64), NONE)
         self._route_colors = np.where(is_route & (colors != GRAY), colors, NONE)
 
-    def count_actions(self, states: np.ndarray, boards: np.ndarray, viewers: np.ndarray) -> np.ndarray:
-        counts = np.empty(len(states), np.int64)
-        count_actions(states, self.rules, boards, viewers, counts)
-        return counts
+    def legal_actions(self, states: np.ndarray, boards: np.ndarray, viewers: np.ndarray) -> np.ndarray:
+        """Mark each viewer's legal actions, in rows that fit any edition. It has none unless it is to move."""
+        masks = np.zeros((len(states), max(edition.action_count for edition in self.editions)), bool)
+        mark_actions(states, self.rules, boards, viewers, masks)
+        return masks
 
     def write(
         self, states: np.ndarray, boards: np.ndarray, viewers: np.ndarray, hidden: bool = False, rows: int = 1
     ) -> Graph:
         """Write each game's graph, with its actions padded to the most that any has, or to `rows` if that is more."""
-        counts = self.count_actions(states, boards, viewers)
-        rows = int(counts.max(initial=rows))
-        firsts = rows * np.arange(len(states))
-        graph = self._write(states, boards, viewers, hidden, counts, firsts, rows * len(states))
-        return graph | {
-            key: graph[key].reshape(len(states), rows, *graph[key].shape[1:]) for key in ACTION_KEYS
-        }
-
-    def write_ragged(
-        self, states: np.ndarray, boards: np.ndarray, viewers: np.ndarray, hidden: bool, counts: np.ndarray
-    ) -> Graph:
-        """Write graphs whose actions lie end to end. Each count is that of `count_actions`, or 0 for none."""
-        return self._write(states, boards, viewers, hidden, counts, counts.cumsum() - counts, counts.sum())
-
-    def _write(
-        self,
-        states: np.ndarray,
-        boards: np.ndarray,
-        viewers: np.ndarray,
-        hidden: bool,
-        counts: np.ndarray,
-        firsts: np.ndarray,
-        actions: int,
-    ) -> Graph:
-        graph = self._blank(boards, actions)
+        graph = self._blank(boards, most_actions(states, self.rules, boards, viewers, rows))
         records = {key: graph[key].view(record)[..., 0] for key, record in ROWS.items()}
-        readers = _joined([self._readers], SEAT)  # they are worked in, so each thread needs its own
+        readers = _joined([self.readers], SEAT)  # they are worked in, so each thread needs its own
+        arrays = *records.values(), graph["ticket_ends"], graph["action_numbers"]
         for start in range(0, len(states), GAMES_A_CALL):
             part = slice(start, start + GAMES_A_CALL)
-            write_graphs(
-                *(states[part], self.rules, readers, boards[part], viewers[part], hidden),
-                *(counts[part], firsts[part]),
-                *(records[key][part] for key in ("game", *ITEM_KEYS)),
-                *(graph["ticket_ends"][part], records["actions"], graph["action_numbers"]),
-            )
+            games = states[part], self.rules, readers, boards[part], viewers[part], hidden
+            write_graphs(*games, *(array[part] for array in arrays))
         for key in ITEM_KEYS:
             limit_features(graph[key].reshape(-1))
-        subjects = (graph[key] for key in SUBJECT_KEYS)
-        write_subjects(states, self.rules, boards, counts, firsts, graph["action_numbers"], *subjects)
+        write_subjects(states, self.rules, boards, *(graph[key] for key in ACTION_KEYS[1:]))
         return graph
 
-    def _blank(self, boards: np.ndarray, actions: int) -> Graph:
+    def _blank(self, boards: np.ndarray, rows: int) -> Graph:
         games = len(boards)
         items = dict(zip(ITEM_KEYS, (MAX_SEATS, KINDS, *self.size), strict=True))
         shapes = {
             "game": (games,),
             **{key: (games, count) for key, count in items.items()},
-            "actions": (actions,),
+            "actions": (games, rows),
         }
         graph = {key: np.zeros((*shape, len(FEATURES[key])), np.float32) for key, shape in shapes.items()}
         graph["route_ends"] = self._route_ends[boards]
         graph["route_colors"] = self._route_colors[boards]
         graph["ticket_ends"] = np.full((games, self.size.tickets, 2), NONE, np.int64)
         for key in ACTION_KEYS[1:]:
-            graph[key] = np.full((actions, MAX_OFFER) if key == "action_tickets" else actions, NONE, np.int64)
+            graph[key] = np.full((games, rows, *[MAX_OFFER] * (key == "action_tickets")), NONE, np.int64)
         return graph
 
 
-@lru_cache(maxsize=64)
-def _writer_for(edition: Edition) -> GraphWriter:
-    return GraphWriter([edition])
+@lru_cache(maxsize=16)
+def writer_for(*editions: Edition) -> GraphWriter:
+    return GraphWriter(editions)
 
 
 def graph_of(states: np.ndarray, edition: Edition, viewers: np.ndarray, hidden: bool = False) -> Graph:
     """Write the graphs of some games of one edition."""
-    return _writer_for(edition).write(states, np.zeros(len(states), np.int64), viewers, hidden)
+    return writer_for(edition).write(states, np.zeros(len(states), np.int64), viewers, hidden)

@@ -12,7 +12,6 @@ from ttr_sim._core.layout import KINDS
 from ttr_sim._jit import BLOCK, array_of, layout, record_of, with_values
 from ttr_sim._support.constants import MAX_SEATS
 
-INPUTS_VERSION = 1
 MAX_OPTIONS = 24
 TICKETS_SHOWN = 4
 LARGEST_INPUT = 8.0  # so that strange rules cannot take the network far from where it was trained

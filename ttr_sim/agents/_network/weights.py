@@ -39,19 +39,29 @@ def _in_blocks(weight: np.ndarray, bias: np.ndarray | float) -> np.ndarray:
     return rows.reshape(len(rows), -1, BLOCK).swapaxes(0, 1).ravel()
 
 
+def _packed(arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+    layers = ("first", "second", "gate", "query", "critic")
+    parts = [_in_blocks(arrays[f"{name}.weight"], arrays[f"{name}.bias"]) for name in layers]
+    for weight, bias in zip(arrays["estimates.weight"], arrays["estimates.bias"], strict=True):
+        parts += [np.full(BLOCK, bias), weight]
+    return np.concatenate([*parts, _in_blocks(arrays["options.weight"], 0.0)])
+
+
 class Weights:
     """The array must outlive every seat that `seat_at` has prepared."""
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.arrays = dict(arrays)
-        layers = ("first", "second", "gate", "query", "critic")
-        parts = [_in_blocks(arrays[f"{name}.weight"], arrays[f"{name}.bias"]) for name in layers]
-        for weight, bias in zip(arrays["estimates.weight"], arrays["estimates.bias"], strict=True):
-            parts += [np.full(BLOCK, bias), weight]
-        packed = np.concatenate([*parts, _in_blocks(arrays["options.weight"], 0.0)])
+        packed = _packed(arrays)
         room = np.empty(len(packed) + _LINE, np.float32)
         self._packed = room[-room.ctypes.data // room.itemsize % _LINE :][: len(packed)]
         self._packed[:] = packed
+
+    def update(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """Take other weights of the same shapes, at the same address."""
+        if not all(np.array_equal(array, self.arrays[name]) for name, array in arrays.items()):
+            self.arrays = dict(arrays)
+            self._packed[:] = _packed(arrays)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Weights, (self.arrays,)
