@@ -88,7 +88,7 @@ class ShortestPaths:
 
     def joint_way(self, goal: Goal, others: Sequence[Goal], loans: tuple[int, ...]) -> dict[str, Any]:
         """Find a way that also reaches some other goals. All must be open. A shared route counts once."""
-        plans = []
+        plans: list[dict[str, Any]] = []
         for order in ([goal, *others], [*others, goal]):
             built: tuple[int, ...] = ()
             needs = 0
