@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -148,6 +147,7 @@ class Arena:
                 self.slots["next_learner"][which] = learner
             else:
                 self._load_positions(which, position, learner)
+            self._seats_to_observe.fill(NONE)
             self._run(self._no_actions)
             self.slots["next_learner"] = self._seat
 
@@ -264,18 +264,16 @@ class Arena:
     def _run(self, numbers: np.ndarray) -> None:
         """Carry out the slots' commands, and ask the opponents in Python until none is to move."""
         self.started = False  # and so it stays, if an opponent raises
-        self._seats_to_observe.fill(NONE)
-        run_part = partial(self._run_part, numbers)
-        waiting = self._pool.filter(run_part, self._parts)
+        waiting = self._pool.filter(self._run_part, self._parts, numbers)
         while waiting:
             self.opponents.reply(self.states, self.slots, self._groups)
-            waiting = self._pool.filter(run_part, waiting)
+            waiting = self._pool.filter(self._run_part, waiting, numbers)
         if not self.sampler.is_fixed:
             self._pool.filter(self._observe, self._shares)
         self.opponents.finish_games(self.states, self.slots, self._kinds)
         self.started = True
 
-    def _run_part(self, numbers: np.ndarray, part: tuple[GameKind, np.ndarray]) -> bool:
+    def _run_part(self, part: tuple[GameKind, np.ndarray], numbers: np.ndarray) -> bool:
         """Play on in some slots. Returns whether any waits for an agent in Python.
 
         If none does, it observes them. Games of several kinds are observed later, all together.
@@ -297,7 +295,7 @@ class Arena:
             self._seats_to_observe,
         )
         if not waiting and self.sampler.is_fixed:
-            self._observe(rows)
+            observer.write(self.states, self.slots, rows, self._seats_to_observe)
         return waiting > 0
 
     def _observe(self, rows: np.ndarray) -> None:

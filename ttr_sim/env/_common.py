@@ -17,6 +17,7 @@ from ttr_sim.env._sampler import EditionChoice, GameSampler
 MAX_GAMES = 65_536  # about 1.5 GiB with two players
 RENDER_MODES = ("ansi", "human", "rgb_array")
 RENDER_FPS = 2
+INT8, INT64, BOOL = map(np.dtype, (np.int8, np.int64, bool))  # NumPy takes these more quickly than types
 RESET_OPTIONS = ("position", "seat")
 
 
@@ -207,13 +208,11 @@ def render(game: Game, mode: str | None) -> Any:
     return str(game) if mode == "ansi" else None
 
 
-def blank_outcome(shape: int | tuple[int, int]) -> dict[str, np.ndarray]:
-    """The keys of `info` that tell how a game ended, as they are until it has: the scores hold secrets."""
-    return {
-        "scores": np.zeros(shape, np.int64),
-        "tickets_done": np.zeros(shape, np.int64),
-        "winners": np.zeros(shape, bool),
-    }
+def add_blank_outcome(info: dict[str, Any], shape: int | tuple[int, int]) -> None:
+    """Add the keys that tell how a game ended, as they are until it has: the scores would give secrets away."""
+    info["scores"] = np.zeros(shape, INT64)
+    info["tickets_done"] = np.zeros(shape, INT64)
+    info["winners"] = np.zeros(shape, BOOL)
 
 
 def write_outcome(info: dict[str, Any], slots: np.ndarray, ended: Any, into: Any = ...) -> None:

@@ -79,26 +79,26 @@ class TicketToRideEnv(common.EnvAttributes, gymnasium.Env[Any, Any]):
             arena.require_legal(numbers, self._action)
         arena.step(numbers, allocate=False)  # `_observe` copies
         observation, info = self._observe()
-        reward = float(slots["reward"][0])
-        if slots["status"][0] != FINISHED:
+        reward = slots["reward"].item()
+        if slots["status"].item() != FINISHED:
             return observation, reward, False, False, info
         self._ended = True
         common.write_outcome(info, slots, 0)
         if info["illegal_action"] and not self._warned:
             self._warned = True
             warn_of_forfeit()
-        return observation, reward, True, bool(slots["truncated"][0]), info
+        return observation, reward, True, slots["truncated"].item(), info
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
         arena, slots = self._arena, self._arena.slots
         info = {
-            "action_mask": arena.observer.masks[0].astype(np.int8),
-            "seat": int(slots["seat"][0]),
-            "illegal_action": bool(slots["illegal"][0]),
-            **common.blank_outcome(arena.max_players),
+            "action_mask": arena.observer.masks[0].astype(common.INT8),
+            "seat": slots["seat"].item(),
+            "illegal_action": slots["illegal"].item(),
         }
+        common.add_blank_outcome(info, arena.max_players)
         for key in self._drawn_keys:
-            info[key] = int(slots[key][0])
+            info[key] = slots[key].item()
         if self._self_play:
             info["rewards"] = slots["rewards"][0, : arena.max_players].copy()
         if self.render_mode == "human":

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
@@ -35,16 +35,18 @@ class ThreadPool:
         self.threads = threads
         self._process: int | None = None
 
-    def filter(self, work: Callable[[Part], bool | None], parts: Sequence[Part]) -> list[Part]:
-        """Do the work on each part, and return the parts for which it returned True."""
-        if self.threads == 1 or len(parts) == 1:
-            return [part for part in parts if work(part)]
+    def filter(self, work: Callable[..., bool | None], parts: list[Part], *arguments: Any) -> list[Part]:
+        """Call `work(part, *arguments)` for each part, and return the parts for which it returned True."""
+        if len(parts) == 1:
+            return parts if work(parts[0], *arguments) else []
+        if self.threads == 1:
+            return [part for part in parts if work(part, *arguments)]
         if self._process != os.getpid():  # a fork copies the executor, but not its threads
             self._process = os.getpid()
             self._executor = ThreadPoolExecutor(self.threads - 1)
 
         def share(thread: int) -> list[Part]:
-            return [part for part in parts[thread :: self.threads] if work(part)]
+            return [part for part in parts[thread :: self.threads] if work(part, *arguments)]
 
         started = [self._executor.submit(share, thread) for thread in range(1, min(self.threads, len(parts)))]
         try:

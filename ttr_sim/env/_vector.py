@@ -224,8 +224,8 @@ class TicketToRideVectorEnv(common.EnvAttributes, VectorEnv):
             "action_mask": arena.observer.masks.view(np.int8),
             "seat": slots["seat"].copy(),
             "illegal_action": slots["illegal"].copy(),
-            **common.blank_outcome((self.num_envs, arena.max_players)),
         }
+        common.add_blank_outcome(info, (self.num_envs, arena.max_players))
         for key in self._drawn_keys:
             info[key] = slots[key].copy()
         if self._self_play:
