@@ -46,7 +46,7 @@ from ttr_sim._support.constants import MAX_FACE_UP, MAX_LENGTH, MAX_ROUTES, MAX_
 
 LAST_TRAINS = 12
 RAW_LINES = 24  # cache lines; all of a plain raw observation on the USA
-OUTPUT_LINES = 12  # the same in bytes
+OUTPUT_LINES = 12  # all of its output, as uint8
 PHASE_COUNT = len(PHASES)
 BYTES = layout(("counts", "i1", MAX_ROUTES))
 BY_KIND = layout(("counts", "i4", KINDS))
@@ -253,7 +253,7 @@ def write_plain(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, r
 
 
 @inline
-def prefetch_game(game: State, seat: int, memo: Memo, raw: RawObservation) -> None:
+def prefetch_game(game: State, seat: int, memo: Memo) -> None:
     """A batch is larger than the processor's nearest caches, so the next game is fetched while one is observed."""
     prefetch(game, HOT_LINES)
     prefetch(game.tickets[seat], 1)
@@ -261,7 +261,6 @@ def prefetch_game(game: State, seat: int, memo: Memo, raw: RawObservation) -> No
     for player in range(game.players):
         prefetch(game.routes[player], 1)
     prefetch(memo, 2)
-    prefetch(raw, RAW_LINES)
 
 
 def observing_entry(write_slow: Callable[..., None], dtype: type[np.generic]) -> Any:
@@ -297,15 +296,18 @@ def observing_entry(write_slow: Callable[..., None], dtype: type[np.generic]) ->
                 if seat == NONE:
                     continue
                 whose = max(0, places[following]), max(0, seats[following * seats_a_game + nth])
-                prefetch_game(games[following], whose[1], memos[whose], raws[whose])
-                prefetch(into[following * seats_a_game + nth], OUTPUT_LINES)
+                prefetch_game(games[following], whose[1], memos[whose])
                 memo, raw = memos[place, seat], raws[place, seat]
                 if places[index] == NONE and not (
                     index and seats[row - seats_a_game] == seat and look_alike(game, games[index - 1], seat)
                 ):
                     forget(memo)
                 write_slow(game, rules[0], seat, memo, at[0], raw)
+                prefetch(
+                    raws[whose], RAW_LINES
+                )  # too many requests at once would stall, so they are spread out
                 write_fast_features(game, rules[0], seat, at[0], raw)
+                prefetch(into[following * seats_a_game + nth], OUTPUT_LINES)
                 write_row(raw, scales, limits, into[row])
 
     return observe
