@@ -208,6 +208,8 @@ def test_the_adapters_take_graphs():
     for seed in range(4):
         aec.reset(seed=seed)
         seated.add(len(aec.agents))
+        third = aec.observe("player_2")
+        assert third in aec.observation_space("player_2") and third["seats"].any() == (len(aec.agents) == 3)
         for agent in aec.agent_iter():
             seen, _, over, _, _ = aec.last()
             assert seen in aec.observation_space(agent) and seen["action_mask"].any() != over

@@ -41,9 +41,9 @@ class Arena:
         observer: SlotObserver,
         count: int,
         rivals: Sequence[Sequence[Any]],
-        seat: int | None = None,
-        reward: str = "win",
-        skip_forced: bool = False,
+        seat: int | None,
+        reward: str,
+        skip_forced: bool,
     ) -> None:
         self.sampler, self.observer, self.count = sampler, observer, count
         self.max_players = max(sampler.player_counts)
@@ -119,6 +119,7 @@ class Arena:
 
     def seen_by(self, seats: np.ndarray) -> Any:
         """New observations, for any seat of each slot."""
+        self._require_game(slice(None))
         with self._guard:
             return self.observer.seen_by(self.states, self.slots, seats)
 

@@ -55,7 +55,7 @@ def make_arena(
     if players is None and len(candidates) > 1:
         players = len(candidates) + 1
     sampler = GameSampler(edition, board, rules, players)
-    observer = _observer(sampler, count, observation, extended, mask_in_observation, dtype)
+    observer = _observer(sampler, count, observation, extended, mask_in_observation, checked_dtype(dtype))
     return Arena(sampler, observer, count, _for_each_rival(candidates, sampler), seat, reward, skip_forced)
 
 
@@ -68,13 +68,13 @@ FIXED = frozenset([*ARGUMENTS, "threads", "copy", "max_episode_steps", "autorese
 
 
 def _observer(
-    sampler: GameSampler, count: int, observation: str, extended: bool, with_mask: bool, dtype: Any
+    sampler: GameSampler, count: int, observation: str, extended: bool, with_mask: bool, dtype: np.dtype
 ) -> SlotObserver:
     if observation == "flat":
         return FlatObserver(sampler, count, extended, with_mask, dtype)
     if observation != "graph":
         raise InputError(f'observation must be "flat" or "graph", not {shown(observation)}')
-    if extended or checked_dtype(dtype) != np.float32:
+    if extended or dtype != np.float32:
         raise InputError(
             f"{'extended' if extended else 'dtype'} is for flat observations, so leave it out with the graph"
         )

@@ -29,7 +29,7 @@ class FlatObserver(SlotObserver):
     layout: ObservationLayout
 
     def __init__(
-        self, sampler: GameSampler, count: int, extended: bool, with_mask: bool, dtype: Any = "float32"
+        self, sampler: GameSampler, count: int, extended: bool, with_mask: bool, dtype: np.dtype
     ) -> None:
         if not sampler.is_fixed:
             raise InputError(
@@ -37,7 +37,7 @@ class FlatObserver(SlotObserver):
                 'to draw among several, use observation="graph"'
             )
         self._edition, self._players = sampler.editions[0], sampler.player_counts[0]
-        self._count, self._with_mask, self._dtype = count, with_mask, checked_dtype(dtype)
+        self._count, self._with_mask, self._dtype = count, with_mask, dtype
         self.layout = layout_for(self._edition, self._players, scheme_name(extended))
         self.action_count = self._edition.action_count
         self._observer = Observer(self.layout, count)

@@ -37,7 +37,7 @@ class TicketToRideAEC(AECEnv):
         self.possible_agents = [f"player_{seat}" for seat in range(self._arena.max_players)]
         observer = self._arena.observer
         self.action_spaces = {agent: spaces.Discrete(observer.action_count) for agent in self.possible_agents}
-        self.observation_spaces = {agent: observer.space() for agent in self.possible_agents}
+        self.observation_spaces: dict[str, Any] = {agent: observer.space() for agent in self.possible_agents}
         self.state_space = env.state_space
 
     def state(self) -> Any:
@@ -67,8 +67,13 @@ class TicketToRideAEC(AECEnv):
         self.agent_selection = self.agents[info["seat"]]
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        """What an agent may know. Its mask is all 0 unless it is to move."""
+        """What an agent may know. Its mask is all 0 unless it is to move, and without a seat it sees only padding."""
         seat = self.possible_agents.index(agent)
+        if seat >= self._arena.slots["players"].item():
+            boxes = self.observation_spaces[agent].items()
+            return {
+                key: np.full(box.shape, -1 if box.dtype == np.int64 else 0, box.dtype) for key, box in boxes
+            }
         return row_of(self._arena.seen_by(np.array([seat])), 0)
 
     def step(self, action: Any) -> None:
