@@ -177,11 +177,15 @@ def test_a_mistake_exits_2_with_one_line(flags, cause, capsys):
     assert cause in printed.err.splitlines()[-1]
 
 
-def test_a_stored_league_runs_without_pandas_or_plotting(tmp_path):
+def test_a_league_runs_without_plotting_and_needs_pandas_only_to_write_its_rows(tmp_path):
+    league.run(["random", "greedy"], games=2, out=tmp_path)
     script = f"""
 import sys
 from ttr_sim import tournament
-tournament.main(["--agents", "random", "greedy", "--out", {str(tmp_path)!r}, "--keep-moves"])
-assert not {{"pandas", "matplotlib", "distributed", "torch"}} & set(sys.modules)
+flags = ["--agents", "random", "greedy", "--out", {str(tmp_path)!r}]
+assert tournament.main(flags[:3]) == tournament.main([*flags, "--games", "2"]) == 0
+assert "pandas" not in sys.modules
+assert tournament.main(flags) == 0
+assert not {{"matplotlib", "distributed", "torch"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

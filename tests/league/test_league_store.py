@@ -17,8 +17,10 @@ import ttr_sim as ttr
 from ttr_sim import league
 from ttr_sim._runner import pacing as _pacing
 from ttr_sim.agents._registry import BUILT_IN
+from ttr_sim.league._batch import join
 from ttr_sim.league._store import folder as _store
 from ttr_sim.league._store import manifest as _manifest
+from ttr_sim.league._store import rows
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/leagues/v1"
 EUROPE, SPRT = FIXTURE.with_name("v1-europe"), FIXTURE.with_name("v1-sprt")
@@ -77,6 +79,36 @@ def test_a_stored_europe_league_of_three_players_still_replays():
     assert stored.rows.score.tolist()[:6] == [105, 94, -39, 84, -53, 118]
     scores = [score for game in range(6) for score in replayed(stored, game).result().scores]
     assert scores == stored.rows.score.tolist()
+
+
+@pytest.mark.parametrize("fixture", ["v1-europe", "v1-sprt", "v2"])
+def test_a_league_of_each_format_resumes_and_has_the_rows_of_a_new_one(tmp_path, fixture):
+    out = shutil.copytree(FIXTURE.with_name(fixture), tmp_path / fixture)
+    stored = league.load(out)
+    settings = stored._settings
+    options = {name: getattr(settings, name) for name in ("edition", "players", "seed", "keep_moves", "sprt")}
+    options |= {
+        "agents": {each.label: each.spec for each in settings.entrants},
+        "games": 10**5 + 2 if stored.sprt else 12,
+    }
+    first = snapshot(out / "games")
+    resumed, new = league.run(**options, out=out), league.run(**options)
+    assert first.items() <= snapshot(out / "games").items()
+    assert json.loads((out / "manifest.json").read_text())["version"] == 2
+    for results in (resumed, league.load(out)):
+        pd.testing.assert_frame_equal(results.rows, new.rows)
+        pd.testing.assert_frame_equal(results.bonuses, new.bonuses)
+    assert stored_rows(out).score.tolist() == new.rows.score.tolist()
+
+
+def test_the_bonuses_of_format_1_are_worked_out_as_they_were_paid():
+    edition = ttr.edition("europe", globetrotter_bonus=7)
+    played = league.run(["planner", "hoarder", "random"], edition=edition, players=3, games=30)
+    batch = join(played._kept)
+    table = rows.to_rows(batch, played._settings)
+    without = table.drop_columns([name for name in table.column_names if name.endswith("_bonus")])
+    assert batch.bonuses.any(axis=(0, 2)).tolist() == [True] * 3
+    assert np.array_equal(rows.to_bonuses(without, edition, 3), batch.bonuses)
 
 
 def test_a_stored_sequential_test_keeps_its_verdict():

@@ -81,7 +81,7 @@ def test_the_command_passes_a_good_bot(capsys):
 
 
 def test_the_command_survives_a_bot_that_hangs_and_saves_the_position(tmp_path, capsys):
-    flags = ["--games", "2", "--move-time", "0.5", "--out", str(tmp_path / "stuck.json")]
+    flags = ["--games", "2", "--move-time", "1.5", "--out", str(tmp_path / "stuck.json")]
     assert check_agent.main([f"{BOTS}:Failing:how=loops", *flags]) == 1
     assert "in loops" in capsys.readouterr().out
     assert ttr.Game.from_position(json.loads((tmp_path / "stuck.json").read_text())).seat == 1

@@ -82,16 +82,16 @@ def test_compiling_is_not_charged_to_a_bot():
 
             if view.position()["turn"] == 0 and view.seat == 0:
                 with global_compiler_lock:
-                    time.sleep(0.8)
+                    time.sleep(1.7)
             return rng.choice(view.legal_actions())
 
-    assert not league.run([Compiling, "greedy"], games=1, move_time=0.5, workers=1).forfeits
+    assert not league.run([Compiling, "greedy"], games=1, move_time=1.5, workers=1).forfeits
 
 
 def test_a_hung_bot_forfeits_on_a_system_without_posix_calls(tmp_path):
     lacking = "os.killpg os.sched_getaffinity os.setsid os.setpgid signal.SIGUSR2 signal.SIGALRM"
     (tmp_path / "sitecustomize.py").write_text(f"import os, signal\ndel {', '.join(lacking.split())}")
-    flags = ["--agents", f"{BOTS}:Failing:how=loops", "greedy", "--games", 2, "--move-time", 0.5, "--json"]
+    flags = ["--agents", f"{BOTS}:Failing:how=loops", "greedy", "--games", 2, "--move-time", 1.5, "--json"]
     command = start_command(*flags, "--out", tmp_path / "out", env=os.environ | {"PYTHONPATH": str(tmp_path)})
     printed, errors = command.communicate()
     assert command.returncode == 0, errors

@@ -81,7 +81,7 @@ class Failing:
 
     def loops(self):
         while True:
-            pass
+            time.sleep(0.01)
 
     def blocks(self):
         signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())

@@ -14,6 +14,10 @@ BY_FORFEIT = ENDINGS.index("forfeit")
 POINT_COLUMNS = ("score", *layout.SCORE_COLUMNS[1:])
 
 
+def bonus_column(name: str) -> str:
+    return f"{name}_bonus"
+
+
 def outcome_dtype(players: int) -> np.dtype:
     """One game's outcome. `forfeit` is the seat that forfeited, or NONE."""
     by_seat = [("points", "i4", (len(POINT_COLUMNS), players)), ("win", "f8", (players,))]
@@ -58,7 +62,7 @@ class Batch:
 
     Attributes:
         timings: Two rows, by agent: nanoseconds spent thinking, and the moves that they were spent on.
-        bonuses: By game, bonus of the edition and seat, if the league's version stores them.
+        bonuses: By game, bonus of the edition and seat.
         moves: The actions of all the games, end to end, if they are kept; `move_counts` divides them.
         usage: The agents' own counts, for all the games together.
     """

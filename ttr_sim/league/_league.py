@@ -153,7 +153,7 @@ class League(LeagueTables):
         result = play_out(playing, seated, int(keys_of(deal, np.array([game]), self.players)[0]))
         if self._kept is not None:
             source = self._source_of(game)
-            batch = source if isinstance(source, Batch) else source.read(self.players)
+            batch = source if isinstance(source, Batch) else source.read(self._settings)
             if (scores := tuple(batch.outcomes["points"][game - batch.start, 0].tolist())) != result.scores:
                 change = f"game {game} ended {scores} in the league and {result.scores} now"
                 warnings.warn(f"{change}: a bot has changed, forfeited or is not repeatable", stacklevel=2)
@@ -204,7 +204,7 @@ def batches_of(league: League, with_moves: bool = False) -> Iterator[Batch]:
     """All of a league's games, in order, a part at a time."""
     for source in league._sources():
         if source.start < league.games:
-            batch = source if isinstance(source, Batch) else source.read(league.players, with_moves)
+            batch = source if isinstance(source, Batch) else source.read(league._settings, with_moves)
             yield batch.before(league.games)
 
 

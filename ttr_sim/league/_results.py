@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ttr_sim._editions import Edition
+from ttr_sim._editions import Edition, bonuses_of
 from ttr_sim._jit import NANOSECONDS
 from ttr_sim._runner import Entrant
 from ttr_sim._support.intervals import Estimate
-from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Forfeit
-from ttr_sim.league._bonuses import bonus_table
+from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Forfeit, bonus_column
 from ttr_sim.league._tally import Totals
 
 if TYPE_CHECKING:
@@ -102,7 +101,9 @@ class LeagueTables(ABC):
     @cached_property
     def bonuses(self) -> "pandas.DataFrame":
         """For each of `rows`, the points from each end bonus that the rules have."""
-        return bonus_table(self.rows, self._edition, self._players)
+        keys = [key for key in ("league", "game", "seat", "agent") if key in self.rows]
+        names = {bonus_column(bonus.name): bonus.name for bonus in bonuses_of(self._edition)}
+        return self.rows[[*keys, *names]].rename(columns=names)
 
     @cached_property
     def standings(self) -> "pandas.DataFrame":

@@ -29,7 +29,7 @@ from ttr_sim.league._workload import LeagueWorkload
 if TYPE_CHECKING:
     from ttr_sim.league._store.folder import Store
 
-DEFAULT_AGENTS = ("random", "greedy", "hoarder", "planner", "mcts:rollouts=25")
+DEFAULT_AGENTS = ("random", "greedy", "hoarder", "planner", "policy")
 DEFAULT_GAMES, DEFAULT_SPRT_GAMES = 200, 100_000
 
 
@@ -112,7 +112,7 @@ def run(
 
             store = stack.enter_context(claim(folder, settings))
             if not trust_stored:
-                stored = (_outcomes_of(part.start, part.read(players)) for part in store.parts)
+                stored = (_outcomes_of(part.start, part.read(settings)) for part in store.parts)
                 recheck_stored(runner, stored, _outcomes_of, folder)
             store.extend_to(deals)
         tally, held = _play(settings, total, runner, store, progress)
@@ -185,7 +185,7 @@ def _in_order(
         for task in runner.play(reached, part.start if part else total):
             yield replace(task.result, timings=task.timings, usage=task.usage), True
         if part:
-            yield part.read(settings.players).before(total), False
+            yield part.read(settings).before(total), False
             reached = part.stop
 
 
@@ -219,7 +219,7 @@ def load(folder: str | os.PathLike[str]) -> League:
             raise InputError(
                 f"{damaged} is damaged or missing, with games {part.start} to {part.stop - 1}; {cure}"
             )
-        tally.add(part.read(settings.players))
+        tally.add(part.read(settings))
         reached = part.stop
     total = manifest.deals * settings.schedule.games_per_deal
     if not tally.deals:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ttr_sim._core.layout import NONE, SCORE_COLUMNS
-from ttr_sim._editions import Edition, bonuses_of, stored_version
+from ttr_sim._editions import Edition, bonuses_of
 from ttr_sim._game import deal_seeds, to_word
 from ttr_sim._runner import FIRST_KEY, JOB, Failure, Played, Referee
 from ttr_sim.league._batch import BY_FORFEIT, Batch, Forfeit, outcome_dtype
@@ -44,9 +44,7 @@ class LeagueWorkload:
         played = referee.play(self.edition, players, jobs, keep_moves=self.keep_moves)
         forfeits = [self._forfeit(start + failure.job, failure) for failure in played.failures]
         batch = Batch(start, _outcomes(played, players), np.zeros(0), forfeits)
-        if stored_version(self.edition) > 1 and (
-            paid := [bonus.number for bonus in bonuses_of(self.edition)]
-        ):
+        if paid := [bonus.number for bonus in bonuses_of(self.edition)]:
             batch.bonuses = np.ascontiguousarray(played.scores["bonuses"][:, paid, :players])
         if self.keep_moves:
             batch.moves = played.moves

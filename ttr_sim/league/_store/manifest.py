@@ -6,14 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ttr_sim._editions import (
-    RULES_VERSION,
-    Edition,
-    checked_players,
-    edition_from_dict,
-    stored_rules,
-    stored_version,
-)
+from ttr_sim._editions import RULES_VERSION, Edition, checked_players, edition_from_dict
 from ttr_sim._runner import Entrant
 from ttr_sim._support import version
 from ttr_sim._support.errors import InputError, whole_number
@@ -25,8 +18,7 @@ from ttr_sim.league._sprt import Sprt
 
 MANIFEST = "manifest.json"
 FORMAT = "ttr-sim league"
-# A league has the oldest that can hold its edition. Rows of 2 have a column for each bonus.
-FORMAT_VERSIONS = (1, 2)
+FORMAT_VERSION = 2  # version 1 lacks the later house rules, and its rows have no column for each bonus
 MAX_GAMES = 10**11
 # Every manifest has these. A key that is added later must be optional.
 _VERSION_1_KEYS = (
@@ -49,10 +41,10 @@ def describe(settings: LeagueSettings, deals: int) -> dict[str, Any]:
     versions = _bot_versions(settings)
     return {
         "format": FORMAT,
-        "version": stored_version(settings.edition),
+        "version": FORMAT_VERSION,
         "package_version": version.VERSION,
         "rules_version": RULES_VERSION,
-        "bots_version": max(versions.values(), default=1),  # which is all that the first release reads
+        "bots_version": max(versions.values(), default=1),  # for any bot that `bot_versions` lacks
         "bot_versions": versions,
         "seed": settings.seed,
         "deals": deals,
@@ -66,9 +58,7 @@ def describe(settings: LeagueSettings, deals: int) -> dict[str, Any]:
         "sprt": None if settings.sprt is None else asdict(settings.sprt),
         "tables": [list(table) for table in settings.schedule.tables],
         "edition": settings.edition.name,
-        "rules": {
-            key: list(v) if isinstance(v, tuple) else v for key, v in stored_rules(settings.edition).items()
-        },
+        "rules": {key: list(v) if isinstance(v, tuple) else v for key, v in settings.edition.rules.items()},
         "board": settings.edition.board.to_dict(),
     }
 
@@ -89,9 +79,9 @@ def read_manifest(folder: Path) -> Manifest:
     manifest = read_json(path)
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise InputError(f"{path} is not the manifest of a ttr-sim league")
-    if manifest.get("version") not in FORMAT_VERSIONS:
+    if manifest.get("version") not in range(1, FORMAT_VERSION + 1):
         raise InputError(
-            f"{path} has version {manifest.get('version')!r}, but this ttr-sim reads version 1 or 2"
+            f"{path} has version {manifest.get('version')!r}, but this ttr-sim reads versions 1 to {FORMAT_VERSION}"
         )
     try:
         if missing := [key for key in _VERSION_1_KEYS if key not in manifest]:

@@ -55,13 +55,14 @@ class Part:
             )
         return next((path for path in self.companions().values() if not _is_sound(path)), None)
 
-    def read(self, players: int, with_moves: bool = False) -> Batch:
+    def read(self, settings: LeagueSettings, with_moves: bool = False) -> Batch:
+        """Read its games, with all that the newest format has, whichever it was written in."""
         with pq.ParquetFile(self.path, read_dictionary=["agent", "ended_by"]) as file:
             rows = file.read(use_threads=False)
         notes = self._notes()
-        batch = Batch(self.start, to_outcomes(rows, players), np.array(notes["timings"], np.int64))
+        batch = Batch(self.start, to_outcomes(rows, settings.players), np.array(notes["timings"], np.int64))
         batch.usage = {(agent, name): amount for agent, name, amount in notes.get("usage", [])}
-        batch.bonuses = to_bonuses(rows, players)
+        batch.bonuses = to_bonuses(rows, settings.edition, settings.players)
         if path := self.companions().get(FORFEITS):
             batch.forfeits = [_read_forfeit(line) for line in path.read_bytes().splitlines()]
         if with_moves:

@@ -1,47 +1,50 @@
 """Batches as Arrow tables, with a row for each game and seat, and back."""
 
-import io
-import json
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.json as arrow_json
 
-from ttr_sim._core.kernels import BONUSES
 from ttr_sim._core.layout import NONE
-from ttr_sim._editions import bonuses_of
-from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Batch, outcome_dtype
-from ttr_sim.league._bonuses import bonus_column
+from ttr_sim._editions import Edition, bonuses_of
+from ttr_sim.league._batch import ENDINGS, POINT_COLUMNS, Batch, bonus_column, outcome_dtype
 from ttr_sim.league._settings import LeagueSettings
 
-
-def _column(values: np.ndarray) -> Any:
-    """`pyarrow.array` and `to_numpy` import pandas, which takes longer than a short league."""
-    if values.dtype == bool:
-        return _column(values.view(np.uint8)).cast(pa.bool_())
-    return pa.Array.from_buffers(
-        pa.from_numpy_dtype(values.dtype), values.size, [None, pa.py_buffer(values.ravel())]
-    )
+# Of the bonuses that version 1 knew, two go to whoever leads a column.
+_LEADS = {"longest_path": "longest_path", "globetrotter": "tickets_done"}
 
 
 def _words(choices: tuple[str, ...], indices: np.ndarray) -> Any:
-    options = arrow_json.ParseOptions(pa.schema({"words": pa.list_(pa.string())}))
-    listed = arrow_json.read_json(io.BytesIO(json.dumps({"words": choices}).encode()), parse_options=options)
-    return pa.DictionaryArray.from_arrays(_column(indices.astype(np.int32)), listed["words"].chunk(0).values)
+    return pa.DictionaryArray.from_arrays(indices.ravel().astype(np.int32), pa.array(choices, pa.string()))
+
+
+def _by_seat(column: Any, players: int) -> np.ndarray:
+    """A column of numbers as [game, seat]. `to_numpy` would import pandas, which takes longer than a short league."""
+    return np.from_dlpack(column.combine_chunks()).reshape(-1, players)
 
 
 def _bonus_columns(batch: Batch, settings: LeagueSettings) -> dict[str, Any]:
     if batch.bonuses is None:
         return {}
     names = [bonus_column(bonus.name) for bonus in bonuses_of(settings.edition)]
-    return {name: _column(batch.bonuses[:, place]) for place, name in enumerate(names)}
+    return {name: pa.array(batch.bonuses[:, place].ravel()) for place, name in enumerate(names)}
 
 
-def to_bonuses(rows: Any, players: int) -> np.ndarray | None:
-    """The columns of the separate bonuses, if the rows have any."""
-    names = [bonus_column(bonus.name) for bonus in BONUSES if bonus_column(bonus.name) in rows.column_names]
-    columns = [np.from_dlpack(rows[name].combine_chunks()).reshape(-1, players) for name in names]
+def to_bonuses(rows: Any, edition: Edition, players: int) -> np.ndarray | None:
+    """The points of each bonus, if the edition pays any. Rows of version 1 have only their sum, which is split here."""
+    left = _by_seat(rows["bonus_points"], players)
+    columns = []
+    for bonus in bonuses_of(edition):
+        if bonus_column(bonus.name) in rows.column_names:
+            points = _by_seat(rows[bonus_column(bonus.name)], players)
+        elif bonus.name in _LEADS:
+            measure = _by_seat(rows[_LEADS[bonus.name]], players)
+            points = edition.rules[bonus.rule] * (measure == measure.max(axis=1, keepdims=True))
+        else:  # the stations, which come last
+            points = left
+        columns.append(points.astype(np.int32))
+        left = left - points
     return np.stack(columns, axis=1) if columns else None
 
 
@@ -50,20 +53,22 @@ def to_rows(batch: Batch, settings: LeagueSettings) -> Any:
     players = settings.players
     games = np.repeat(np.arange(batch.start, batch.stop), players)
     seats = np.arange(players, dtype=np.int32)
-    points = {name: _column(outcomes["points"][:, column]) for column, name in enumerate(POINT_COLUMNS)}
+    points = {
+        name: pa.array(outcomes["points"][:, column].ravel()) for column, name in enumerate(POINT_COLUMNS)
+    }
     return pa.table(
         {
-            "game": _column(games),
-            "deal": _column(games // settings.schedule.games_per_deal),
-            "seat": _column(np.tile(seats, len(batch))),
+            "game": pa.array(games),
+            "deal": pa.array(games // settings.schedule.games_per_deal),
+            "seat": pa.array(np.tile(seats, len(batch))),
             "agent": _words(settings.labels, settings.schedule.lineups(batch.start, batch.stop)),
             "score": points.pop("score"),
-            "win": _column(outcomes["win"]),
+            "win": pa.array(outcomes["win"].ravel()),
             "ended_by": _words(ENDINGS, np.repeat(outcomes["ended_by"], players)),
             **points,
-            "turns": _column(np.repeat(outcomes["turns"], players)),
-            "forfeited": _column(outcomes["forfeit"][:, None] == seats),
-            "approximate": _column(np.repeat(outcomes["approximate"], players)),
+            "turns": pa.array(np.repeat(outcomes["turns"], players)),
+            "forfeited": pa.array((outcomes["forfeit"][:, None] == seats).ravel()),
+            "approximate": pa.array(np.repeat(outcomes["approximate"], players)),
             **_bonus_columns(batch, settings),
         }
     )
@@ -71,10 +76,7 @@ def to_rows(batch: Batch, settings: LeagueSettings) -> Any:
 
 def to_outcomes(rows: Any, players: int) -> np.ndarray:
     """The inverse of `to_rows`. `ended_by` must have been read as a dictionary."""
-
-    def by_seat(column: Any) -> np.ndarray:
-        return np.from_dlpack(column.combine_chunks()).reshape(-1, players)
-
+    by_seat = partial(_by_seat, players=players)
     outcomes = np.zeros(len(rows) // players, outcome_dtype(players))
     for column, name in enumerate(POINT_COLUMNS):
         outcomes["points"][:, column] = by_seat(rows[name])
@@ -95,9 +97,9 @@ def to_move_rows(batch: Batch) -> Any:
     assert batch.moves is not None and batch.move_counts is not None
     kind = pa.list_(pa.field("element", pa.int16(), nullable=False))
     starts = np.cumsum(np.append(0, batch.move_counts), dtype=np.int32)
-    actions = pa.ListArray.from_arrays(_column(starts), _column(batch.moves), kind)
+    actions = pa.ListArray.from_arrays(pa.array(starts), pa.array(batch.moves), kind)
     schema = pa.schema([("game", pa.int64(), False), ("actions", kind, False)])  # nulls make writing slower
-    return pa.table([_column(np.arange(batch.start, batch.stop)), actions], schema=schema)
+    return pa.table([pa.array(np.arange(batch.start, batch.stop)), actions], schema=schema)
 
 
 def to_moves(rows: Any) -> tuple[np.ndarray, np.ndarray]:
