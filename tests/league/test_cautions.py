@@ -96,6 +96,11 @@ def test_a_table_shows_only_rates_that_can_be_compared(tmp_path, capsys):
         assert header in text and "Wins" not in text
 
 
+def test_no_agent_is_said_to_have_beaten_one_that_it_never_met():
+    results = league.run(["random", "planner", "planner"], games=4, gauntlet=True)
+    assert "planner always finished ahead of random, so" in str(results)
+
+
 def test_an_unlimited_end_is_null_in_json(capsys):
     assert tournament.main(["--agents", "planner", "random", "--games", "40", "--json"]) == 0
     best, worst = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)["standings"]

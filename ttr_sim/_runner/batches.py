@@ -48,10 +48,10 @@ def play_together(guard: Guard, buffer: JobBuffer, edition: Edition) -> BatchRes
         _say_once(f"a batch failed, so its unfinished games are played again one by one: {cause}")
         broke_off = True
 
-    rows = np.flatnonzero(lockstep.movers == FINISHED)
+    rows = np.flatnonzero(lockstep.movers == FINISHED).tolist()
     buffer.scores[chosen] = score(states, edition)
     if progress["set_up"]:
-        for row in rows.tolist():
+        for row in rows:
             calls.copy_game(states, row, buffer.states, int(chosen[row]))
     failures = tuple(
         forfeit(int(chosen[row]), lockstep.game(row), fault, rng_state, buffer.scores)

@@ -5,12 +5,15 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ttr_sim._editions import edition_to_dict, house_rules
 from ttr_sim.league._results import LeagueTables, usage_column
 
 UNFINISHED_SHARE = 0.05
 SPACES_PER_TRAIN = 2.5  # about what the printed boards offer two players
 WIDEST_HEAD_TO_HEAD = 10
+LONGEST_LABEL_IN_HEADER = 20  # letters
 _UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
 _ROOMY = 1000  # columns: a narrow terminal wraps a line, where Rich would cut the figures short
 
@@ -59,6 +62,8 @@ def _rate_cells(league: LeagueTables) -> tuple[Sequence[str], Mapping[str, Seque
         for row in league._head_to_head
         if row["rival"] == rival
     }
+    if len(rival) > LONGEST_LABEL_IN_HEADER:
+        return ("Ahead of the rival", "95%"), ahead | {rival: ("the rival", "")}
     return (f"Ahead of {rival}", "95%"), ahead | {rival: ("", "")}
 
 
@@ -182,13 +187,13 @@ def describe_sprt(test: Mapping[str, Any], games: int) -> list[str]:
 
 
 def _rating_groups(league: LeagueTables) -> tuple[list[str], list[str]] | None:
-    """The highest cut of the standings across which nobody below ever drew level."""
+    """The agents who met across the highest cut of the standings at which nobody below ever drew level."""
     order = [league.agents.index(row["agent"]) for row in league._standings]
     points = league._tally.ahead[order][:, order]
     for cut in range(1, len(order)):
         if not points[cut:, :cut].any():
-            labels = [league.agents[place] for place in order]
-            return labels[:cut], labels[cut:]
+            labels, met = np.array(league.agents, object)[order], points[:cut, cut:] > 0
+            return labels[:cut][met.any(axis=1)].tolist(), labels[cut:][met.any(axis=0)].tolist()
     return None
 
 
