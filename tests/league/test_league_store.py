@@ -173,12 +173,29 @@ def test_a_changed_bot_matters_only_to_the_leagues_that_seat_it(tmp_path, monkey
     if by_first_release:
         manifest = json.loads((tmp_path / "manifest.json").read_text())
         del manifest["bot_versions"]
+        for agent in manifest["agents"]:
+            del agent["version"]
         (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     revise(monkeypatch, "policy")
     assert league.run(AGENTS, games=2, out=tmp_path).games == 6
     revise(monkeypatch, "greedy")
     with pytest.raises(ttr.InputError, match="the version of greedy is 1 there"):
         league.run(AGENTS, games=4, out=tmp_path)
+
+
+def test_a_league_of_an_earlier_network_resumes_when_that_one_is_named(tmp_path, monkeypatch):
+    version = BUILT_IN["policy"].version
+    options = {"edition": "small", "out": tmp_path / "old"}
+    league.run(["policy", "greedy"], games=2, **options)
+    revise(monkeypatch, "policy")
+    with pytest.raises(ttr.InputError, match=f"Seat policy:version={version} in its place"):
+        league.run(["policy", "greedy"], games=4, **options)
+    for games in (4, 6):
+        resumed = league.run([f"policy:version={version}", "greedy"], games=games, **options)
+        assert (resumed.agents, resumed.games) == (("policy", "greedy"), games)
+    for _ in range(2):
+        league.run(["policy", f"policy:version={version}"], games=2, edition="small", out=tmp_path / "both")
+    assert [each.version for each in league.load(tmp_path / "both")._entrants] == [99, version]
 
 
 def test_a_manifest_needs_the_keys_of_version_1_and_no_later_ones(tmp_path, monkeypatch):

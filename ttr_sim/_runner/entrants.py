@@ -123,7 +123,7 @@ def _name(agent: Any) -> str:
 
 
 def _version(name: str, agent: Any) -> int:
-    """A checkpoint of version 1 moves as it always has."""
+    """The version of a built-in bot's play. A checkpoint of version 1 moves as it always has."""
     return 1 if is_first_policy(agent) else BUILT_IN[name].version
 
 
@@ -138,7 +138,7 @@ def _entrant(label: str, agent: Any) -> Entrant:
         label,
         agent,
         built_in=name,
-        version=_version(name, built),
+        version=int(options.get("version", _version(name, built))),
         examined=True,
         has_kernel=is_compiled(built),
     )

@@ -21,7 +21,7 @@ from ttr_sim.league._league import MAX_GAMES_HELD, League
 from ttr_sim.league._schedule import make_schedule
 from ttr_sim.league._settings import LeagueSettings
 from ttr_sim.league._sprt import Sprt
-from ttr_sim.league._store.manifest import MAX_GAMES, read_manifest
+from ttr_sim.league._store.manifest import MAX_GAMES, read_manifest, with_stored_labels
 from ttr_sim.league._summary import unfinished_warning
 from ttr_sim.league._tally import Tally
 from ttr_sim.league._workload import LeagueWorkload
@@ -81,6 +81,9 @@ def run(
     rules = find_edition(edition)
     test = _checked_sprt(sprt)
     entrants = enter(DEFAULT_AGENTS if agents is None else agents)
+    folder = None if out is None else _folder(out)
+    if folder is not None:
+        entrants = tuple(with_stored_labels(entrants, folder))
     players = checked_players(rules, players)
     seed = whole_number(seed, "seed", 0, 2**64 - 1)
     schedule = make_schedule(len(entrants), players, gauntlet or bool(test), tables, seed)
@@ -91,7 +94,6 @@ def run(
     settings = LeagueSettings(
         entrants, rules, schedule, seed, checked_move_time(move_time), bool(keep_moves), test
     )
-    folder = None if out is None else _folder(out)
 
     workload = LeagueWorkload(
         rules, schedule, seed, settings.labels, settings.keep_moves, move_time is not None

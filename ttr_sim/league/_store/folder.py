@@ -12,7 +12,14 @@ from ttr_sim._support.errors import InputError
 from ttr_sim._support.files import LOCK, UNFINISHED, locked, write_whole
 from ttr_sim.league._batch import Batch, join
 from ttr_sim.league._settings import LeagueSettings
-from ttr_sim.league._store.manifest import MANIFEST, describe, differences, read_manifest, version_differences
+from ttr_sim.league._store.manifest import (
+    MANIFEST,
+    describe,
+    differences,
+    pinned_specs,
+    read_manifest,
+    version_differences,
+)
 from ttr_sim.league._store.parts import FORFEITS, GAMES, MOVES, Part, part_at, write_part
 
 PART_GAMES, PART_MOVES, PART_FORFEITS = 1 << 17, 1 << 23, 1 << 10
@@ -113,9 +120,13 @@ def _check(folder: Path, settings: LeagueSettings) -> int:
     if found := list(differences(manifest, settings)):
         raise InputError(f"{folder} holds another league: {'; '.join(found)}. Choose another folder")
     if found := list(version_differences(manifest, settings)):
+        pinned = " and ".join(pinned_specs(manifest, settings))
+        cure = (
+            f"Seat {pinned} in its place" if pinned else f"Resume it with ttr-sim {manifest.package_version}"
+        )
         raise InputError(
             f"this ttr-sim would play other games than those in {folder}: {'; '.join(found)}. "
-            f"Resume it with ttr-sim {manifest.package_version}, or choose another folder"
+            f"{cure}, or choose another folder"
         )
     find_parts(folder)
     return manifest.deals

@@ -1,7 +1,8 @@
 """The manifest of a stored league: all that decides its games, and how many deals it is to have."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,8 +10,9 @@ from typing import Any, NamedTuple
 from ttr_sim._editions import RULES_VERSION, Edition, checked_players, edition_from_dict
 from ttr_sim._runner import Entrant
 from ttr_sim._support import version
-from ttr_sim._support.errors import InputError, whole_number
+from ttr_sim._support.errors import AgentError, InputError, whole_number
 from ttr_sim._support.text import read_json
+from ttr_sim.agents import make
 from ttr_sim.agents._internal import BUILT_IN
 from ttr_sim.league._schedule import Schedule
 from ttr_sim.league._settings import LeagueSettings
@@ -34,11 +36,10 @@ class Manifest(NamedTuple):
     deals: int
     package_version: str
     rules_version: int
-    bot_versions: Mapping[str, int]  # of every built-in bot
 
 
 def describe(settings: LeagueSettings, deals: int) -> dict[str, Any]:
-    versions = _bot_versions(settings)
+    versions = {each.built_in: each.version or 1 for each in settings.entrants if each.built_in}
     return {
         "format": FORMAT,
         "version": FORMAT_VERSION,
@@ -50,7 +51,13 @@ def describe(settings: LeagueSettings, deals: int) -> dict[str, Any]:
         "deals": deals,
         "players": settings.players,
         "agents": [
-            {"label": each.label, "spec": each.spec, "sha256": each.digest, "files": _shortened(each.files)}
+            {
+                "label": each.label,
+                "spec": each.spec,
+                "version": each.version,
+                "sha256": each.digest,
+                "files": _shortened(each.files),
+            }
             for each in settings.entrants
         ],
         "move_time": settings.move_time,
@@ -61,10 +68,6 @@ def describe(settings: LeagueSettings, deals: int) -> dict[str, Any]:
         "rules": {key: list(v) if isinstance(v, tuple) else v for key, v in settings.edition.rules.items()},
         "board": settings.edition.board.to_dict(),
     }
-
-
-def _bot_versions(settings: LeagueSettings) -> dict[str, Any]:
-    return {each.built_in: each.version for each in settings.entrants if each.built_in}
 
 
 def _shortened(files: Mapping[str, str]) -> dict[str, str]:
@@ -93,7 +96,6 @@ def read_manifest(folder: Path) -> Manifest:
             whole_number(manifest["deals"], "deals", 1, MAX_GAMES),
             manifest["package_version"],
             manifest["rules_version"],
-            versions,
         )
     except (KeyError, TypeError, ValueError, IndexError) as error:
         problem = f"it lacks {error}" if isinstance(error, KeyError) else error
@@ -103,7 +105,9 @@ def read_manifest(folder: Path) -> Manifest:
 def _entrant_in(agent: dict[str, Any], bot_versions: Mapping[str, int]) -> Entrant:
     entrant = Entrant(str(agent["label"]), agent["spec"], files=dict(agent["files"]), digest=agent["sha256"])
     name = str(entrant.spec).strip().partition(":")[0]
-    return replace(entrant, built_in=name, version=bot_versions[name]) if name in BUILT_IN else entrant
+    if name not in BUILT_IN:
+        return replace(entrant, version=agent.get("version"))  # which a built-in bot's object has
+    return replace(entrant, built_in=name, version=agent.get("version", bot_versions[name]))
 
 
 def _settings_in(manifest: dict[str, Any], bot_versions: Mapping[str, int]) -> LeagueSettings:
@@ -135,8 +139,44 @@ def changed(name: str, there: Any, here: Any) -> Iterator[str]:
 def version_differences(manifest: Manifest, new: LeagueSettings) -> Iterator[str]:
     """Why this release would play other games than the one that wrote a manifest."""
     yield from changed("rules_version", manifest.rules_version, RULES_VERSION)
-    for name, current in _bot_versions(new).items():
-        yield from changed(f"the version of {name}", manifest.bot_versions[name], current)
+    for there, here in zip(manifest.settings.entrants, new.entrants, strict=True):
+        if there.version is not None:
+            yield from changed(f"the version of {here.built_in}", there.version, here.version)
+
+
+def pinned_specs(manifest: Manifest, new: LeagueSettings) -> Iterator[str]:
+    """Specs that still play as a stored league's built-in bots did, for those bots that have moved on since."""
+    for there, here in zip(manifest.settings.entrants, new.entrants, strict=True):
+        if there.built_in and there.version != here.version:
+            spec = f"{there.spec}{',' if ':' in str(there.spec) else ':'}version={there.version}"
+            with suppress(AgentError):
+                make(spec)
+                yield spec
+
+
+def with_stored_labels(entrants: Sequence[Entrant], folder: Path) -> Sequence[Entrant]:
+    """The entrants, of which a built-in bot that is pinned to a version takes the label that it has in a folder."""
+    pinned = [each.spec != _without_version(each) and each.label == each.spec for each in entrants]
+    if not any(pinned) or not (folder / MANIFEST).is_file():
+        return entrants
+    stored = read_manifest(folder).settings.entrants
+    if len(stored) != len(entrants):
+        return entrants
+    return [
+        replace(here, label=there.label)
+        if is_pinned and _without_version(there) == _without_version(here)
+        else here
+        for there, here, is_pinned in zip(stored, entrants, pinned, strict=True)
+    ]
+
+
+def _without_version(entrant: Entrant) -> str | None:
+    """An entrant's spec. That of a built-in bot loses any `version=`, since versions are compared apart."""
+    if entrant.built_in is None or entrant.spec is None:
+        return entrant.spec
+    name, _, options = entrant.spec.partition(":")
+    others = [option for option in options.split(",") if option and not option.strip().startswith("version=")]
+    return f"{name}:{','.join(others)}" if others else name
 
 
 def _is_edited(there: Entrant, here: Entrant, manifest: Manifest) -> bool:
@@ -155,8 +195,9 @@ def differences(manifest: Manifest, new: LeagueSettings) -> Iterator[str]:
     if stored.labels != new.labels:
         return
     for there, here in zip(stored.entrants, new.entrants, strict=True):
-        yield from changed(f"the spec of {here.label!r}", there.spec, here.spec)
-        if there.spec == here.spec and _is_edited(there, here, manifest):
+        if _without_version(there) != _without_version(here):
+            yield from changed(f"the spec of {here.label!r}", there.spec, here.spec)
+        elif _is_edited(there, here, manifest):
             files = _shortened(here.files)
             edited = [path for path, digest in files.items() if digest not in there.files.values()]
             yield f"the agent {here.label!r} has been edited ({', '.join(edited) or 'its code or data'})"
