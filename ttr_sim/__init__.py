@@ -56,7 +56,7 @@ gymnasium.register(
     disable_env_checker=True,
 )
 
-_PACKAGES = ("agents", "analysis", "env", "league", "render", "train")
+_PACKAGES = ("agents", "analysis", "benchmark", "env", "league", "render", "train")
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -11,6 +11,7 @@ from ttr_sim._support.version import VERSION
 COMMANDS = {
     "tournament": "run a league of bots",
     "report": "write a stored league's report",
+    "benchmark": "score an agent on a frozen suite, or check a result",
     "check_agent": "check that your own bot behaves",
     "board": "check a board's files",
     "advise": "weigh the moves in a position",

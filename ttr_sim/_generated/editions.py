@@ -95,8 +95,7 @@ def _draw(
         return None
     fewest_tickets = players * (rules["opening_tickets"] + 3) + 4
     tickets = draw_tickets(chart, names, lengths, trains, fewest_tickets, varied, rng)
-    marks = (bool(rules[rule]) for rule in ("coast_to_coast", "attraction_points", "district_points"))
-    board = Board(routes, tickets, draw_cities(chart, names, *marks, rng=rng), name)
+    board = Board(routes, tickets, draw_cities(chart, names, rules, rng), name)
     try:
         drawn = edition(base, board, **changes, trains=trains, max_players=players)
         checked_players(drawn, players)

@@ -33,7 +33,7 @@ def draw_map(family: str, cities: int, rng: np.random.Generator) -> Map:
         columns = round(np.sqrt(1.5 * cities))
         points = np.column_stack(np.divmod(np.arange(cities), columns)) + rng.normal(0, 0.12, (cities, 2))
     elif family == "islands":
-        islands = np.arange(cities) % min(rng.integers(3, 6), cities // 4)
+        islands = np.arange(cities) % min(int(rng.integers(3, 6)), cities // 4)
         points = _spread(_island_candidates(islands, rng))
     else:
         points = _spread(rng.random((cities, CANDIDATES, 2)) * [1, rng.uniform(1.1, 1.8)])
@@ -69,7 +69,8 @@ def _links(points: np.ndarray, is_lattice: bool, rng: np.random.Generator) -> np
     from scipy.spatial import Delaunay, distance_matrix
 
     distances = distance_matrix(points, points)
-    edges, brushing = set(), set()
+    edges: set[tuple[int, int]] = set()
+    brushing = set()
     for triangle in np.sort(Delaunay(points).simplices).tolist():
         edges.update(combinations(triangle, 2))
         (x, _), (y, _), (z, longest) = sorted((distances[edge], edge) for edge in combinations(triangle, 2))

@@ -1,6 +1,7 @@
 """The routes, tickets and cities of a generated board."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -91,24 +92,19 @@ def draw_tickets(
 
 
 def draw_cities(
-    chart: Map,
-    names: Sequence[str],
-    coasts: bool,
-    attractions: bool,
-    districts: bool,
-    rng: np.random.Generator,
+    chart: Map, names: Sequence[str], rules: Mapping[str, Any], rng: np.random.Generator
 ) -> list[City]:
     """Give the cities their coordinates, and the marks that the rules score."""
     places = (chart.points - chart.points.mean(axis=0)) * DEGREES / np.ptp(chart.points[:, 0])
-    west, east = np.quantile(places[:, 1], [0.15, 0.85]) if coasts else (-np.inf, np.inf)
-    district_of = _districts(chart, rng) if districts else {}
+    west, east = np.quantile(places[:, 1], [0.15, 0.85]) if rules["coast_to_coast"] else (-np.inf, np.inf)
+    district_of = _districts(chart, rng) if rules["district_points"] else {}
     return sorted(
         City(
             names[city],
             lat,
             lon,
             "west" if lon < west else "east" if lon > east else None,
-            attraction=attractions and city % 3 == 0,
+            attraction=rules["attraction_points"] > 0 and city % 3 == 0,
             district=district_of.get(city),
         )
         for city, (lat, lon) in enumerate(places.round(2).tolist())
