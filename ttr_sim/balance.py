@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ttr_sim._editions import add_edition_flags, earlier_edition, edition_from
 from ttr_sim._support import cli
-from ttr_sim._support.errors import AgentError, InputError
+from ttr_sim._support.errors import InputError
 from ttr_sim._support.files import locked
 
 __all__ = ["main"]
@@ -51,6 +51,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--workers", type=int, metavar="N", help="cores to use (default all)")
     add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
     add("--out", default="balance", metavar="DIR", help="where to write (default balance)")
+    add(
+        "--trust-stored",
+        action="store_true",
+        help="resume without playing some stored games again, as a bot that is not repeatable must",
+    )
     return cli.run(parser, _balance, argv)
 
 
@@ -72,19 +77,15 @@ def _balance(args: argparse.Namespace) -> None:
     for source in filter(None, (args.board, args.tickets, args.edition, args.compare)):
         if Path(source).expanduser().resolve().is_relative_to(proposed):
             raise InputError(f"the proposed board would overwrite {source}; choose another --out")
-    chosen = ("players", "agents", "games", "seed", "workers", "scheduler")
+    chosen = ("players", "agents", "games", "seed", "workers", "scheduler", "trust_stored")
     settings = {name: getattr(args, name) for name in chosen if getattr(args, name) is not None}
     study = Study(edition, journal=Path(args.out, JOURNAL), **settings)
     second = args.second_agents[0] if len(args.second_agents) == 1 else args.second_agents or None
     folder = prepare_folder(args.out)
     with locked(folder):
-        try:
-            results = report(
-                study, check_agents=args.check_agents or "hoarder", second_agents=second, compare=earlier
-            )
-        except AgentError:  # a mended agent's games would be other games
-            discard_journal(study)
-            raise
+        results = report(
+            study, check_agents=args.check_agents or "hoarder", second_agents=second, compare=earlier
+        )
         write_results(results, folder)
         discard_journal(study)
     print(
