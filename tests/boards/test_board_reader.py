@@ -50,6 +50,7 @@ def with_column(heading, *cells):
         with_column("Double?", "yes", "yes", ""),
         with_column("Notes", '"short, but\nbusy"', "", "x"),
         "," + HEADER + "".join(f"{n},{line}\n" for n, line in enumerate(BODY.splitlines())),
+        "".join(f"{n},{line}\n" for n, line in enumerate(BODY.splitlines(), 1)),
         BODY.replace(",", ":"),
         BODY.replace(",", "    "),
         "Oslo - Umeå (2) pink/black\nUmeå - Mo I Rana (3) gray",

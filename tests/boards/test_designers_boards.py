@@ -172,6 +172,8 @@ def test_an_unknown_section_never_becomes_routes(folder, name, text):
         ({"routes": "from,to,length,szin\nAsh,Elm,2,piros"}, "no colours, but column 'szin'.*=a,b,length,-$"),
         ({"routes": GRAY, "paint": "from,to,color\nAsh,Elm,red"}, "no colours, but .*paint.csv"),
         ({"routes": HEADED, "tickets": "from,to,prize\nAsh,Oak,5 pts"}, "no points, but column 'prize'"),
+        ({"routes": HEADED, "tickets": "sor,from,to\n1,Ash,Oak\n2,Elm,Fir"}, "no points, but column 'sor'"),
+        ({"routes": HEADED + "\nAsh,Oak,5"}, "line 6: .*the colours stop"),
         ({"routes": "LINE Ash Elm 2 red\nLINE Elm Oak 3 blue"}, "line 1: .*column 3 holds 'Elm'"),
         ({"routes": "Ash,Elm,2,red,0\nElm,Oak,3,red,0\nOak,Fir,3,red,1"}, "line 3: .*column 5 holds '1'"),
         ({"routes": "Ash,Elm,2,red\nElm,Oak,3,red\n\nAsh,Oak,5\nOak,Ash,6"}, "line 4: .*the colours stop"),

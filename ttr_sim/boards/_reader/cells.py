@@ -21,6 +21,9 @@ _COMPASS = re.compile(r"(.*?)\s*°?\s*([nsew]?)")
 _BETWEEN_COLORS = re.compile(rf"(?<=\w\w) {OTHER['and']} (?=\w\w)|\band\b|[\s/,;|+&\[\]()'\"]+")
 _BETWEEN_CITIES = (r"\s*(?:<?->|[→↔])\s*", r"\s[-–—]\s", r"[–—]", r"\sto\s", r"[,;/|]", r"-")
 _SHEET_ERROR = re.compile(rf"(?i)#(n/a|ref!|value!|name\?|div/0!|num!|null!|error!|spill!)|{UNSAVED}\w+")
+# What a spreadsheet would take for a formula, number, date or flag, or our reader for a comment or total.
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_NOT_PLAIN_TEXT = re.compile(rf"(?i)'*([^\w']|[\d_]|(true|false|(grand )?(totals?|sum):?)$|{_MONTH}\w*\W*\d)")
 
 
 def tidy(cell: str) -> str:
@@ -32,6 +35,16 @@ def tidy(cell: str) -> str:
 def word(cell: str) -> str:
     """Return a cell as it is looked up: lower case, with no accents and no final full stop."""
     return " ".join(map(fold, cell.split())).replace("−", "-").removesuffix(".")
+
+
+def guard(name: str) -> str:
+    """Return a name with an apostrophe before it, if it needs one to stay text in a spreadsheet."""
+    return f"'{name}" if _NOT_PLAIN_TEXT.match(name) else name
+
+
+def unguard(cell: str) -> str:
+    """Undo `guard`, leaving names such as 's-Hertogenbosch alone."""
+    return cell[1:] if cell.startswith("'") and _NOT_PLAIN_TEXT.match(cell[1:]) else cell
 
 
 def sheet_error(cell: str) -> str | None:

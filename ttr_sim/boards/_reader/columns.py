@@ -70,7 +70,12 @@ def _by_heading(table: SourceTable, at: int, sort: str) -> str:
     role = SPARE if table.given and text == SPARE else role_of(text)
     is_index = table.header.cells and not text and len({*filter(str.isdecimal, values)}) == len(table.rows)
     is_keyword = at == 0 and len({*values}) == 1 and kind_of(values[0], whole=True)  # as in ROUTE Ash Elm 2
-    if is_index or (is_keyword and role not in ("a", "b", "city")) or not (role or values):
+    if (
+        is_index
+        or (not text and _counts_rows(table, at))
+        or (is_keyword and role not in ("a", "b", "city"))
+        or not (role or values)
+    ):
         return SPARE
     describes = len(values) == len(table.rows) if role == "country" else sort == "text"
     if role in CITY_EXTRAS and describes and not table.given:  # where each city lies, or its sights
@@ -78,6 +83,13 @@ def _by_heading(table: SourceTable, at: int, sort: str) -> str:
     if role == "ticket" and {TYPES.get(word(cell)) for cell in values} <= {"normal", "long"}:
         return "type"
     return "color2" if role == "double" and sort == "color" else role or ""
+
+
+def _counts_rows(table: SourceTable, at: int) -> bool:
+    """Tell a first column of 1, 2, 3 and so on, before a name."""
+    numbers = [cell.strip("#.") for cell in table.values(at)]
+    is_series = any(numbers == [str(start + n) for n in range(len(table.rows))] for start in (0, 1))
+    return at == 0 and is_series and len(numbers) > 1 and sort_of(table.rows[0].cell(1)) == "text"
 
 
 def _settle_headings(table: SourceTable, kind: Kind, sorts: list[str]) -> None:
@@ -117,7 +129,7 @@ def _find(table: SourceTable, role: str, sorts: list[str]) -> None:
     if role in table.roles:
         return
     untold = table.columns_of("")
-    fitting = [at for at in untold if sorts[at] == "number"]
+    fitting = [at for at in untold if sorts[at] == "number" and not _counts_rows(table, at)]
     if role == "color":
         words = [at for at in untold if sorts[at] in ("text", "letter") and not table.header.cells]
         fitting = [at for at in untold if mode(map(is_colors, table.values(at)))] or words

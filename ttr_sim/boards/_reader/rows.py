@@ -9,7 +9,6 @@ from typing import Any
 from ttr_sim._support.constants import MAX_TICKETS, MAX_TWINS
 from ttr_sim._support.errors import BoardError, some_of, whole_number
 from ttr_sim.boards._checks import Labelled
-from ttr_sim.boards._export import unguard
 from ttr_sim.boards._parts import City, Route, Ticket, fold
 from ttr_sim.boards._reader import cells
 from ttr_sim.boards._reader.table import Row, SourceTable, warn
@@ -39,7 +38,7 @@ def _read(table: SourceTable, build: Callable[[Fields], Any], **more: Any) -> La
     """Return what each row holds, with its label, or raise one `BoardError` for the rows that fail."""
     if table.problem:
         raise BoardError(table.problem)
-    parsers = _PARSERS | dict.fromkeys(_NAMES, str if table.is_json else unguard) | more
+    parsers = _PARSERS | dict.fromkeys(_NAMES, str if table.is_json else cells.unguard) | more
     found, failures = [], []
     for row in table.rows:
         try:
@@ -96,14 +95,19 @@ def read_routes(table: SourceTable) -> Labelled:
     blank = [row.place for row in table.rows if not any(row.cell(at).strip("-–—") for at in colored)]
     table.lacks = "colours" if blank and len(blank) == len(table.rows) else ""
     if blank and not table.lacks:
-        if blank[1:] and not table.header.cells and table.rows[-len(blank)].place == blank[0]:
-            table.doubt(
-                "the colours stop; if tickets start here, title them Tickets", table.rows[-len(blank)]
-            )
+        _check_gray_ending(table, blank)
         doubts.append(f"routes with no colour were read as gray ({some_of(blank)})")
     table.notes += [f"{table.where}: {doubt}" for doubt in doubts]
     colors = partial(cells.colors, palette=palette)
     return _from_one_end(table, _with_twins(_read(table, _tracks, color=colors, color2=colors)))
+
+
+def _check_gray_ending(table: SourceTable, blank: list[str]) -> None:
+    """Refuse last rows with no colour, if they stand apart or no header says what they are."""
+    last, first = table.rows[-len(blank) - 1], table.rows[-len(blank)]
+    is_apart = int(first.place.split()[-1]) > int(last.place.split()[-1]) + 1
+    if first.place == blank[0] and not table.given and (is_apart or (blank[1:] and not table.header.cells)):
+        table.doubt("the colours stop; if tickets start here, title them Tickets", first)
 
 
 def _tracks(fields: Fields) -> tuple[list[Route], int]:
