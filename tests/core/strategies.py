@@ -76,7 +76,7 @@ def random_board(rng, colors, players, regular_tickets):
     long = rng.choice([0, players])
     ends = rng.sample(every_pair, min(len(every_pair), long + regular_tickets + rng.randint(0, 8)))
     tickets = [Ticket(a, b, rng.randint(1, 9), number < long) for number, (a, b) in enumerate(ends)]
-    for a, b, points, _ in rng.sample(tickets, rng.choice([0, 2])):
+    for a, b, points, *_ in rng.sample(tickets, rng.choice([0, 2])):
         tickets.append(Ticket(a, b, rng.choice([points, points + 1])))
     rng.shuffle(tickets)
     return Board(routes, tickets, [City(name, coast=rng.choice([None, "west", "east"])) for name in names])

@@ -50,7 +50,10 @@ def digest(value):
 def board_digest(board):
     cities = [(city.name, city.lat, city.lon, city.coast) for city in board.places]
     routes = [(r.a, r.b, r.length, r.color, r.tunnel, r.locomotives) for r in board.routes]
-    named = [vars(part) for part in (*board.places, *board.tickets)]
+    named = [
+        {field: getattr(part, field) for field in part._fields[4:] if getattr(part, field)}
+        for part in (*board.places, *board.tickets)
+    ]
     return digest(
         [cities, routes, [(t.a, t.b, t.points, t.long) for t in board.tickets], *named * any(named)]
     )

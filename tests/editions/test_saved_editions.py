@@ -94,7 +94,7 @@ def test_a_folder_with_only_a_board_points_to_the_other_flag(tmp_path):
 def test_each_format_has_the_oldest_version_that_can_hold_it(edition, version, tmp_path):
     played = league.run(["planner", "greedy"], edition=edition, games=4, workers=1, out=tmp_path)
     manifest = json.loads((tmp_path / "manifest.json").read_text())
-    assert manifest["version"] == ttr.Game(edition, seed=0).position()["version"] == version
+    assert manifest["version"] == version
     assert bool(NEW_RULES & set(manifest["rules"])) == (version == 2)
     assert ("longest_path_bonus" in pd.read_parquet(tmp_path / "games")) == (version == 2)
     pd.testing.assert_frame_equal(league.load(tmp_path).bonuses, played.bonuses)
@@ -133,11 +133,13 @@ def test_a_ticket_with_several_destinations_is_named_in_any_order():
         ttr.Game.from_position({"edition": "switzerland", "players": [{"tickets": [["Bern", "France"]]}, {}]})
 
 
-def test_cities_and_tickets_still_unpack_as_four_items():
+def test_cities_and_tickets_are_plain_named_tuples():
     board = mixed().board
-    assert {len(part) for part in (*board.places, *board.tickets)} == {4}
-    assert board.tickets[0] == tuple(board.tickets[0]) and board.tickets[-1] != tuple(board.tickets[-1])
-    assert board.tickets[-1]._replace(points=2).others == (("Abroad", 7),)
+    assert board.tickets[-1] == ("Birchwick", "Ashport", 3, False, (("Abroad", 7),))
+    assert board.places[-1] == ("Gate", None, None, None, "Abroad", False, None)
+    assert (
+        ttr.Board(*([*map(tuple, parts)] for parts in (board.routes, board.tickets, board.places))) == board
+    )
 
 
 @pytest.mark.parametrize(

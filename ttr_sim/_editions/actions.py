@@ -53,8 +53,8 @@ def price_of(route: Route, rules: Mapping[str, Any]) -> Price:
 
 def identity(item: Sequence[Any]) -> Hashable:
     """A route, a ticket or the name of one, with its two cities in no order. Identical twins share it."""
-    if others := getattr(item, "others", ()):
-        return (*item, others)
+    if getattr(item, "others", ()):  # its start is not one of its destinations
+        return tuple(item)
     return (frozenset(item[:2]), *item[2:])
 
 

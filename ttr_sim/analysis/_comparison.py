@@ -98,7 +98,7 @@ def _parts(edition: Edition) -> dict[tuple[str, str], Counter[str]]:
         parts.setdefault(("ticket", _ticket_name(ticket)), Counter())[_described(ticket)] += 1
     for city in edition.board.places:
         if marks := [
-            f"{key} {value}" for key, value in ({"coast": city.coast} | vars(city)).items() if value
+            f"{key} {value}" for key, value in zip(city._fields[3:], city[3:], strict=True) if value
         ]:
             parts["city", city.name] = Counter(marks)
     return parts | {("rule", name): Counter([str(value)]) for name, value in edition.rules.items()}

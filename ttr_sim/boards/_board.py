@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, get_type_hints
 from ttr_sim._support.errors import BoardError, suggestion
 from ttr_sim.boards._checks import STORED_KEYS, Labelled, Part, check_version, checked
 from ttr_sim.boards._export import write_table
-from ttr_sim.boards._parts import City, Route, Ticket, cities_by, ends_of, fold, ways_of
+from ttr_sim.boards._parts import EXPANSION_FIELDS, City, Route, Ticket, cities_by, ends_of, fold, ways_of
 
 if TYPE_CHECKING:
     import networkx
@@ -111,9 +111,9 @@ class Board:
         return {
             "version": board_version(self),
             "name": self.name,
-            "cities": [city._asdict() for city in self.places],
+            "cities": [_stored(city) for city in self.places],
             "routes": [route._asdict() for route in self.routes],
-            "tickets": [_stored_ticket(ticket) for ticket in self.tickets],
+            "tickets": [_stored(ticket) for ticket in self.tickets],
         }
 
     @classmethod
@@ -140,7 +140,8 @@ class Board:
 
         graph = networkx.MultiGraph(name=self.name)
         for city in self.places:
-            graph.add_node(city.name, lat=city.lat, lon=city.lon, coast=city.coast, **vars(city))
+            fields = _stored(city)
+            graph.add_node(fields.pop("name"), **fields)
         for index, route in enumerate(self.routes):
             fields = dict(zip(Route._fields[2:], route[2:], strict=True))
             graph.add_edge(route.a, route.b, key=index, weight=route.length, **fields)
@@ -153,8 +154,7 @@ class Board:
     def tickets_frame(self) -> "pandas.DataFrame":
         """Return the tickets as a DataFrame with the fields of `Ticket`; `others` only if a ticket has any."""
         frame = _frame(self.tickets, Ticket)
-        others = [ticket.others for ticket in self.tickets]
-        return frame.assign(others=others) if any(others) else frame
+        return frame if any(frame["others"]) else frame.drop(columns="others")
 
     def add_city(
         self,
@@ -245,7 +245,7 @@ class Board:
         found = [index for index, match in enumerate(matches) if match]
         if not found:
             raise BoardError(f"the board has no {wanted}")
-        if len({(parts[index][2:], getattr(parts[index], "others", ())) for index in found}) > 1:
+        if len({parts[index][2:] for index in found}) > 1:
             how = "its colour after the cities, or " if noun == "route" and color is None else ""
             choices = ", ".join(repr(parts[index]) for index in found)
             raise BoardError(f"there is more than one {wanted}; give {how}one of {choices}")
@@ -258,12 +258,14 @@ def edited(name: str) -> str:
 
 
 def board_version(board: Board) -> int:
-    """Return the oldest stored format that can hold a board."""
-    return 2 if any(map(vars, (*board.places, *board.tickets))) else 1
+    """Return the oldest stored format that can hold a board. A study's journal is filed by what `to_dict` gives."""
+    parts: tuple[City | Ticket, ...] = (*board.places, *board.tickets)
+    return 2 if any(getattr(part, field, None) for part in parts for field in EXPANSION_FIELDS) else 1
 
 
-def _stored_ticket(ticket: Ticket) -> dict[str, Any]:
-    return ticket._asdict() | ({"others": list(map(list, ticket.others))} if ticket.others else {})
+def _stored(part: City | Ticket) -> dict[str, Any]:
+    fields = {key: value for key, value in part._asdict().items() if value or key not in EXPANSION_FIELDS}
+    return fields | ({"others": list(map(list, fields["others"]))} if "others" in fields else {})
 
 
 def _joins(part: Route | Ticket, ends: set[str]) -> bool:
@@ -271,7 +273,7 @@ def _joins(part: Route | Ticket, ends: set[str]) -> bool:
 
 
 def _changed(parts: tuple[Part, ...], index: int, changes: dict[str, Any]) -> tuple[Part, ...]:
-    fields = (*parts[index]._fields, *getattr(parts[index], "_named", ()))
+    fields = parts[index]._fields
     for field in changes:
         if field not in fields:
             raise BoardError(
@@ -285,7 +287,7 @@ def _frame(parts: tuple[Pair, ...], kind: type[Pair]) -> "pandas.DataFrame":
 
     hints = get_type_hints(kind)
     return pandas.DataFrame(list(parts), columns=list(kind._fields)).astype(
-        {f: hints[f] for f in kind._fields}
+        {field: hints[field] for field in kind._fields if field != "others"}
     )
 
 

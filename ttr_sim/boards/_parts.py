@@ -2,11 +2,10 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Self
-
-from ttr_sim.boards._named_fields import NamedFields
+from typing import Any, NamedTuple
 
 COASTS = ("west", "east")
+EXPANSION_FIELDS = ("country", "attraction", "district", "others")  # stored only where they are set
 
 # Accents, and the letters whose stroke or ligature Unicode does not treat as an accent.
 _PLAIN = dict.fromkeys(range(0x300, 0x370), "") | str.maketrans(
@@ -14,41 +13,23 @@ _PLAIN = dict.fromkeys(range(0x300, 0x370), "") | str.maketrans(
 )
 
 
-class _CityItems(NamedTuple):
-    name: str
-    lat: float | None = None
-    lon: float | None = None
-    coast: str | None = None
-
-
-class City(NamedFields, _CityItems):  # type: ignore[misc]
-    """A city, where to draw it, and its coast (`"west"` or `"east"`) for First Journey's bonus.
-
-    It unpacks as those four. The rest are reached by name.
+class City(NamedTuple):
+    """A city, where to draw it, and what it counts for.
 
     Attributes:
+        coast: `"west"` or `"east"`, for First Journey's bonus.
         country: For a border crossing, the country that it leads to.
         attraction: It scores under the rule `attraction_points`.
         district: The number of its district, which is also that district's value.
     """
 
-    _named = ("country", "attraction", "district")
+    name: str
+    lat: float | None = None
+    lon: float | None = None
+    coast: str | None = None
     country: str | None = None
     attraction: bool = False
     district: int | None = None
-
-    def __new__(
-        cls,
-        name: str,
-        lat: float | None = None,
-        lon: float | None = None,
-        coast: str | None = None,
-        *,
-        country: str | None = None,
-        attraction: bool = False,
-        district: int | None = None,
-    ) -> Self:
-        return cls._of((name, lat, lon, coast), country=country, attraction=attraction, district=district)
 
 
 class Route(NamedTuple):
@@ -62,30 +43,19 @@ class Route(NamedTuple):
     locomotives: int = 0
 
 
-class _TicketItems(NamedTuple):
-    a: str
-    b: str
-    points: int
-    long: bool = False
-
-
-class Ticket(NamedFields, _TicketItems):  # type: ignore[misc]
+class Ticket(NamedTuple):
     """A destination ticket. Each end is a city or a country. Europe deals the `long` ones separately.
-
-    It unpacks as `a, b, points, long`.
 
     Attributes:
         others: Further `(destination, points)`, of which the best one reached scores. On a board, `b` is the
             least valuable destination, so `points` is what failing costs.
     """
 
-    _named = ("others",)
-    others: tuple[tuple[str, int], ...] = ()
-
-    def __new__(
-        cls, a: str, b: str, points: int, long: bool = False, *, others: Sequence[tuple[str, int]] = ()
-    ) -> Self:
-        return cls._of((a, b, points, long), others=others)
+    a: str
+    b: str
+    points: int
+    long: bool = False
+    others: Sequence[tuple[str, int]] = ()
 
     @property
     def destinations(self) -> tuple[tuple[str, int], ...]:

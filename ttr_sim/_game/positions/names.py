@@ -9,7 +9,8 @@ from ttr_sim._support.errors import PositionError, suggestion
 from ttr_sim.boards import Ticket
 from ttr_sim.boards._internal import fold
 
-POSITION_VERSIONS = (1, 2)  # a position has the oldest that can hold its edition
+POSITION_VERSION = 2
+POSITION_VERSIONS = (1, POSITION_VERSION)  # version 1 differs only in knowing fewer editions and rules
 
 Name = tuple[Any, ...]
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ttr_sim._core import layout as core
-from ttr_sim._editions import Edition, edition_to_dict, is_race_edition, stored_version
-from ttr_sim._game.positions.names import Name, Names, as_list, names_of
+from ttr_sim._editions import Edition, edition_to_dict, is_race_edition
+from ttr_sim._game.positions.names import POSITION_VERSION, Name, Names, as_list, names_of
 from ttr_sim._support.constants import CARD_NAMES, MAX_TICKETS
 
 
@@ -15,7 +15,7 @@ def write_position(state: Any, edition: Edition, viewer: int | None = None) -> d
     """The whole position, or just what `viewer` may see of it."""
     names = names_of(edition)
     position = {
-        "version": stored_version(edition),
+        "version": POSITION_VERSION,
         **edition_to_dict(edition),
         "seat": int(state["seat"]),
         "phase": core.PHASES[state["phase"]],
