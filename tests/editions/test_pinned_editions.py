@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import ttr_sim as ttr
-from ttr_sim._editions.rules import EDITIONS, FIRST_EDITIONS
+from ttr_sim._editions.rules import EDITIONS
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 # Rules may be added, so only those in the first stored league are hashed.
@@ -43,6 +43,9 @@ PINNED = {
 }
 
 
+FIRST_RELEASED = ("usa", "europe", "nordic", "first_journey", "small")
+
+
 def digest(value):
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:12]
 
@@ -60,7 +63,7 @@ def board_digest(board):
 
 
 def rules_digest(edition):
-    known = FIRST_RULES if edition.name in FIRST_EDITIONS else SECOND_RULES
+    known = FIRST_RULES if edition.name in FIRST_RELEASED else SECOND_RULES
     return digest({rule: edition.rules[rule] for rule in known})
 
 

@@ -10,13 +10,6 @@ from ttr_sim import league, tournament
 from ttr_sim._editions.rules import EDITIONS
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-NEW_RULES = {
-    "long_tickets_dealt",
-    "long_tickets_kept",
-    "grand_tour_points",
-    "attraction_points",
-    "district_points",
-}
 
 
 def mixed():
@@ -90,13 +83,13 @@ def test_a_folder_with_only_a_board_points_to_the_other_flag(tmp_path):
         ttr.edition(tmp_path)
 
 
-@pytest.mark.parametrize(("edition", "version"), [("europe", 1), ("india", 2), (mixed(), 2)], ids=str)
-def test_each_format_has_the_oldest_version_that_can_hold_it(edition, version, tmp_path):
+@pytest.mark.parametrize("edition", ["europe", "india", mixed()], ids=str)
+def test_every_edition_is_stored_in_the_same_way(edition, tmp_path):
     played = league.run(["planner", "greedy"], edition=edition, games=4, workers=1, out=tmp_path)
     manifest = json.loads((tmp_path / "manifest.json").read_text())
-    assert manifest["version"] == version
-    assert bool(NEW_RULES & set(manifest["rules"])) == (version == 2)
-    assert ("longest_path_bonus" in pd.read_parquet(tmp_path / "games")) == (version == 2)
+    assert manifest["rules"].keys() == played.edition.rules.keys()
+    assert ttr.Game(edition, seed=0).position()["version"] == 2
+    assert "longest_path_bonus" in pd.read_parquet(tmp_path / "games")
     pd.testing.assert_frame_equal(league.load(tmp_path).bonuses, played.bonuses)
 
 

@@ -15,8 +15,6 @@ from ttr_sim._editions.editions import (
     long_offer,
     mechanisms_of,
     opening_offer,
-    stored_rules,
-    stored_version,
     tables_of,
 )
 from ttr_sim._editions.files import EDITION_FILE

@@ -21,11 +21,11 @@ from ttr_sim._editions.files import (
     shipped_file,
     write_edition_file,
 )
-from ttr_sim._editions.rules import EDITIONS, FIRST_EDITIONS, RULES, apply_house_rules, printed_rules
+from ttr_sim._editions.rules import EDITIONS, apply_house_rules, printed_rules
 from ttr_sim._editions.tables import build_tables
 from ttr_sim._support.errors import BoardError, IllegalActionError, RuleError
 from ttr_sim.boards import Board, Route, load_board
-from ttr_sim.boards._internal import SHIPPED, TABLE_SUFFIXES, board_version, holds_routes
+from ttr_sim.boards._internal import SHIPPED, TABLE_SUFFIXES, holds_routes
 
 BoardSource = Board | str | os.PathLike[str]
 
@@ -161,18 +161,6 @@ def mechanisms_of(edition: Edition) -> tuple[str, ...]:
 
 def printed_board(name: str) -> Board:
     return load_board(shipped_file(name).board or name)
-
-
-@lru_cache(maxsize=64)
-def stored_version(edition: Edition) -> int:
-    """The oldest version of the stored formats that can hold a game of this edition."""
-    rules = [RULES[key].since for key in house_rules(edition)]
-    return max(1 if edition.name in FIRST_EDITIONS else 2, board_version(edition.board), *rules)
-
-
-def stored_rules(edition: Edition) -> dict[str, Any]:
-    """All the rules that the edition's version of the stored formats knows."""
-    return {key: value for key, value in edition.rules.items() if RULES[key].since <= stored_version(edition)}
 
 
 def house_rules(edition: Edition) -> dict[str, Any]:

@@ -68,7 +68,6 @@ class Rule(NamedTuple):
     check: Callable[[str, Any], Any]  # takes the value or its text
     values: str
     meaning: str
-    since: int = 1  # the first version of the stored formats that knows it
 
 
 def _count(usa: int, low: int, high: int, meaning: str) -> Rule:
@@ -88,9 +87,9 @@ def _totals(name: str, value: Any) -> tuple[int, ...]:
 
 def _rule_of(bonus: Bonus) -> Rule:
     if isinstance(bonus.usa, int):
-        return _count(bonus.usa, 0, MAX_POINTS, bonus.meaning)._replace(since=bonus.since)
+        return _count(bonus.usa, 0, MAX_POINTS, bonus.meaning)
     values = f"up to {limits.MAX_STEPS} numbers, 0 to {MAX_POINTS}"
-    return Rule(bonus.usa, _totals, values, bonus.meaning, bonus.since)
+    return Rule(bonus.usa, _totals, values, bonus.meaning)
 
 
 PRINTED_POINTS = (1, 2, 4, 7, 10, 15, 18, 21, 27)
@@ -113,12 +112,8 @@ RULES: dict[str, Rule] = {
         3, 1, limits.MAX_OFFER, "Regular tickets dealt. In a race, the hand of tickets."
     ),
     "long_tickets": _switch(False, "Long tickets are kept apart, and dealt only at the opening."),
-    "long_tickets_dealt": _count(1, 1, limits.MAX_OFFER - 1, "Long tickets dealt to each player.")._replace(
-        since=2
-    ),
-    "long_tickets_kept": _count(
-        1, 1, limits.MAX_OFFER - 1, "The most of them that a player may keep."
-    )._replace(since=2),
+    "long_tickets_dealt": _count(1, 1, limits.MAX_OFFER - 1, "Long tickets dealt to each player."),
+    "long_tickets_kept": _count(1, 1, limits.MAX_OFFER - 1, "The most of them that a player may keep."),
     "opening_keep": _count(2, 1, limits.MAX_OFFER, "Fewest opening tickets to keep."),
     "opening_rejects_return": _switch(True, "Opening rejects go under the deck, not out of the game."),
     "tickets_drawn": _count(3, 1, limits.MAX_OFFER, "Tickets in a later draw."),
@@ -164,13 +159,7 @@ RULES: dict[str, Rule] = {
 }
 
 # Each has a file in data/.
-FIRST_EDITIONS = (
-    "usa",
-    "europe",
-    "nordic",
-    "first_journey",
-    "small",
-)  # all that version 1 of the formats knows
+FIRST_EDITIONS = ("usa", "europe", "nordic", "first_journey", "small")  # the rest are expansions
 EDITIONS = (
     *FIRST_EDITIONS,
     *("usa_1910", "usa_mega", "usa_big_cities", "europe_expanded", "europe_mega", "europe_big_cities"),

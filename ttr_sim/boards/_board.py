@@ -109,7 +109,7 @@ class Board:
     def to_dict(self) -> dict[str, Any]:
         """Return the whole board as JSON-ready data."""
         return {
-            "version": board_version(self),
+            "version": _format_version(self),
             "name": self.name,
             "cities": [_stored(city) for city in self.places],
             "routes": [route._asdict() for route in self.routes],
@@ -257,7 +257,7 @@ def edited(name: str) -> str:
     return f"{name.removesuffix(' (edited)')} (edited)"
 
 
-def board_version(board: Board) -> int:
+def _format_version(board: Board) -> int:
     """Return the oldest stored format that can hold a board. A study's journal is filed by what `to_dict` gives."""
     parts: tuple[City | Ticket, ...] = (*board.places, *board.tickets)
     return 2 if any(getattr(part, field, None) for part in parts for field in EXPANSION_FIELDS) else 1

@@ -1,6 +1,6 @@
 """What this package offers its neighbours, beyond its public names."""
 
-from ttr_sim.boards._board import board_version, edited
+from ttr_sim.boards._board import edited
 from ttr_sim.boards._decks import usual_deck_size, with_new_deck
 from ttr_sim.boards._load import holds_routes
 from ttr_sim.boards._parts import fold

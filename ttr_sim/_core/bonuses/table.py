@@ -27,7 +27,6 @@ class Bonus(NamedTuple):
         column: The field of `City` that drives it.
         own: It depends on nothing but the seat's own routes and tickets. Observations show these.
         secret: It depends on tickets, so rivals cannot tell it.
-        since: The first version of the stored formats that knows its rule.
     """
 
     name: str
@@ -40,7 +39,6 @@ class Bonus(NamedTuple):
     column: str | None = None
     own: bool = False
     secret: bool = False
-    since: int = 2
 
     @property
     def number(self) -> int:
@@ -56,7 +54,6 @@ BONUSES = (
         "longest_path_bonus",
         10,
         "Points for the longest path.",
-        since=1,
     ),
     Bonus(
         "globetrotter",
@@ -66,7 +63,6 @@ BONUSES = (
         0,
         "Points for the most tickets done.",
         secret=True,
-        since=1,
     ),
     Bonus(
         "stations",
@@ -76,7 +72,6 @@ BONUSES = (
         4,
         "Points for each unbuilt station.",
         needs="stations",
-        since=1,
     ),
     Bonus(
         "grand_tour",
