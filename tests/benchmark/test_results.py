@@ -104,6 +104,7 @@ def test_a_forfeit_is_a_loss_and_is_shown(folder, bots, tmp_path):
     assert planners.query("seat == 1")["win"].any()
     summary = result.summary()
     assert summary["forfeits"] == 6 and len(summary["agent"]["sha256"]) == 64
+    assert summary["tables"][0]["margin"] is None  # every deal had a forfeit
     assert summary["usage"] == {"calls": rows["decisions"].sum() + 6}
     assert "A forfeit counts as a loss" in result.to_markdown()
 

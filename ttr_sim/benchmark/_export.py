@@ -50,7 +50,7 @@ def _title(summary: Summary) -> str:
 def _by_table(summary: Summary, suite: Suite) -> Grid:
     def line(name: str, row: Summary, key: str = suite.measure) -> list[str]:
         figures = with_interval(row, key, STYLES[suite.measure])
-        margin = [f"{row['margin']:+z.1f}" if "margin" in row else ""] * suite.plays_games
+        margin = ["" if row.get("margin") is None else f"{row['margin']:+z.1f}"] * suite.plays_games
         return [name, f"{row[suite.unit]:,}", *figures, *margin, f"{row['forfeits']:,}"]
 
     lines = [line(row["table"], row) for row in summary["tables"]]

@@ -141,6 +141,11 @@ class BenchmarkResult:
         ]
         return weighted_mean(samples, list(weights.values()), is_rate=self._suite.plays_games, floor=0.0)
 
+    def _margin(self, table: str) -> Figures | None:
+        """The mean lead over the best rival, in the deals without a forfeit, since quitting early would hide a rout."""
+        whole = self._samples(table, "margin")[self._samples(table, "forfeited") == 0]
+        return weighted_mean([whole], [1], is_rate=False) if len(whole) > 1 else None
+
     def _totals(self, tables: list[str]) -> dict[str, Any]:
         rows = [row for table in tables for row in self._rows[table]]
         return {
@@ -163,7 +168,7 @@ class BenchmarkResult:
             row = {"table": name, "group": table.group, "board": table.board, "players": table.players}
             row |= self._totals([name])
             if self._suite.plays_games:
-                row |= columns("margin", weighted_mean([self._samples(name, "margin")], [1], is_rate=False))
+                row |= columns("margin", self._margin(name))
                 row["rivals"] = " ".join(table.rivals)
             rows.append(row)
         return rows
