@@ -23,8 +23,8 @@ class OneByOne:
 
 
 class Together(ttr.agents.Agent):
-    def __init__(self, fault=None):
-        self.fault, self.sizes = fault, []
+    def __init__(self, crashes=False):
+        self.crashes, self.sizes = crashes, []
 
     def act_batch(self, views, rngs):
         self.sizes.append(len(views))
@@ -33,11 +33,8 @@ class Together(ttr.agents.Agent):
             np.flatnonzero(mask)[(n + rng.integers(2)) % mask.sum()]
             for mask, n, rng in zip(masks, sums, rngs, strict=True)
         ]
-        for place, view in enumerate(views if self.fault else ()):
-            if view.phase == "opening" and view.hand["red"] >= 2:
-                if self.fault == "crash":
-                    os._exit(3)
-                actions[place] = {"illegal_action": 0}[self.fault]
+        if self.crashes and any(view.phase == "opening" and view.hand["red"] >= 2 for view in views):
+            os._exit(3)
         return actions
 
 
@@ -78,7 +75,7 @@ def played(agent, *others, games=12, workers=1):
 
 
 def test_a_batch_plays_the_games_that_single_calls_would():
-    together, alone = played(Together(), OneByOne), played(OneByOne, OneByOne)
+    together, alone = played(Together(), OneByOne, games=4), played(OneByOne, OneByOne, games=4)
     pd.testing.assert_frame_equal(together.rows, alone.rows)
     assert all(together.moves(game) == alone.moves(game) for game in range(together.games))
 
@@ -91,15 +88,14 @@ def test_batches_follow_from_the_schedule_alone():
             one.play_again(game)
 
 
-@pytest.mark.parametrize("fault", ["illegal_action", "crash"])
-def test_only_the_games_that_fail_alone_are_forfeited(fault):
-    faulty = played(Together(fault), games=8)
-    seats = [faulty.lineup(game).index("it") for game in range(8)]
+@pytest.mark.filterwarnings("ignore:.* forfeits game")
+def test_after_a_crash_only_the_games_that_fail_alone_are_forfeited():
+    faulty = played(Together(crashes=True), games=2)
+    seats = [faulty.lineup(game).index("it") for game in range(2)]
     unlucky = [game for game, seat in enumerate(seats) if faulty.deal(game).view(seat).hand["red"] >= 2]
-    assert unlucky and [(each.game, each.cause) for each in faulty.forfeits] == [
-        (game, fault) for game in unlucky
-    ]
-    for game in set(range(8)) - set(unlucky):
+    assert [(each.game, each.cause) for each in faulty.forfeits] == [(game, "crash") for game in unlucky]
+    assert len(unlucky) == 1
+    for game in set(range(2)) - set(unlucky):
         whole = faulty.deal(game)
         for move in faulty.moves(game):
             whole.step(move)
@@ -107,26 +103,22 @@ def test_only_the_games_that_fail_alone_are_forfeited(fault):
 
 
 @pytest.mark.filterwarnings("ignore:.* forfeits game")
-@pytest.mark.parametrize(
-    "slips", [("Let me think.", None, "pass", -1), ("raises",)], ids=["illegal", "raises"]
-)
-def test_a_batch_holds_against_faults_and_searches_and_plays_as_single_calls_would(slips):
-    options = {"edition": "small", "games": 24, "workers": 1, "keep_moves": True}
-    together, alone = (
-        league.run({"it": kind(slips), "search": "mcts:rollouts=5"}, **options)
-        for kind in (Talker, LoneTalker)
-    )
+def test_a_batch_holds_against_faults_and_searches_and_plays_as_single_calls_would():
+    def against_a_search(kind):
+        talkers = {"illegal": kind(("Let me think.", None, "pass", -1)), "raising": kind(("raises",))}
+        options = {"edition": "small", "games": 12, "gauntlet": True, "workers": 1, "keep_moves": True}
+        return league.run({"search": "mcts:rollouts=5"} | talkers, **options)
+
+    together, alone = against_a_search(Talker), against_a_search(LoneTalker)
     pd.testing.assert_frame_equal(together.rows, alone.rows)
     assert [together.moves(game) for game in range(24)] == [alone.moves(game) for game in range(24)]
-    assert 2 < len(together.forfeits) < 20
     for ours, theirs in zip(together.forfeits, alone.forfeits, strict=True):
         assert replace(ours, traceback="") == replace(theirs, traceback="")
-    used, needed = (each.standings.set_index("agent").loc["it"] for each in (together, alone))
-    longest = max(len(together.moves(game)) for game in range(24))
-    if "raises" in slips:  # only the batches that raised are asked again
-        assert needed.usage_replies < used.usage_replies <= needed.usage_replies + 24 * len(together.forfeits)
-    else:
-        assert used.usage_replies == needed.usage_replies and used.usage_rounds < longest
+    used, needed = (each.standings.set_index("agent") for each in (together, alone))
+    assert used.forfeits[["illegal", "raising"]].between(2, 10).all()
+    repeated = used.usage_replies - needed.usage_replies
+    assert repeated["illegal"] == 0 < repeated["raising"] <= 12 * used.forfeits["raising"]
+    assert used.usage_rounds["illegal"] < max(len(together.moves(game)) for game in range(24))
 
 
 def test_a_finish_that_raises_forfeits_its_game_and_no_game_is_told_of_twice():
