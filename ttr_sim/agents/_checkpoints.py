@@ -16,7 +16,8 @@ from ttr_sim._editions import Edition, actions_of
 from ttr_sim._support.errors import AgentError
 from ttr_sim._support.files import write_whole
 from ttr_sim.agents._graph.features import GRAPH_VERSION
-from ttr_sim.agents._network.layers import MAX_RANK, MAX_WIDTH_OF_LAYER
+from ttr_sim.agents._network.records import MAX_RANK, MAX_WIDTH_OF_LAYER
+from ttr_sim.agents._network.weights import with_all_inputs
 
 FORMAT = "ttr-sim policy"
 # Version 1 holds a network for one board. Version 3 may hold any module's state, and says which graph it reads.
@@ -101,6 +102,7 @@ def _parse(path: Path, content: bytes) -> Checkpoint:
             raise damaged(path, f"its header lacks {key}")
     if header["version"] == ANY_BOARD and "module" not in header:
         header["graph_version"] = 1  # which has all that its network reads
+        arrays = {name: with_all_inputs(name, array) for name, array in arrays.items()}
     if header.get("graph_version", GRAPH_VERSION) != GRAPH_VERSION:
         raise AgentError(
             f"the checkpoint {path} reads version {header['graph_version']!r} of the graph, and this ttr-sim "

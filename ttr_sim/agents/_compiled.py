@@ -40,6 +40,7 @@ def _blank_seat(bot: int, edition: Edition) -> bytes:
         prepare_planner(seats["planner"][0], edition, shipped_weights(edition))
     if bot == POLICY:
         features = rule_features(edition)
+        seats["mind"]["contests"] = True
         seats["mind"]["unit"] = unit_of(edition)
         seats["mind"]["rules"] = tuple(features[name] for name in RULE_FEATURES.names or ())
     return seats.tobytes()

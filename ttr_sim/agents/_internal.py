@@ -24,7 +24,6 @@ from ttr_sim.agents._network.inputs import (
     OPTION_SIZE,
     SITUATION_SIZE,
     Numbers,
-    option_column,
 )
 from ttr_sim.agents._network.layers import ESTIMATES
 from ttr_sim.agents._network.records import EVALUATION, Evaluation

@@ -26,7 +26,7 @@ from ttr_sim.agents._registry import BUILT_IN
 from ttr_sim.agents._seat import POLICY, Seat, Seats, forget_game, random_word
 
 SHIPPED_WEIGHTS = (
-    Path(__file__).with_name("_network") / "weights.npz"
+    Path(__file__).with_name("_network") / "version_2.npz"
 )  # written by experiments/train_policy.py
 SHIPPED_VERSION = BUILT_IN["policy"].version
 GAMES_A_CALL = 2000

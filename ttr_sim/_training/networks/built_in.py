@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear
 from torch.nn.utils import skip_init
 
 from ttr_sim._jit import BLOCK
@@ -34,13 +33,13 @@ class PolicyNetwork(nn.Module):
                 nn.init.zeros_(made.bias)
             return made
 
-        self.first = layer(bots.SITUATION_SIZE, width, 1.0)
+        self.first = layer(bots.SITUATION_FEATURES, width, 1.0)
         self.second = layer(width, width, 1.4)
         self.gate = layer(width, rank, 0.5)
         self.query = layer(width, rank, 0.01)
         self.critic = layer(width, BLOCK, 1.4)
         self.estimates = layer(BLOCK, len(bots.ESTIMATES), 0.3)
-        self.options = layer(bots.OPTION_SIZE, rank, 1.4, bias=False)
+        self.options = layer(bots.OPTION_FEATURES, rank, 1.4, bias=False)
         with torch.no_grad():
             self.gate.weight[0] = self.options.weight[0] = 0.0
             self.options.weight[0, PLANNERS] = 1.0
@@ -57,15 +56,9 @@ class PolicyNetwork(nn.Module):
 
     def rate(self, games: Tensor, actions: Tensor, decisions: Tensor) -> tuple[Tensor, Tensor]:
         """Return a logit for each action, given the row of its game, and each game's margin and score."""
-        read, weighed = (
-            slice(bots.SITUATION_FEATURES),
-            slice(bots.OPTION_FEATURES),
-        )  # the weights go on, as padding
-        context = self.second(
-            linear(games[:, read], self.first.weight[:, read], self.first.bias).relu_()
-        ).relu_()
+        context = self.second(self.first(games[:, : bots.SITUATION_FEATURES]).relu_()).relu_()
         keys = self.gate(context).index_select(0, decisions)
-        keys = keys.addmm_(actions[:, weighed], self.options.weight[:, weighed].T).relu_()
+        keys = keys.addmm_(actions[:, : bots.OPTION_FEATURES], self.options.weight.T).relu_()
         logits = torch.linalg.vecdot(self.query(context).index_select(0, decisions), keys)
         score_to_come, margin = self.estimates(self.critic(context).relu_()).unbind(dim=1)
         return logits, torch.stack([margin, games[:, POINTS] + score_to_come], dim=1)

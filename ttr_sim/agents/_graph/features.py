@@ -9,7 +9,7 @@ import numpy as np
 
 from ttr_sim._jit import array_of, layout, record_of, with_values
 from ttr_sim._support.constants import MAX_SEATS
-from ttr_sim.agents._network.inputs import OPTION, PILE, RIVAL, SITUATION, float_fields
+from ttr_sim.agents._network.inputs import INPUTS, OPTION, PILE, RIVAL, SITUATION, float_fields
 
 GRAPH_VERSION = 1
 _UNNAMED = ("", "public", "card")  # records whose names are left out of their features'
@@ -47,12 +47,14 @@ ROUTE = _row(
         "length present points gray tunnel ferry trade detour",
         "open twinned claimable cards_missing pending",
         "planned quick_planned saving nearness extends path_gain touches loops",
-        "rival_ends danger gap rivals_plan",
+        "rival_ends danger gap rival_use rivals_plan",
     ),
     ("owned_by", "f4", MAX_SEATS),
 )
 TICKET = _row(
-    *float_fields("present points length long destinations joined trains_needed blocked offered gone"),
+    *float_fields(
+        "present points length long destinations joined trains_needed blocked offered gone rival_chance"
+    ),
     ("held_by", "f4", MAX_SEATS),
 )
 ROWS = {
@@ -89,7 +91,7 @@ def names_in(record: np.dtype, name: str = "") -> list[str]:
 
 
 FEATURES = {key: tuple(names_in(record)) for key, record in ROWS.items()}
-SITUATION_FEATURES, OPTION_FEATURES = len(names_in(SITUATION)), len(names_in(OPTION))
+SITUATION_FEATURES, OPTION_FEATURES = INPUTS["first"], INPUTS["options"]
 
 
 def graph_features() -> dict[str, tuple[str, ...]]:

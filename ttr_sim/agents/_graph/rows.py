@@ -17,6 +17,7 @@ from ttr_sim.agents._graph.features import (
     SeatRows,
     TicketRows,
 )
+from ttr_sim.agents._network.cuts import CERTAIN
 from ttr_sim.agents._network.inputs import LARGEST_INPUT, Numbers, Option
 from ttr_sim.agents._network.options import open_exits
 from ttr_sim.agents._network.records import Evaluation, NetworkState, Working
@@ -153,6 +154,7 @@ def describe_open_route(
     row.rival_ends = rival_ends(rules, survey, route) / 2
     row.danger = min(survey.danger[route], 48) / 16
     row.gap = survey.gap[route] / 8
+    row.rival_use = survey.contest.use[route] / CERTAIN
 
 
 @kernel
@@ -188,5 +190,7 @@ def describe_tickets(
         row.trains_needed = min(trains, FARTHEST) / 12
         row.blocked = trains == FAR or trains > game.trains[game.seat]
         row.gone = game.rejected[game.seat, ticket] == OUT_OF_GAME
+        for later in range(1, game.players):
+            row.rival_chance += mind.survey.contest.chance[seat_after(game, later), ticket] / CERTAIN
     for place in range(game.done_total):
         rows[game.done[place]].gone = 1

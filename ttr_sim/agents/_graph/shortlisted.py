@@ -78,6 +78,7 @@ def rate_positions(
     games, values = np.empty((count, len(FEATURES["game"])), np.float32), np.empty((count, 2), np.float32)
     actions = np.empty((room, len(FEATURES["actions"])), np.float32)
     weights.seat_at(readers["mind"])
+    readers["mind"]["contests"] = True  # a network that has no weights for them yet will learn some
     written = rate_games(
         *(states, rules, boards, acting, unskilled, readers, tables),
         *(counts, games.view(GAME)[:, 0], values, actions.view(ACTION)[:, 0], numbers, logits),

@@ -65,6 +65,13 @@ RIVAL = layout(
     )
 )
 TICKET_FEATURES = layout(*float_fields("present points cost trains lost"))  # an unfinished ticket
+ENDGAME = layout(
+    *float_fields(
+        "path_edge next_path_lead rivals_next_path_lead unfinished lead_now",
+        "rival_joined rival_unfinished rival_lost rival_trains_needed most_use",
+        "can_end rival_can_end ends_soon rival_ends_soon ends_first",
+    )
+)
 
 SITUATION = with_values(
     layout(
@@ -75,6 +82,7 @@ SITUATION = with_values(
         ("piles", PILE, KINDS),  # colours from the most held down, then locomotives
         ("rivals", RIVAL, MAX_SEATS - 1),  # from the nearest to ending the game
         ("tickets", TICKET_FEATURES, TICKETS_SHOWN),  # from the dearest down
+        ("endgame", ENDGAME),
     ),
     "f4",
     BLOCK,
@@ -91,6 +99,8 @@ OPTION = with_values(
             "extends path_gain joins touches loops",
             "rival_ends danger gap ends_game overrun",
             "kept kept_points lost_points kept_trains kept_cost kept_route_points shortfall",
+            "rival_use cut_points cut_trains cut_gap exposed_points exposed_trains rival_could_pay",
+            "path_added path_added_later takes_path secures_path path_denied denies_best_path",
         ),
     ),
     "f4",
@@ -107,6 +117,15 @@ Option: TypeAlias = Annotated[Any, record_of(OPTION)]
 Numbers: TypeAlias = Annotated[Any, array_of(np.float32, layout="A")]
 
 
-def option_column(name: str) -> int:
-    """Where a number is among an option's `values`."""
-    return OPTION.fields[name][1] // OPTION[name].itemsize  # type: ignore[index]
+def _count_to(record: np.dtype, name: str, beyond: bool = False) -> int:
+    """Count a record's numbers up to a field, or `beyond` it."""
+    field, offset = record.fields[name][:2]  # type: ignore[index]
+    return (offset + beyond * field.itemsize) // np.dtype("f4").itemsize
+
+
+# How many numbers the layers read, and how many of them version 2 of the network had.
+INPUTS = {
+    "first": _count_to(SITUATION, "endgame", True),
+    "options": _count_to(OPTION, "denies_best_path", True),
+}
+EARLIER_INPUTS = {"first": _count_to(SITUATION, "endgame"), "options": _count_to(OPTION, "rival_use")}

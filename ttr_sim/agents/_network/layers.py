@@ -1,4 +1,4 @@
-"""The network's layers. `ttr_sim._training.network` is the same in PyTorch.
+"""The network's layers. `ttr_sim._training.networks.built_in` is the same in PyTorch.
 
 Two layers turn the situation into a context. From that come a gate and a query, and a hidden layer for the values. An
 option's logit is the query times its own layer, whose bias is the gate.
@@ -25,11 +25,10 @@ from ttr_sim._jit import (
     write_block,
 )
 from ttr_sim._jit.bits import members
-from ttr_sim.agents._network.inputs import LARGEST_INPUT, OPTION_SIZE, SITUATION_SIZE, Numbers
-from ttr_sim.agents._network.records import Evaluation, NetworkState
+from ttr_sim.agents._network.inputs import LARGEST_INPUT, OPTION_SIZE, SITUATION_SIZE, Numbers, Option
+from ttr_sim.agents._network.records import MAX_WIDTH_OF_LAYER, Evaluation, NetworkState
 
-MAX_WIDTH_OF_LAYER, MAX_RANK = 1024, 512
-LAYER = layout(("units", "f4", 2 * MAX_RANK + BLOCK))
+LAYER = layout(("units", "f4", MAX_WIDTH_OF_LAYER))
 ESTIMATES = ("score", "margin")
 
 
@@ -72,10 +71,18 @@ def limit_inputs(inputs: Numbers, count: int) -> None:
         inputs[place] = max(np.float32(-LARGEST_INPUT), min(inputs[place], np.float32(LARGEST_INPUT)))
 
 
+@inline
+def rate_option(mind: NetworkState, evaluation: Evaluation, option: Option) -> float:
+    """Find an option's logit. Call it after `run_network`, whose heads it reads. Its layer is the last."""
+    limit_inputs(option.values, OPTION_SIZE)
+    at = mind.size - (OPTION_SIZE + 1) * mind.rank
+    return logit_of(floats_at(mind.address, mind.size), at, option.values, evaluation.heads, mind.rank)
+
+
 @shared
 def run_network(mind: NetworkState, evaluation: Evaluation) -> None:
     weights = floats_at(mind.address, mind.size)
-    hidden, context, heads = local(LAYER).units, local(LAYER).units, local(LAYER).units
+    hidden, context, heads = local(LAYER).units, local(LAYER).units, evaluation.heads
     limit_inputs(evaluation.situation.values, SITUATION_SIZE)
     at = apply_layer(weights, 0, evaluation.situation.values, SITUATION_SIZE, hidden, mind.width, True)
     at = apply_layer(weights, at, hidden, mind.width, context, mind.width, True)
@@ -83,6 +90,4 @@ def run_network(mind: NetworkState, evaluation: Evaluation) -> None:
     evaluation.score = evaluation.base + mind.unit * estimate_of(weights, at, heads, mind.rank)
     evaluation.margin = mind.unit * estimate_of(weights, at + 2 * BLOCK, heads, mind.rank)
     for place in range(evaluation.count):
-        option = evaluation.options[place].values
-        limit_inputs(option, OPTION_SIZE)
-        evaluation.logits[place] = logit_of(weights, at + 4 * BLOCK, option, heads, mind.rank)
+        evaluation.logits[place] = rate_option(mind, evaluation, evaluation.options[place])

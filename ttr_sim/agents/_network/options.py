@@ -22,6 +22,7 @@ from ttr_sim._core.layout import (
 )
 from ttr_sim._jit import clear_record, copy_record, inline, kernel, shared
 from ttr_sim._jit.bits import count_bits, holds
+from ttr_sim.agents._network.endgame import describe_contest
 from ttr_sim.agents._network.inputs import Option
 from ttr_sim.agents._network.records import Evaluation, NetworkState, Working
 from ttr_sim.agents._network.shortlist import path_gain, station_promise
@@ -122,6 +123,8 @@ def describe_claim(
     option.gap = survey.gap[route] / 8
     option.ends_game = left <= rules.final_round_trains * (not is_race(rules))
     option.overrun = 0 if planned else min(4, max(0, planner.plan.network.trains + 2 - left)) / 2
+    if mind.contests:
+        describe_contest(game, rules, mind, route, option)
 
 
 @inline

@@ -3,11 +3,28 @@
 from typing import Annotated, Any, TypeAlias
 
 from ttr_sim._core.layout import COUNTS, KINDS, ROUTE_SET, ROUTE_WORDS
-from ttr_sim._jit import layout, record_of
-from ttr_sim._support.constants import MAX_CITIES, MAX_ROUTES, MAX_SEATS
+from ttr_sim._jit import BLOCK, layout, record_of
+from ttr_sim._support.constants import MAX_CITIES, MAX_ROUTES, MAX_SEATS, MAX_TICKETS
 from ttr_sim.agents._network.inputs import MAX_OPTIONS, OPTION, PILE, RULE_FEATURES, SITUATION
 from ttr_sim.agents._planner.budget import BUDGET
 from ttr_sim.agents._planner.plan import VALUES
+
+MAX_WIDTH_OF_LAYER, MAX_RANK = 1024, 512
+HEADS = 2 * MAX_RANK + BLOCK
+
+# What losing a route would cost the rivals, and the mover. `trains` counts quarters.
+CUT = layout(*[(name, "u1") for name in ("points", "trains", "gap", "own_points", "own_trains")])
+CONTEST = layout(
+    ("chance", "u1", (MAX_SEATS, MAX_TICKETS)),  # that a seat holds a ticket which it can still finish
+    ("use", "i2", MAX_ROUTES),  # the sum of those chances, over rivals' tickets whose cheapest way it lies on
+    ("measured", "i8", ROUTE_WORDS),  # the routes whose `cuts` are known
+    *[
+        (name, "f4", MAX_SEATS) for name in ("joined", "unfinished", "lost", "trains_needed")
+    ],  # expected of tickets
+    *[(name, "i2", MAX_SEATS) for name in ("next_path", "longest", "gap_start", "gap_goal")],
+    *[(name, "i2") for name in ("rivals_path", "rivals_next_path", "most_use")],
+    ("knows_own", "?"),
+)
 
 # A cache: it follows from the board and the seat's own tickets alone, so keeping it never changes a move.
 SURVEY = layout(
@@ -29,6 +46,10 @@ SURVEY = layout(
     ],  # planned routes: without a twin, and beside a rival
     *[(name, "i1", KINDS) for name in ("longest", "extending")],  # open and unplanned, by colour
     ("open", "i2", COUNTS),  # by length
+    ("contest", CONTEST),  # blanked for each survey, unlike the next three
+    ("paths_from", "i2", (MAX_SEATS, MAX_CITIES)),  # each seat's longest path from each city
+    ("ticket_trains", "u1", (MAX_SEATS, MAX_TICKETS)),  # what each seat needs for each ticket
+    ("cuts", CUT, MAX_ROUTES),
 )
 
 NETWORK_STATE = layout(
@@ -38,6 +59,7 @@ NETWORK_STATE = layout(
     ("unit", "f8"),  # points; about a third of a good score
     ("rules", RULE_FEATURES),
     ("unskilled", "?"),  # in training, the seat is a bot whose moves the network only watches
+    ("contests", "?"),  # the network reads the inputs about cuts and the endgame, which version 2 lacks
     ("survey", SURVEY),
 )
 
@@ -59,10 +81,12 @@ EVALUATION = layout(
     ("count", "i8"),
     ("actions", "i8", MAX_OPTIONS),
     ("logits", "f4", MAX_OPTIONS),
+    ("heads", "f4", HEADS),  # the layer that each action is rated by
     ("base", "f8"),  # the points that the seat has already; the network estimates the rest
     *[(name, "f8") for name in ("score", "margin")],  # expected at the end, in points
 )
 
+Contest: TypeAlias = Annotated[Any, record_of(CONTEST)]
 Survey: TypeAlias = Annotated[Any, record_of(SURVEY)]
 NetworkState: TypeAlias = Annotated[Any, record_of(NETWORK_STATE)]
 Working: TypeAlias = Annotated[Any, record_of(WORKING)]

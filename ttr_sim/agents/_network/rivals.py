@@ -7,7 +7,6 @@ from ttr_sim._core.layout import NONE, OUT_OF_GAME, Rules, State
 from ttr_sim._jit import clear_record, inline, kernel, layout, local, record_of
 from ttr_sim._jit.bits import WORD, bit_of, holds, members, word_of
 from ttr_sim._paths import (
-    DISTANCES,
     Distances,
     cheapest_way,
     cost_between,
@@ -108,6 +107,8 @@ def mark_gap(game: State, rules: Rules, rival: int, distances: Distances, survey
         return
     trains = cost_between(distances, start, goal)
     survey.gap_trains[rival] = trains
+    survey.contest.gap_start[rival] = start
+    survey.contest.gap_goal[rival] = goal
     for word in range(rules.words):
         for route in members(within_reach(game, rules, game.seat, word), word):
             if detour_by(distances, rules, route, start, goal) == 0:
@@ -126,9 +127,9 @@ def mark_danger(
 
 
 @kernel
-def survey_rival(game: State, rules: Rules, rival: int, survey: Survey) -> None:
-    """It needs a route of the rival's to go by."""
-    distances, guessed = local(DISTANCES), local(GUESSED)
+def survey_rival(game: State, rules: Rules, rival: int, distances: Distances, survey: Survey) -> None:
+    """Guess a rival's aims from its routes, of which it must have one. It leaves the rival's `distances`."""
+    guessed = local(GUESSED)
     price_for_trains(game, rules, rival, 0, distances)
     fill_distances(distances, rules)
     survey.likely_points[rival] = guess_tickets(game, rules, rival, distances, guessed)

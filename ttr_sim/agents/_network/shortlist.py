@@ -6,12 +6,14 @@ from ttr_sim._core.kernels import LONGEST_PATH, rivals_routes
 from ttr_sim._core.layout import CLAIM, DISCARD, KEEP, PAY, STATION, Actions, Rules, State
 from ttr_sim._jit import inline, layout, local, record_of, shared
 from ttr_sim._jit.bits import count_bits, holds, members
+from ttr_sim.agents._network.endgame import contest_promise
 from ttr_sim.agents._network.inputs import MAX_OPTIONS
 from ttr_sim.agents._network.records import Evaluation, NetworkState, Survey, Working
 from ttr_sim.agents._planner.budget import action_harm, color_for
 from ttr_sim.agents._planner.records import PlannerState
 
 MOST_CLAIMS, MOST_STATIONS = 11, 3
+FURTHER_CLAIMS = 3  # since version 3 of the network
 SURE = 1e6  # the promise of the planner's move
 
 SHORTLIST = layout(("promise", "f8", MAX_OPTIONS + 1), ("actions", "i8", MAX_OPTIONS + 1), ("count", "i8"))
@@ -55,6 +57,8 @@ def claim_promise(
     promise += min(survey.danger[route], 24) / 3 + survey.gap[route] / 2
     promise += rules.has_bonus[LONGEST_PATH] * min(path_gain(rules, survey, route), 6)
     promise += 3 * (game.trains[game.seat] - length <= rules.final_round_trains)
+    if mind.contests:
+        promise += contest_promise(game, rules, survey, route)
     if planner.has_extras:
         promise += 3 * (survey.reach[rules.route_a[route]] > 0) + 3 * (survey.reach[rules.route_b[route]] > 0)
         promise += 2 * (rules.attraction[rules.route_a[route]] + rules.attraction[rules.route_b[route]])
@@ -104,7 +108,7 @@ def shortlist_actions(
             promise = SURE * (action == working.choice)
             if kind == CLAIM:
                 promise += claim_promise(game, rules, planner, mind, working, subject)
-                put_forward(claims, MOST_CLAIMS, action, promise)
+                put_forward(claims, MOST_CLAIMS + FURTHER_CLAIMS * mind.contests, action, promise)
             elif kind == STATION:
                 promise += station_promise(game, rules, planner, subject)
                 if promise > 0:

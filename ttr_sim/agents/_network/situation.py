@@ -29,6 +29,7 @@ from ttr_sim._core.layout import (
 from ttr_sim._jit import clear_record, copy_record, inline, kernel, layout, local, record_of, shared
 from ttr_sim._jit.bits import holds
 from ttr_sim._support.constants import MAX_CARDS, MAX_TRAINS
+from ttr_sim.agents._network.endgame import describe_endgame
 from ttr_sim.agents._network.inputs import Rival, Situation
 from ttr_sim.agents._network.records import NetworkState, Survey, Working
 from ttr_sim.agents._planner.claims import USUAL_LONGEST
@@ -261,8 +262,10 @@ def describe_piles(game: State, rules: Rules, survey: Survey, working: Working, 
 def describe_situation(
     game: State, rules: Rules, planner: PlannerState, mind: NetworkState, working: Working, now: Situation
 ) -> None:
-    """It comes after the quick plan, which has its own part of the situation."""
+    """Fill in all but the quick plan's part. Call it after `make_quick_plan`, whose result it reads."""
     describe_progress(game, rules, mind, now)
     describe_seats(game, rules, mind, now)
     describe_plan(game, rules, planner, mind, working, now)
     describe_piles(game, rules, mind.survey, working, now)
+    if mind.contests:
+        describe_endgame(game, rules, mind, now)

@@ -1,5 +1,7 @@
 """The slow inputs, which change only when a piece is placed or the mover's tickets do."""
 
+from typing import Annotated, Any, TypeAlias
+
 import numpy as np
 
 from ttr_sim._core.kernels import (
@@ -16,10 +18,13 @@ from ttr_sim._core.kernels import (
     within_reach,
 )
 from ttr_sim._core.layout import COUNTS, KINDS, OPENING, ROUTE_WORDS, SCORE, STATE, Rules, State
-from ttr_sim._jit import clear_record, inline, kernel, local, shared
+from ttr_sim._jit import array_of, clear_record, inline, kernel, local, shared
 from ttr_sim._jit.bits import bit_of, count_bits, members, word_of
+from ttr_sim._paths import DISTANCES
 from ttr_sim._support.constants import MAX_CITIES, MAX_ROUTES
-from ttr_sim.agents._network.records import Survey
+from ttr_sim.agents._network.cuts import weigh_rivals_tickets
+from ttr_sim.agents._network.endgame import survey_next_claims
+from ttr_sim.agents._network.records import NetworkState, Survey
 from ttr_sim.agents._network.rivals import survey_rival
 from ttr_sim.agents._planner.claims import extends
 from ttr_sim.agents._planner.extras import build_plan
@@ -29,6 +34,7 @@ from ttr_sim.agents._planner.records import PlannerState
 MOST_ROUTES_SEARCHED = (
     32  # in a larger network the longest path could take long, so its branches stand for it
 )
+ByCity: TypeAlias = Annotated[Any, array_of(np.int16, layout="A")]
 _IS_OWN = np.array([bonus.own for bonus in BONUSES])
 _IS_SECRET = np.array([bonus.secret for bonus in BONUSES])
 
@@ -40,18 +46,6 @@ def path_of(game: State, rules: Rules, seat: int, leaves: Leaves) -> int:
     if has_loop and game.route_count[seat] <= MOST_ROUTES_SEARCHED:
         return longest_path(game, rules, seat)[0]
     return longest
-
-
-@kernel
-def measure_network(game: State, rules: Rules, seat: int, survey: Survey) -> None:
-    survey.path[seat] = path_of(game, rules, seat, local(LEAVES))
-    labels = local(CITY_SET)
-    clear_record(labels)
-    for place in range(game.route_count[seat]):
-        label = game.network[seat, rules.route_a[game.routes[seat, place]]]
-        labels.words[word_of(label)] |= bit_of(label)
-    survey.parts[seat] = count_bits(labels.words[0]) + count_bits(labels.words[1])
-    survey.measured[seat] = game.route_count[seat]
 
 
 @inline
@@ -67,11 +61,11 @@ def visible_bonuses(game: State, rules: Rules, seat: int) -> int:
 
 
 @kernel
-def measure_reach(built: State, rules: Rules, survey: Survey) -> None:
-    """The longest path from each city of the mover's network. On a loop it is a guess."""
+def measure_reach(game: State, rules: Rules, seat: int, reach: ByCity) -> int:
+    """Find the longest path from each city of a seat's network, which on a loop is a guess, and return the longest."""
     leaves = local(LEAVES)
-    longest = path_of(built, rules, built.seat, leaves)
-    upward = survey.reach  # at first, the longest path that does not begin in one of the city's branches
+    longest = path_of(game, rules, seat, leaves)
+    upward = reach  # at first, the longest path that does not begin in one of the city's branches
     for city in range(rules.city_count):
         upward[city] = max(0, longest - leaves.deepest[city]) * (leaves.degree[city] > 1)
     for place in range(leaves.queued - 1, -1, -1):
@@ -83,9 +77,20 @@ def measure_reach(built: State, rules: Rules, survey: Survey) -> None:
             other_branch = leaves.second[stem] if is_deepest else leaves.deepest[stem]
             upward[leaf] = rules.length[route] + max(upward[stem], other_branch)
     for city in range(rules.city_count):
-        survey.reach[city] = max(upward[city], leaves.deepest[city])
-        survey.part[city] = built.network[built.seat, city]
-    survey.planned_path = longest
+        reach[city] = max(upward[city], leaves.deepest[city])
+    return longest
+
+
+@kernel
+def measure_network(game: State, rules: Rules, seat: int, survey: Survey) -> None:
+    survey.path[seat] = measure_reach(game, rules, seat, survey.paths_from[seat])
+    labels = local(CITY_SET)
+    clear_record(labels)
+    for place in range(game.route_count[seat]):
+        label = game.network[seat, rules.route_a[game.routes[seat, place]]]
+        labels.words[word_of(label)] |= bit_of(label)
+    survey.parts[seat] = count_bits(labels.words[0]) + count_bits(labels.words[1])
+    survey.measured[seat] = game.route_count[seat]
 
 
 @inline
@@ -104,11 +109,13 @@ def rival_ends(rules: Rules, survey: Survey, route: int) -> int:
 
 @kernel
 def survey_plan(game: State, rules: Rules, planner: PlannerState, survey: Survey) -> None:
-    """It comes after the rivals."""
+    """Measure the mover's planned network. Call it after `survey_rival`, whose result it reads."""
     built = local(STATE)
     network = planner.plan.network
     build_plan(game, rules, game.seat, network, built)
-    measure_reach(built, rules, survey)
+    survey.planned_path = measure_reach(built, rules, game.seat, survey.reach)
+    for city in range(rules.city_count):
+        survey.part[city] = built.network[game.seat, city]
     survey.planned_bonus = visible_bonuses(built, rules, game.seat) if planner.has_extras else 0
     survey.route_points = built.route_points[game.seat] - game.route_points[game.seat]
     survey.exposed = survey.contested = 0
@@ -156,7 +163,9 @@ def survey_key(game: State, rules: Rules) -> int:
 
 
 @shared
-def make_survey(game: State, rules: Rules, planner: PlannerState, survey: Survey) -> None:
+def make_survey(game: State, rules: Rules, planner: PlannerState, mind: NetworkState) -> None:
+    survey, distances = mind.survey, local(DISTANCES)
+    clear_record(survey.contest)
     for city in range(MAX_CITIES):
         survey.rivals_reach[city] = 0
     for route in range(MAX_ROUTES):
@@ -167,16 +176,20 @@ def make_survey(game: State, rules: Rules, planner: PlannerState, survey: Survey
         survey.bonus[seat] = visible_bonuses(game, rules, seat) if planner.has_extras else 0
         survey.gap_trains[seat] = survey.to_go[seat] = survey.likely_points[seat] = 0
         if seat != game.seat and game.route_count[seat]:
-            survey_rival(game, rules, seat, survey)
+            survey_rival(game, rules, seat, distances, survey)
+            if mind.contests:
+                weigh_rivals_tickets(game, rules, seat, distances, survey)
+    if mind.contests:
+        survey_next_claims(game, rules, survey)
     survey_plan(game, rules, planner, survey)
     survey_open_routes(game, rules, planner, survey)
     survey_tickets(game, rules, survey)
 
 
 @inline
-def update_survey(game: State, rules: Rules, planner: PlannerState, survey: Survey) -> None:
-    """The mover's plan must be up to date."""
+def update_survey(game: State, rules: Rules, planner: PlannerState, mind: NetworkState) -> None:
+    """Survey the board again if it has changed. The mover's plan must be up to date."""
     key = survey_key(game, rules)
-    if key != survey.key:
-        make_survey(game, rules, planner, survey)
-        survey.key = key
+    if key != mind.survey.key:
+        make_survey(game, rules, planner, mind)
+        mind.survey.key = key

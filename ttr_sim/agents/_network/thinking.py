@@ -42,7 +42,7 @@ def read_position(
     """
     clear_record(evaluation.situation)
     working.choice = planner_action(game, rules, planner)
-    update_survey(game, rules, planner, mind.survey)
+    update_survey(game, rules, planner, mind)
     make_budget(game, rules, planner, working.budget)
     clear_quick_plan(working)
     if game.phase in (OPENING, KEEPING):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ttr_sim._jit import BLOCK
-from ttr_sim.agents._network.inputs import OPTION_SIZE, SITUATION_SIZE
+from ttr_sim.agents._network.inputs import EARLIER_INPUTS, INPUTS
 from ttr_sim.agents._network.layers import ESTIMATES
 
 _LINE = 16  # numbers in a cache line
@@ -15,7 +15,7 @@ _LINE = 16  # numbers in a cache line
 
 def layer_shapes(width: int, rank: int) -> dict[str, tuple[int, ...]]:
     layers = {
-        "first": (width, SITUATION_SIZE),
+        "first": (width, INPUTS["first"]),
         "second": (width, width),
         "gate": (rank, width),
         "query": (rank, width),
@@ -24,7 +24,20 @@ def layer_shapes(width: int, rank: int) -> dict[str, tuple[int, ...]]:
     }
     shapes: dict[str, tuple[int, ...]] = {f"{name}.weight": shape for name, shape in layers.items()}
     shapes |= {f"{name}.bias": shape[:1] for name, shape in layers.items()}
-    return shapes | {"options.weight": (rank, OPTION_SIZE)}
+    return shapes | {"options.weight": (rank, INPUTS["options"])}
+
+
+def with_all_inputs(name: str, array: np.ndarray) -> np.ndarray:
+    """Upgrade an array of a checkpoint of version 2. The inputs that have been added since get weights of 0."""
+    layer = name.rpartition("/")[2].removesuffix(".weight")
+    if layer not in INPUTS or array.ndim != 2:
+        return array
+    return np.pad(array[:, : EARLIER_INPUTS[layer]], ((0, 0), (0, INPUTS[layer] - EARLIER_INPUTS[layer])))
+
+
+def reads_contests(arrays: Mapping[str, np.ndarray]) -> bool:
+    """Whether any weight is for the inputs that version 2 lacks. If not, the network plays as that version did."""
+    return any(arrays[f"{layer}.weight"][:, count:].any() for layer, count in EARLIER_INPUTS.items())
 
 
 def _whole_blocks(count: int) -> int:
@@ -56,12 +69,14 @@ class Weights:
         room = np.empty(len(packed) + _LINE, np.float32)
         self._packed = room[-room.ctypes.data // room.itemsize % _LINE :][: len(packed)]
         self._packed[:] = packed
+        self.contests = reads_contests(arrays)
 
     def update(self, arrays: Mapping[str, np.ndarray]) -> None:
         """Take other weights of the same shapes, at the same address."""
         if not all(np.array_equal(array, self.arrays[name]) for name, array in arrays.items()):
             self.arrays = dict(arrays)
             self._packed[:] = _packed(arrays)
+            self.contests = reads_contests(arrays)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Weights, (self.arrays,)
@@ -69,6 +84,7 @@ class Weights:
     def seat_at(self, minds: np.ndarray) -> None:
         """Have some `NETWORK_STATE` records use these weights."""
         minds["address"] = self._packed.ctypes.data
+        minds["contests"] = self.contests
         minds["size"] = len(self._packed)
         minds["width"] = _whole_blocks(len(self.arrays["first.bias"]))
         minds["rank"] = _whole_blocks(len(self.arrays["query.bias"]))

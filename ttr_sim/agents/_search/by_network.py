@@ -65,7 +65,7 @@ def set_world(rules: Rules, belief: BeliefState, search: Search, seed: int, worl
         forget_game(seat)
         game.seat = number
         update_plan(game, rules, number, seat.planner)
-        update_survey(game, rules, seat.planner, seat.mind.survey)
+        update_survey(game, rules, seat.planner, seat.mind)
         copy_record(world.plans[number], seat.planner.plan)
         copy_record(world.surveys[number], seat.mind.survey)
     game.seat = mover
