@@ -85,6 +85,26 @@ def worlds_ratio() -> float:
     return seconds(one_by_one, 50) / seconds(together, 50)
 
 
+def graph_ratio() -> float:
+    """The time of `games.graph()` over that of `policy.evaluate`, summed over whole games."""
+    games, policy = ttr.Games("usa", count=1024, seed=0), ttr.agents.make("policy")
+    games.graph(), policy.evaluate(games)
+    times = np.zeros(2)
+    while not games.over.any():
+        times += seconds(games.graph), seconds(lambda: policy.evaluate(games))
+        games.step(policy.evaluate(games)[0].argmax(axis=1))
+    return times[0] / times[1]
+
+
+def search_ratio() -> float:
+    """The time of `Search(policy.evaluate)` over that of `champion`, which makes the same moves."""
+    games, policy = ttr.Games("usa", count=8, seed=0), ttr.agents.make("policy")
+    lineups = [[ttr.agents.Search(policy.evaluate), policy], ["champion", policy]]
+    for lineup in lineups:
+        games[:1].play_out(lineup)
+    return seconds(lambda: games.play_out(lineups[0])) / seconds(lambda: games.play_out(lineups[1]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("yardstick", type=Path)
@@ -106,6 +126,8 @@ def main() -> None:
     print(
         f"{WORLDS} worlds sampled and observed as a batch: {worlds_ratio():.1f} times as fast as one by one"
     )
+    print(f"the graph: {graph_ratio():.2f} times the time of policy.evaluate")
+    print(f"Search over policy: {search_ratio():.2f} times the time of champion")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Fit the weights of the clues to a rival's tickets, and measure the beliefs on other games.
 
-    python experiments/fit_beliefs.py --fit    # rewrites the package's weights
-    python experiments/fit_beliefs.py          # measures them
+    python experiments/fit_beliefs.py --fit policy  # rewrites the weights that searches by a network use
+    python experiments/fit_beliefs.py               # measures those of `belief` and `mcts`, which are frozen
 
 The fit maximises the pseudo-likelihood that the sampler uses: the chance of each true ticket, among the unseen
 ones, given the rival's other tickets.
@@ -27,8 +27,8 @@ RIDGE = 1.0
 
 
 def moments(edition: str, rival: str, seeds: range, each: int) -> Iterator[ttr.Game]:
-    """A few random moments of each game between a planner in seat 0 and a rival."""
-    agents = [make("planner"), make(rival)]
+    """A few random moments of each game between a rival and a planner in seat 0, or of `policy` with itself."""
+    agents = [make("policy" if rival == "policy" else "planner"), make(rival)]
     for seed in seeds:
         game, rng, turns = ttr.Game(edition, 2, seed), np.random.default_rng(seed), []
         while not game.over:
@@ -90,17 +90,17 @@ def fit(cases: list[tuple[np.ndarray, int]]) -> dict[str, float]:
     return dict(zip(records.CLUES, best.round(3).tolist(), strict=True))
 
 
-def fit_all(games: int) -> None:
-    stored = {}
+def fit_all(bot: str, games: int) -> None:
+    stored = json.loads(WEIGHTS_FILE.read_text())
     for kind, editions in (("points", ["usa", "usa", "europe", "nordic"]), ("race", ["first_journey"] * 2)):
         cases: list[list] = [[] for _ in records.HOLDINGS]
         for number, edition in enumerate(editions):
             first = FIT_SEED + number * games
-            for rival, count in (("planner", games), ("hoarder", games // 4)):
+            for rival, count in ((bot, games), ("hoarder", games // 4)):
                 for game in moments(edition, rival, range(first, first + count), 4):
-                    for holding, clues, true in choices(game, rival == "planner"):
+                    for holding, clues, true in choices(game, rival == bot):
                         cases[holding].append((clues, true))
-        stored[kind] = dict(zip(records.HOLDINGS, map(fit, cases), strict=True))
+        stored[bot][kind] = dict(zip(records.HOLDINGS, map(fit, cases), strict=True))
     WEIGHTS_FILE.write_text(json.dumps(stored, indent=1) + "\n")
 
 
@@ -128,7 +128,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--fit", action="store_true")
+    parser.add_argument("--fit", choices=("planner", "policy"), help="the bot whose play to fit them to")
     parser.add_argument("--games", type=int, default=300)
     args = parser.parse_args()
-    (fit_all if args.fit else measure)(args.games)
+    if args.fit:
+        fit_all(args.fit, args.games)
+    else:
+        measure(args.games)

@@ -17,7 +17,7 @@ from ttr_sim import league
 from ttr_sim._editions.rules import EDITIONS
 
 SEED = 2026
-CARELESS, SAMPLING = "policy:temperature=3", "policy:temperature=1"
+CARELESS, SAMPLING = "policy:version=2,temperature=3", "policy:version=2,temperature=1"
 
 
 def row(edition: str, **settings: int) -> dict[str, object]:
@@ -26,7 +26,7 @@ def row(edition: str, **settings: int) -> dict[str, object]:
             dict(zip("ab", bots, strict=True)), edition=edition, seed=SEED, progress=False, **settings
         )
 
-    skill = play("policy", CARELESS).standings.set_index("agent").loc["a"]
+    skill = play("policy:version=2", CARELESS).standings.set_index("agent").loc["a"]
     rows = play(SAMPLING, SAMPLING).rows
     first_seat = rows[rows["seat"] == 0].pivot_table(
         index="deal", columns="agent", values="win", observed=True

@@ -1,6 +1,6 @@
 """Does searching still pay against bots that neither the beliefs nor the network have met?
 
-python experiments/strangers.py [--games 200] [--rollouts 100]
+python experiments/strangers.py [--games 200] [--rollouts 110]
 
 `policy` and `champion` play the same deals against each stranger. The gain is the search's, deal by deal.
 """
@@ -12,7 +12,6 @@ import pandas as pd
 from strength import half_width
 
 from ttr_sim import league
-from ttr_sim.agents._search.agent import CHAMPION_ROLLOUTS
 
 SEED = 2026
 HERE = Path(__file__).parent
@@ -33,7 +32,7 @@ def margins(bot: str, stranger: str, games: int, workers: int | None) -> pd.Seri
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--games", type=int, default=200)
-    parser.add_argument("--rollouts", type=int, default=CHAMPION_ROLLOUTS)
+    parser.add_argument("--rollouts", type=int, default=110)
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     for name, spec in STRANGERS.items():

@@ -16,10 +16,11 @@ from scipy import stats
 
 import ttr_sim as ttr
 from ttr_sim import league
-from ttr_sim._editions.rules import EDITIONS, FIRST_EDITIONS
+from ttr_sim._editions.rules import EDITIONS
 from ttr_sim._generated import FAMILIES
 
 SEED = 2026
+FROZEN = "policy:version=2"
 # Each family's seeds, with their numbers of cities. Training draws its seeds below 2**63.
 UNSEEN_BOARDS = {2**63 + 1000 + board: 14 + 2 * board for board in range(20)}
 
@@ -32,7 +33,7 @@ class Match(NamedTuple):
 
 
 OTHER_EDITIONS = ("europe", "nordic", "first_journey")
-EXPANSIONS = EDITIONS[len(FIRST_EDITIONS) :]
+EXPANSIONS = EDITIONS[EDITIONS.index("usa_1910") :]
 DECKS = 6  # the first of them, which are other ticket decks for the USA and Europe
 UNFITTED = "small"  # the prior of mcts has seen no position from this board, nor from any expansion
 MATCHES = {
@@ -60,14 +61,17 @@ MATCHES = {
         *[Match(name, "policy", ["planner"] * 3, 1000) for name in ("usa", "usa_mega")],
         Match("usa", "policy", ["mcts"], 200),
     ],
+    "versions": [
+        *[Match(name, "policy", [FROZEN], 4000) for name in ("usa", "europe", "usa_mega")],
+        *[Match(name, "policy", [FROZEN], 2000) for name in FAMILIES],
+        Match("usa_mega", "policy", [FROZEN] * 3, 2000),
+        *[Match("usa", bot, [rival], 4000) for rival in ("planner", "hoarder") for bot in ("policy", FROZEN)],
+    ],
     "champion": [
-        Match("usa", "champion", ["mcts"], 200),
-        *[Match(name, "champion", ["mcts"], 120) for name in ("europe", "nordic", "lattice")],
-        Match("usa_mega", "champion", ["mcts"] * 3, 80),
-        *[
-            Match("usa", f"champion:rollouts={rollouts}", ["policy"], games)
-            for rollouts, games in ((11, 2000), (110, 600), (1100, 200))
-        ],
+        Match("usa", "champion", [FROZEN], 400),
+        Match("usa", "champion:rollouts=22", [FROZEN], 600),
+        *[Match(name, "champion:rollouts=22", [FROZEN], 200) for name in ("europe", "lattice")],
+        Match("usa_mega", "champion:rollouts=22", [FROZEN] * 3, 120),
     ],
 }
 

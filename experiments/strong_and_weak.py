@@ -16,7 +16,12 @@ import pandas as pd
 from ttr_sim import analysis
 
 HUNGRY = f"{Path(__file__).with_name('hungry_planner.py')}:Hungry"
-BOTS = {"policy": "policy", "planner": "planner", "hungry": HUNGRY, "greedy": "greedy"}  # the strongest first
+BOTS = {
+    "policy": "policy:version=2",
+    "planner": "planner",
+    "hungry": HUNGRY,
+    "greedy": "greedy",
+}  # the strongest first
 FIRST_SEED, DRAWS, NAMED = 100, 2000, 3
 
 

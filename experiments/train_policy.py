@@ -1,11 +1,12 @@
 """Train the network of `policy` with the public tools, on the printed editions and on generated boards and rules.
 
-    python experiments/train_policy.py --out runs                                 # about an hour of two cores
-    python experiments/train_policy.py --out runs --stages adapt --without rivals # what some inputs are worth
+    python experiments/train_policy.py --out runs                                  # version 3, from version 2
+    python experiments/train_policy.py --out runs --stages hold_out all settle     # from scratch
+    python experiments/train_policy.py --out runs --stages adapt --without rivals  # what some inputs are worth
 
 The same command again resumes. The stage `hold_out` never sees india, london or a lattice board, so its weights measure
-transfer. The stages `all` and `settle` go on from them. The stage `adapt` lets the shipped weights learn to do without
-some inputs.
+transfer. The stage `equals` plays only itself, so that its estimates are for a rival as good as it is. The stage
+`adapt` lets the shipped weights learn to do without some inputs.
 """
 
 import argparse
@@ -27,11 +28,15 @@ RECIPE = {"width": 192, "envs": 2048, "horizon": 16, "learning_rate": 1.5e-3, "g
 RECIPE |= {"opponents": OPPONENTS, "barrier": 0.01, "curiosity": 0.015, "insight": 1.0}
 SETTLING = {"entropy": 0.02, "barrier": 0.003, "curiosity": 0.004, "insight": 0.2}
 SETTLING |= {"opponents": (*OPPONENTS, "planner", "planner")}
+CONTEST = SETTLING | {"insight": 0.4, "gae_lambda": 0.87, "learning_rate": 8e-4, "eval_games": 64}
+CONTEST |= {"opponents": (*["self"] * 12, "past", "planner", "planner", "hoarder")}
+EQUALS = CONTEST | {"opponents": ("self",), "learning_rate": 4e-4, "entropy": 0.01, "barrier": 0.001}
+EQUALS |= {"win_weight": 0.6}
 
 
 class Stage(NamedTuple):
     settings: dict[str, Any]
-    init: str | None = None  # the weights that it starts from: `policy`, or a file within --out
+    init: str | None = None  # the weights that it starts from: a shipped version, or a file within --out
     usa: int = 8  # how often that edition is played, as in PRINTED
     stop_at: float = math.inf  # steps, to leave before the learning rate has fallen
 
@@ -45,6 +50,10 @@ STAGES = {
     "settle": Stage(
         {"steps": 34_000_000, "learning_rate": 5e-4, "evaluations": 8} | SETTLING, "all/last.npz", usa=16
     ),
+    "contest": Stage(
+        {"steps": 40_000_000, "evaluations": 10} | CONTEST, "policy:version=2", 20, stop_at=24e6
+    ),
+    "equals": Stage({"steps": 22_000_000, "evaluations": 6} | EQUALS, "contest/last.npz", usa=20),
 }
 HELD_OUT = ("india", "london", "lattice")
 # How often each edition is played as printed. A short game gives few decisions.
@@ -130,7 +139,7 @@ def stop_at(steps: float, row: dict[str, float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--stages", nargs="+", choices=STAGES, default=["hold_out", "all", "settle"])
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=["contest", "equals"])
     parser.add_argument("--without", choices=KINDS_OF_INPUT)
     args = parser.parse_args()
     for name in args.stages:
@@ -140,7 +149,7 @@ def main() -> None:
                 ttr.train.run(
                     folder,
                     edition=Tables(HELD_OUT if name == "hold_out" else (), stage.usa),
-                    init=stage.init if stage.init in (None, "policy") else args.out / stage.init,
+                    init=args.out / stage.init if str(stage.init).endswith(".npz") else stage.init,
                     loss=partial(hold_at_zero, args.without) if args.without else None,
                     callback=partial(stop_at, stage.stop_at),
                     **RECIPE | stage.settings,

@@ -20,7 +20,7 @@ from ttr_sim import analysis
 
 HUNGRY = f"{Path(__file__).with_name('hungry_planner.py')}:Hungry"
 FIELDS = {
-    "policy": {"policy": "policy"},
+    "policy": {"policy": "policy:version=2"},
     "planner": {"planner": "planner"},
     "hungry": {"hungry": HUNGRY},
     "mixed": {"planner": "planner", "hungry": HUNGRY, "hoarder": "hoarder", "greedy": "greedy"},

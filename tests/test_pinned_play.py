@@ -6,7 +6,7 @@ Each fixture is from the release that froze it. Running this file records what t
 import hashlib
 import io
 import json
-import tempfile
+import shutil
 from pathlib import Path
 
 import gymnasium
@@ -91,15 +91,7 @@ def effects(agent):
     return digest(*(table[name] for table in tables for name in ("win", "lead")))
 
 
-def hash_of_object(spec):
-    """A league that was entered with objects resumes only if they hash as they did."""
-    with tempfile.TemporaryDirectory() as folder:
-        ttr.league.run([ttr.agents.make(spec), "random"], edition="small", games=1, out=folder, workers=1)
-        return json.loads(Path(folder, "manifest.json").read_text())["agents"][0]["sha256"]
-
-
 OUTCOMES = {
-    **{f"object {spec}": (hash_of_object, spec) for spec in ("planner", "mcts:rollouts=5")},
     **{f"episodes {edition}": (episodes, edition) for edition in EDITIONS},
     **{f"effects {agent}": (effects, agent) for agent in ("random", "mcts:rollouts=5", "python")},
 }
@@ -131,6 +123,12 @@ def test_a_league_stores_the_same_rows(edition, tmp_path):
     stored = io.StringIO(pd.read_parquet(tmp_path / "games").to_csv(index=False))
     expected = pd.read_csv(PINNED / f"league-{edition}.csv")
     pd.testing.assert_frame_equal(pd.read_csv(stored)[expected.columns], expected)
+
+
+def test_a_league_that_was_entered_with_their_objects_resumes(tmp_path):
+    folder = shutil.copytree(PINNED.parent / "leagues/v2-objects", tmp_path / "league")
+    agents = [ttr.agents.make(spec) for spec in ("mcts:rollouts=5", "planner")]
+    assert ttr.league.run(agents, edition="small", games=4, out=folder, workers=1).games == 4
 
 
 @pytest.mark.parametrize("name", OUTCOMES)

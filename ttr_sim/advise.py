@@ -22,7 +22,6 @@ from ttr_sim._support import cli
 from ttr_sim._support.errors import BoardError, InputError, PositionError, RuleError
 from ttr_sim._support.text import read_json
 from ttr_sim.agents import Advice, advise
-from ttr_sim.agents._internal import ADVISERS
 
 __all__ = ["main"]
 
@@ -34,7 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = cli.Parser("advise", __doc__)
     parser.add_argument("position", metavar="POSITION", type=Path)
     parser.add_argument("--edition", metavar="FOLDER", help="a saved edition, in place of the position's own")
-    parser.add_argument("--agent", default="champion", choices=list(ADVISERS), help="who advises (champion)")
+    parser.add_argument(
+        "--agent", default="champion", metavar="SPEC", help="the search that advises (champion)"
+    )
     parser.add_argument("--rollouts", type=int, metavar="N", help="games to play out")
     parser.add_argument("--seed", type=int, default=0, metavar="N")
     parser.add_argument("--json", action="store_true", help="print only the advice, as JSON")
@@ -80,11 +81,17 @@ def _print_tables(advice: Advice) -> None:
         f"Seat {advice.seat} to move. {advice.rollouts_per_move:,} rollouts for each move; ± is a 95% interval."
     )
     moves = Table(
-        "move", Column("win chance", justify="right"), Column("margin", justify="right"), box=box.SIMPLE
+        "move",
+        Column("win chance", justify="right"),
+        Column("margin", justify="right"),
+        Column("probability", justify="right"),
+        box=box.SIMPLE,
     )
     for move in advice.moves:
         win = f"{move.win_chance:.1%} ± {move.win_error:.1%}"
-        moves.add_row(Text(move.text), win, f"{move.margin:+.1f} ± {move.margin_error:.1f}")
+        moves.add_row(
+            Text(move.text), win, f"{move.margin:+.1f} ± {move.margin_error:.1f}", f"{move.probability:.0%}"
+        )
     console.print(moves)
     for seat, chances in advice.rival_tickets.items():
         style, sureness = max(advice.rival_styles[seat].items(), key=lambda item: item[1])

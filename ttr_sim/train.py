@@ -142,8 +142,8 @@ def load(path: str | os.PathLike[str], network: Callable[..., Any] | None = None
     Args:
         network: What built the module, if it is a user's own.
     """
-    if network is None and path == SHIPPED:
-        return make(SHIPPED)
+    if network is None and isinstance(path, str) and path.partition(":")[0] == SHIPPED:
+        return make(path)
     require("torch", "train", "loading a network")
     from ttr_sim._training.agent import load_agent
 
@@ -155,7 +155,11 @@ def _listed(given: Any) -> list[Any]:
 
 
 def _checkpoint_path(given: str | os.PathLike[str]) -> Path:
-    return SHIPPED_WEIGHTS if given == SHIPPED else Path(given).expanduser()
+    shipped = {SHIPPED: SHIPPED_WEIGHTS} | {
+        f"{SHIPPED}:{path.stem.replace('_', '=')}": path
+        for path in SHIPPED_WEIGHTS.parent.glob("version_*.npz")
+    }
+    return shipped.get(given) or Path(given).expanduser()  # type: ignore[arg-type]
 
 
 def _editions(asked: Namespace) -> Any:

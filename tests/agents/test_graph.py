@@ -1,5 +1,9 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
+from playing import sketch
 
 import ttr_sim as ttr
 from ttr_sim.agents._internal import graph_features
@@ -123,3 +127,31 @@ def test_a_seat_that_is_not_there_is_refused():
     for seat in (2, -1, [0, 2], 0.5, [0], "0"):
         with pytest.raises(ttr.InputError, match="seat"):
             games.graph(seat=seat)
+
+
+def test_the_manual_names_every_feature():
+    page = (Path(__file__).parents[2] / "docs/graph.md").read_text(encoding="utf-8")
+    words = set(" ".join(re.findall(r"`([^`\n]+)`", page)).split())
+    names = {name.rpartition(".")[2] for each in FEATURES.values() for name in each}
+    assert {name for name in names if not {name, re.sub(r"_\d$", "", name)} & words} == set()
+
+
+def claim_features(game, text):
+    graph = game.view(game.seat).graph()
+    row = graph["action_numbers"].tolist().index(game.parse(text))
+    return dict(zip(FEATURES["actions"], graph["actions"][row].tolist(), strict=True))
+
+
+def test_a_claim_says_what_it_cuts_off_and_what_it_does_to_the_longest_path():
+    north = [["Helena", "Seattle", "yellow"], ["Duluth", "Helena", "orange"], ["Duluth", "Toronto", "pink"]]
+    rival = {"routes": [*north, ["New York", "Pittsburgh", "white"]], "trains": 2, "ticket_count": 2}
+    south = [["El Paso", "Los Angeles", "black"], ["El Paso", "Houston", "green"]]
+    me = {"cards": {"red": 6}, "routes": [*south, ["Miami", "New Orleans", "red"]], "trains": 9}
+    game = sketch(me | {"tickets": [["Los Angeles", "Miami"]]}, rival)
+    block = claim_features(game, "claim Pittsburgh-Toronto gray")
+    link = claim_features(game, "claim Houston-New Orleans gray")
+    idle = claim_features(game, "claim Portland-Seattle gray")
+    assert block["cut_points"] > 0.5 and block["rival_use"] > 0.3 and block["cut_gap"] > 0
+    assert (4 * block["path_denied"], block["denies_best_path"], block["path_added"]) == (4, 1, 0)
+    assert (4 * link["path_added"], link["takes_path"], link["cut_points"]) == (8, 2, 0)
+    assert link["exposed_trains"] > 0 == idle["exposed_trains"] == idle["cut_points"] == idle["takes_path"]

@@ -75,6 +75,28 @@ def test_evaluate_gives_the_movers_probabilities_and_margin_from_its_view_alone(
         make(f"policy:path={STORED}").evaluate(games)
 
 
+def test_every_legal_action_has_a_probability_since_version_3():
+    games, policy = ttr.Games("europe", count=16, seed=2), make("policy")
+    for _ in range(70):
+        games.step(policy.evaluate(games)[0].argmax(axis=1))
+    mask = games.action_mask()
+    assert mask.sum(axis=1).max() > 60 and policy.evaluate(games)[0][mask].all()
+    assert not make("policy:version=2").evaluate(games)[0][mask].all()
+
+
+def test_the_seats_estimates_cancel_in_self_play():
+    games, policy, sums = ttr.Games("usa", count=100, seed=4), make("policy"), []
+    for _ in range(110):
+        probabilities, margins = policy.evaluate(games)
+        sums.append(
+            [margins[games.seat == seat].sum() for seat in (0, 1)]
+            + np.bincount(games.seat, minlength=2).tolist()
+        )
+        games.step(probabilities.argmax(axis=1))
+    first, second, *counts = np.sum(sums, axis=0)
+    assert abs(first / counts[0] + second / counts[1]) < 2
+
+
 def test_the_value_foretells_the_result():
     games, policy = ttr.Games("usa", count=200, seed=2), make("policy")
     for _ in range(100):
@@ -117,7 +139,7 @@ def test_threads_that_load_the_shipped_weights_together_get_the_copy_that_is_kep
         both_loading.wait()
         return read(path)
 
-    monkeypatch.setattr(_policy, "_loaded", [])
+    monkeypatch.setattr(_policy, "_loaded", {})
     monkeypatch.setattr(_policy, "read_checkpoint", read_together)
     with ThreadPoolExecutor(2) as threads:
         first, second = threads.map(lambda _: _policy.shipped_network(), range(2))
@@ -125,12 +147,13 @@ def test_threads_that_load_the_shipped_weights_together_get_the_copy_that_is_kep
 
 
 def test_the_shipped_weights_are_small():
-    assert 0 < SHIPPED_WEIGHTS.stat().st_size < 2_000_000
+    sizes = [path.stat().st_size for path in SHIPPED_WEIGHTS.parent.glob("*.npz")]
+    assert len(sizes) == 2 and max(sizes) < 2_000_000
 
 
 def test_a_version_names_a_shipped_network():
     assert repr(make("policy:version=2")) == "policy:version=2"
-    with pytest.raises(ttr.AgentError, match="has version 2, not 1"):
+    with pytest.raises(ttr.AgentError, match="versions 2 and 3, not 1"):
         make("policy:version=1")
     with pytest.raises(ttr.AgentError, match="not both"):
         make(f"policy:version=2,path={SECOND}")

@@ -213,11 +213,14 @@ def test_a_sketch_that_leaves_out_the_draws_does_not_make_a_rival_look_greedy(ri
 def test_advice_needs_only_one_seats_knowledge():
     game = next(game for number, game in enumerate(decisions(ttr.Game(seed=2), "planner")) if number == 90)
     view = game.view(game.seat)
-    advice = advise(view, rollouts=400)
-    assert advice == advise(view.position(), rollouts=400) == advise(view.sample(1), rollouts=400)
+    advice = advise(view, rollouts=400, agent="mcts")
+    for same in (view.position(), view.sample(1)):
+        assert advice == advise(same, rollouts=400, agent="mcts")
     assert {each.action for each in advice.moves} <= set(view.legal_actions())
     assert advice.rival_styles == {1 - view.seat: belief(view).styles(1 - view.seat)}
-    assert advise(view, rollouts=3200).moves[0].margin_error < 0.6 * advice.moves[0].margin_error
+    assert (
+        advise(view, rollouts=3200, agent="mcts").moves[0].margin_error < 0.6 * advice.moves[0].margin_error
+    )
     with pytest.raises(ttr.InputError, match="another seat is to move"):
         advise(game.view(1 - game.seat).position())
 
@@ -226,9 +229,9 @@ def test_the_champions_advice_needs_only_one_seats_knowledge():
     game = late_in_game("india", "planner", 1)
     view = game.view(game.seat)
     advice = advise(view, rollouts=200, agent="champion")
-    assert advice == advise(view.sample(1), rollouts=200, agent="champion") != advise(view, rollouts=200)
+    assert advice == advise(view.sample(1), rollouts=200) != advise(view, rollouts=200, agent="mcts")
     assert all(0 <= each.win_chance <= 1 and each.action in view.legal_actions() for each in advice.moves)
-    with pytest.raises(ttr.InputError, match="mcts or champion, not 'policy'"):
+    with pytest.raises(ttr.InputError, match="champion, mcts or a Search, not 'policy'"):
         advise(view, agent="policy")
 
 

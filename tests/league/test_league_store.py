@@ -183,19 +183,22 @@ def test_a_changed_bot_matters_only_to_the_leagues_that_seat_it(tmp_path, monkey
         league.run(AGENTS, games=4, out=tmp_path)
 
 
-def test_a_league_of_an_earlier_network_resumes_when_that_one_is_named(tmp_path, monkeypatch):
-    version = BUILT_IN["policy"].version
-    options = {"edition": "small", "out": tmp_path / "old"}
-    league.run(["policy", "greedy"], games=2, **options)
-    revise(monkeypatch, "policy")
-    with pytest.raises(ttr.InputError, match=f"Seat policy:version={version} in its place"):
-        league.run(["policy", "greedy"], games=4, **options)
-    for games in (4, 6):
-        resumed = league.run([f"policy:version={version}", "greedy"], games=games, **options)
-        assert (resumed.agents, resumed.games) == (("policy", "greedy"), games)
+def test_a_stored_league_of_an_earlier_network_goes_on_with_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(FIXTURE.parents[3])
+    own = "policy:path=tests/fixtures/policies/last_v2.npz"
+    folder = shutil.copytree(FIXTURE.with_name("v2-policy"), tmp_path / "old")
+    with pytest.warns(UserWarning, match="began with policy:version=2"):
+        league.run(["policy", own], edition="small", games=4, out=folder)
+    resumed = league.run(["policy:version=2", own], edition="small", games=12, out=folder)
+    assert resumed.agents[0] == "policy"
+    for spec, is_same in (("policy:version=2", True), ("policy", False)):
+        assert (
+            league.run([spec, own], edition="small", games=12).rows["score"].equals(resumed.rows["score"])
+            == is_same
+        )
     for _ in range(2):
-        league.run(["policy", f"policy:version={version}"], games=2, edition="small", out=tmp_path / "both")
-    assert [each.version for each in league.load(tmp_path / "both")._entrants] == [99, version]
+        league.run(["policy", "policy:version=2"], games=2, edition="small", out=tmp_path / "both")
+    assert [each.version for each in league.load(tmp_path / "both")._entrants] == [3, 2]
 
 
 def test_a_manifest_needs_the_keys_of_version_1_and_no_later_ones(tmp_path, monkeypatch):

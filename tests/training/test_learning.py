@@ -1,5 +1,8 @@
 """What the learner works out, and that it makes networks better."""
 
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 from training.training_helpers import ON_GRAPH, TINY, Flat, Small, curve, margin, midgame, nn, torch
@@ -89,13 +92,14 @@ def test_the_starting_weights_stay_best_if_training_harms_them(tmp_path):
     assert np.array_equal(agent.evaluate(midgame())[0], POLICY.evaluate(midgame())[0])
 
 
-@pytest.mark.parametrize("teacher", ["greedy", "champion:rollouts=5"])
-def test_any_agent_teaches_its_own_move(teacher):
+@pytest.mark.parametrize(("teacher", "is_one_move"), [("greedy", True), ("champion:rollouts=5", False)])
+def test_a_teacher_gives_its_probabilities_or_else_its_move(teacher, is_one_move):
     network = BuiltInNetwork(8, 4)
     collector = Collector(Mix("small"), TrainingSettings(teacher=teacher, horizon=8), network, None)
     batch = concatenate(collector.collect(Versions(network.arrays(), network.arrays()), [0], 8, teach=True))
     totals = np.bincount(batch.decisions(), batch.actions["teacher"], len(batch.counts))
-    assert set(totals) == {0, 1} and not totals[batch.counts == 0].any()
+    assert (set(batch.actions["teacher"]) == {0, 1}) == is_one_move
+    assert totals.max() < 1.001 and not totals[batch.counts == 0].any()
     assert totals[batch.counts > 0].mean() > 0.8  # the rest are off the network's shortlist
 
 
@@ -215,3 +219,23 @@ def test_each_seat_of_each_game_is_its_own_trajectory():
         0.5,
     ]  # a payment's value is not used
     assert targets["margin_target"].tolist() == [0.75, -2, -1, 0.75, 1]
+
+
+def test_the_example_graph_network_trains_and_is_unmoved_by_padding(tmp_path):
+    example = runpy.run_path(str(Path(__file__).parents[2] / "docs/examples/graph_network.py"))
+    settings = example["SETTINGS"] | ON_GRAPH | {"steps": 128}
+    module = train.run(tmp_path, network=example["GraphNetwork"], **settings).module
+    graph = midgame("london", count=4).graph()
+    padded = {
+        key: np.pad(
+            array, [(0, 0), (0, 2)] + [(0, 0)] * (array.ndim - 2), constant_values=-(array.dtype == "i8")
+        )
+        for key, array in graph.items()
+        if key != "game"
+    }
+    plain, wide = (
+        module({key: torch.from_numpy(a) for key, a in each.items()}) for each in (graph, graph | padded)
+    )
+    assert torch.allclose(plain[0], wide[0][:, :-2], atol=1e-5) and torch.allclose(
+        plain[1], wide[1], atol=1e-5
+    )

@@ -273,7 +273,7 @@ def test_version_1_is_trained_as_the_network_that_plays():
     [
         ("last_v2", None, [[29, 27], [39, 7], [41, 1]]),
         ("last_module_v2", Flat, [[-78, 27], [-81, 20], [-66, 17]]),
-        ("last_graph_v3", Small, [[-85, 28], [-64, 27], [-85, 16]]),
+        ("last_graph_v3", Small, [[29, 8], [18, 1], [-4, 14]]),
     ],
 )
 def test_a_stored_run_plays_as_it_did_and_resumes_with_its_own_settings(tmp_path, name, network, scores):

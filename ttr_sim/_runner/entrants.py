@@ -23,10 +23,10 @@ from ttr_sim.agents._internal import (
     as_agent,
     describe_failure,
     is_compiled,
-    is_first_policy,
     name_of,
     neighbours_of,
     parse_spec,
+    version_of_policy,
 )
 
 
@@ -123,8 +123,8 @@ def _name(agent: Any) -> str:
 
 
 def _version(name: str, agent: Any) -> int:
-    """The version of a built-in bot's play. A checkpoint of version 1 moves as it always has."""
-    return 1 if is_first_policy(agent) else BUILT_IN[name].version
+    """The version of a built-in bot's play. That of `policy` goes with its weights."""
+    return version_of_policy(agent) if name == "policy" else BUILT_IN[name].version
 
 
 def _entrant(label: str, agent: Any) -> Entrant:
@@ -138,7 +138,7 @@ def _entrant(label: str, agent: Any) -> Entrant:
         label,
         agent,
         built_in=name,
-        version=int(options.get("version", _version(name, built))),
+        version=_version(name, built),
         examined=True,
         has_kernel=is_compiled(built),
     )

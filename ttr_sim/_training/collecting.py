@@ -48,7 +48,9 @@ class Collector:
         for agent in agents:
             for edition in mix.editions:
                 require_fit(agent, edition)
-        self.is_slow = not all(is_compiled(agent) or is_batched(agent) for agent in agents)
+        self.is_slow = any(
+            hasattr(each, "improve") or not (is_compiled(each) or is_batched(each)) for each in agents
+        )
 
     def __call__(self, task: Callable[["Collector"], Any]) -> Any:
         return task(self)

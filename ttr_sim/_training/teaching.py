@@ -1,5 +1,6 @@
 """Asks a teacher what it would have played."""
 
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -16,9 +17,12 @@ from ttr_sim.agents._internal import checked_actions, checked_evaluation, is_bat
 def teachers_probabilities(teacher: Any, views: Views, rng: np.random.Generator) -> np.ndarray:
     """Find its probability of every action in some of one seat's views of one game, in the order of play.
 
-    A teacher that cannot `evaluate` gives all its weight to its move.
+    A teacher that can neither `improve` nor `evaluate` gives all its weight to its move.
     """
     try:
+        if hasattr(teacher, "improve"):
+            with SHARED_AGENTS if is_batched(teacher) else nullcontext():
+                return teacher.improve(views, rng)[0]
         if hasattr(teacher, "evaluate") and not is_first_policy(teacher):
             with SHARED_AGENTS:
                 return checked_evaluation(teacher.evaluate(views), views.action_mask())[0]

@@ -25,11 +25,11 @@ def payment_for(view: View, action: str, seed: int) -> str | None:
 
 
 def hints_for(view: View, seed: int) -> list[dict[str, Any]]:
-    """List the adviser's best few moves, in the order of their figures as a page shows them."""
+    """List the adviser's best few moves, best first. Sorting them by their figures would flatter the first."""
     hints = []
     for move in agents.advise(view, rollouts=ROLLOUTS, seed=seed, agent="champion").moves[:HINTS]:
         payment = payment_for(view, move.text, seed)
         hint = {"action": move.text, "payment": payment, "words": move_words(view, move.text, payment)}
         figures = {"wins": round(100 * move.win_chance), "error": int(np.ceil(100 * move.win_error))}
         hints.append(hint | figures | {"lead": round(move.margin, 1)})
-    return sorted(hints, key=lambda hint: (-hint["wins"], -hint["lead"]))
+    return hints

@@ -30,18 +30,19 @@ from ttr_sim.agents._network.records import EVALUATION, Evaluation
 from ttr_sim.agents._network.rule_features import unit_of
 from ttr_sim.agents._network.situation import is_paying
 from ttr_sim.agents._network.thinking import CHANCES, drawn_option, find_chances, lead_of, think
-from ttr_sim.agents._network.weights import Weights, layer_shapes
+from ttr_sim.agents._network.weights import EARLIER_INPUTS, Weights, layer_shapes
 from ttr_sim.agents._policy import (
     SHIPPED_WEIGHTS,
+    SHORTLISTS_LEAD,
     Policy,
     is_first_policy,
     network_seat,
-    policy_of,
     require_fit,
+    version_of_policy,
 )
 from ttr_sim.agents._program import EXEC, Program, ProgramError, is_program, words_of
 from ttr_sim.agents._protocol import WrongAnswersError, act_alone, acting_method, checked_actions, is_batched
 from ttr_sim.agents._registry import BUILT_IN, BY_CALLER, IN_PYTHON, bot_addresses, kernels_of, name_of
-from ttr_sim.agents._search.advice import ADVISERS, glance
+from ttr_sim.agents._search.advice import glance
 from ttr_sim.agents._seat import POLICY, SEAT, Seat, Seats, random_word, take_seat
 from ttr_sim.agents._specs import as_agent, describe_failure, parse_spec, takes_two

@@ -9,28 +9,40 @@ from typing import Any
 import numpy as np
 
 from ttr_sim._core.kernels import list_legal, margin_of, nth_action, score_game
-from ttr_sim._core.layout import ACTIONS, OVER, SCORE, Rules, RulesArray, State, States
+from ttr_sim._core.layout import ACTIONS, OVER, SCORE, Actions, Rules, RulesArray, State, States
 from ttr_sim._editions import Edition, tables_of
 from ttr_sim._game import Game, Games, View, Views
-from ttr_sim._jit import FloatRows, Floats, callback, entry, local
+from ttr_sim._jit import FloatRows, Floats, callback, entry, kernel, local
+from ttr_sim._jit.bits import bit_of, members, word_of
 from ttr_sim._support.errors import AgentError, shown
 from ttr_sim._support.extras import require
 from ttr_sim.agents._checkpoints import ONE_BOARD, read_checkpoint
 from ttr_sim.agents._compiled import CompiledAgent, new_seat
 from ttr_sim.agents._evaluators import states_to_evaluate
 from ttr_sim.agents._first_policy.player import FirstPlayer
-from ttr_sim.agents._network.records import EVALUATION
-from ttr_sim.agents._network.thinking import CHANCES, chosen_action, find_chances, think
+from ttr_sim.agents._network.inputs import OPTION
+from ttr_sim.agents._network.layers import rate_option
+from ttr_sim.agents._network.options import describe_option
+from ttr_sim.agents._network.records import EVALUATION, WORKING, Evaluation, Working
+from ttr_sim.agents._network.thinking import (
+    CHANCES,
+    best_option,
+    chosen_action,
+    find_chances,
+    think,
+    think_with,
+)
 from ttr_sim.agents._network.weights import Weights, layer_shapes
 from ttr_sim.agents._registry import BUILT_IN
 from ttr_sim.agents._seat import POLICY, Seat, Seats, forget_game, random_word
 
+LATEST, EARLIER = BUILT_IN["policy"].version, 2  # the versions that are shipped
 SHIPPED_WEIGHTS = (
-    Path(__file__).with_name("_network") / "version_2.npz"
-)  # written by experiments/train_policy.py
-SHIPPED_VERSION = BUILT_IN["policy"].version
+    Path(__file__).with_name("_network") / f"version_{LATEST}.npz"
+)  # see experiments/train_policy.py
+SHORTLISTS_LEAD = 3.0  # in logits, of the best action on the shortlist over any that is off it
 GAMES_A_CALL = 2000
-_loaded: list[Weights] = []
+_loaded: dict[int, Weights] = {}
 
 
 @callback
@@ -44,11 +56,36 @@ def policy_move(game: State, rules: Rules, seat: Seat) -> int:
     return chosen_action(evaluation, seat.mind.temperature, word)
 
 
+@kernel
+def rate_the_rest(
+    game: State,
+    rules: Rules,
+    seat: Seat,
+    legal: Actions,
+    working: Working,
+    evaluation: Evaluation,
+    probabilities: Floats,
+) -> None:
+    """Give the legal actions that are off the shortlist their probabilities too, so that a search can reach them."""
+    option, best = local(OPTION), best_option(evaluation)
+    highest, total = probabilities[evaluation.actions[best]], 1.0
+    for place in range(evaluation.count):
+        legal.words[word_of(evaluation.actions[place])] &= ~bit_of(evaluation.actions[place])
+    for word in range(rules.action_words):
+        for action in members(legal.words[word], word):
+            describe_option(game, rules, seat.planner, seat.mind, working, action, option)
+            gap = evaluation.logits[best] - rate_option(seat.mind, evaluation, option)
+            probabilities[action] = highest * math.exp(-max(gap, SHORTLISTS_LEAD))
+            total += probabilities[action]
+    for action in range(len(probabilities)):
+        probabilities[action] *= np.float32(1 / total)
+
+
 @entry
 def evaluate_games(
     games: States, rules: RulesArray, seats: Seats, probabilities: FloatRows, margins: Floats
 ) -> None:
-    seat = seats[0]
+    seat, working = seats[0], local(WORKING)
     legal, evaluation, chances, score = (
         local(ACTIONS),
         local(EVALUATION),
@@ -63,18 +100,21 @@ def evaluate_games(
             continue
         forget_game(seat)
         list_legal(game, rules[0], legal)
-        think(game, rules[0], seat.planner, seat.mind, legal, evaluation)
+        think_with(game, rules[0], seat.planner, seat.mind, legal, working, evaluation)
         find_chances(evaluation, 1.0, chances)
         margins[index] = evaluation.margin
         for place in range(evaluation.count):
             probabilities[index, evaluation.actions[place]] = chances[place]
+        if seat.mind.contests and legal.count > evaluation.count:
+            rate_the_rest(game, rules[0], seat, legal, working, evaluation, probabilities[index])
 
 
-def shipped_network() -> Weights:
-    """Seats hold only its address, so threads that load it together must all get the copy that is kept."""
-    if not _loaded:
-        _loaded.append(Weights(read_checkpoint(SHIPPED_WEIGHTS).layers(layer_shapes)))
-    return _loaded[0]
+def shipped_network(version: int = LATEST) -> Weights:
+    """Load some shipped weights. Seats hold only their address, so threads must all get the copy that is kept."""
+    if version not in _loaded:
+        checkpoint = read_checkpoint(SHIPPED_WEIGHTS.with_stem(f"version_{version}"))
+        _loaded.setdefault(version, Weights(checkpoint.layers(layer_shapes)))
+    return _loaded[version]
 
 
 def network_seat(weights: Weights, edition: Edition, temperature: float = 0.0) -> np.ndarray:
@@ -88,9 +128,11 @@ def network_seat(weights: Weights, edition: Edition, temperature: float = 0.0) -
 def _checked_version(version: object, path: object) -> int:
     if path is not None:
         raise AgentError("give policy either a path or the version of a shipped network, not both")
-    if version != SHIPPED_VERSION:
-        raise AgentError(f"the shipped network has version {SHIPPED_VERSION}, not {shown(version)}")
-    return SHIPPED_VERSION
+    if version not in (EARLIER, LATEST):
+        raise AgentError(
+            f"the shipped networks have the versions {EARLIER} and {LATEST}, not {shown(version)}"
+        )
+    return LATEST if version == LATEST else EARLIER
 
 
 class Policy(CompiledAgent):
@@ -128,7 +170,7 @@ class Policy(CompiledAgent):
                 f"{self._path} is a checkpoint of version 1, which can only play; "
                 "train a new one to evaluate or search with"
             )
-        weights = self._weights or shipped_network()
+        weights = self._weights or shipped_network(self._version or LATEST)
         if "module" in vars(self):
             weights.update(self.module.arrays())
         return weights
@@ -148,8 +190,9 @@ class Policy(CompiledAgent):
     def evaluate(self, games: Games | Views | Game | View) -> tuple[np.ndarray, np.ndarray]:
         """For each game, the probability of each action and the expected final margin over the best rival.
 
-        Both are for the seat to move, from its view alone, and are shaped (games, actions) and (games,). An
-        action that it does not weigh has 0. A finished game has no probabilities, and its true margin.
+        Both are for the seat to move, from its view alone, and are shaped (games, actions) and (games,). The
+        margin is what it expects if everyone plays on as well as it does.
+        A finished game has no probabilities, and its true margin.
         """
         weights = self._network()
         states, edition = states_to_evaluate(games), games.edition
@@ -172,15 +215,14 @@ class Policy(CompiledAgent):
         return "policy" if self._path is None else f"policy:path={self._path}"
 
 
-def policy_of(weights: Weights) -> Policy:
-    policy = Policy()
-    policy._weights = weights
-    return policy
-
-
 def is_first_policy(agent: object) -> bool:
     """Whether it plays a checkpoint of version 1."""
     return isinstance(agent, Policy) and agent._stand_in is not None
+
+
+def version_of_policy(policy: Policy) -> int:
+    """Tell which version's moves a policy makes. A checkpoint moves as it did in the release that wrote it."""
+    return 1 if policy._stand_in else LATEST if policy._network().contests else EARLIER
 
 
 def require_fit(agent: Any, edition: Edition) -> None:

@@ -29,7 +29,7 @@ class BuiltIn(NamedTuple):
 
 def _search(evaluator: str, *moves: str) -> tuple[str, ...]:
     own = (f"_search.{evaluator}:{name}" for name in ("begin_search", "search_worlds"))
-    return *own, "_search.estimates:keep_best", "_beliefs.sampling:form_first", *moves, "_moves:decide_first"
+    return *own, "_search.estimates:keep_best", "_beliefs.sampling:form_first", *moves
 
 
 # The first five are frozen on the released editions, so their versions never move.
@@ -38,9 +38,13 @@ BUILT_IN = {
     "greedy": BuiltIn("_compiled:Greedy", 1, "_moves:greedy_move"),
     "hoarder": BuiltIn("_compiled:Hoarder", 1, "_moves:hoarder_move"),
     "planner": BuiltIn("_compiled:Planner", 1, "_moves:planner_move"),
-    "mcts": BuiltIn("_search.agent:Mcts", 1, entries=_search("by_planners", "_moves:planner_move")),
-    "policy": BuiltIn("_policy:Policy", 2, "_policy:policy_move"),
-    "champion": BuiltIn("_search.agent:Champion", 1, entries=_search("by_network", "_policy:policy_move")),
+    "mcts": BuiltIn(
+        "_search.agent:Mcts", 1, entries=_search("by_planners", "_moves:planner_move", "_moves:decide_first")
+    ),
+    "policy": BuiltIn("_policy:Policy", 3, "_policy:policy_move"),
+    "champion": BuiltIn(
+        "_search.network_agents:Champion", 2, entries=_search("by_network", "_policy:evaluate_games")
+    ),
 }
 _MOVES = {name: bot.move for name, bot in BUILT_IN.items() if bot.move}
 

@@ -21,7 +21,7 @@ from ttr_sim.league._league import MAX_GAMES_HELD, League
 from ttr_sim.league._schedule import make_schedule
 from ttr_sim.league._settings import LeagueSettings
 from ttr_sim.league._sprt import Sprt
-from ttr_sim.league._store.manifest import MAX_GAMES, read_manifest, with_stored_labels
+from ttr_sim.league._store.manifest import MAX_GAMES, as_stored, read_manifest
 from ttr_sim.league._summary import unfinished_warning
 from ttr_sim.league._tally import Tally
 from ttr_sim.league._workload import LeagueWorkload
@@ -83,7 +83,7 @@ def run(
     entrants = enter(DEFAULT_AGENTS if agents is None else agents)
     folder = None if out is None else _folder(out)
     if folder is not None:
-        entrants = tuple(with_stored_labels(entrants, folder))
+        entrants = tuple(as_stored(entrants, folder))
     players = checked_players(rules, players)
     seed = whole_number(seed, "seed", 0, 2**64 - 1)
     schedule = make_schedule(len(entrants), players, gauntlet or bool(test), tables, seed)

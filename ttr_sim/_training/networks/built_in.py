@@ -46,13 +46,18 @@ class PolicyNetwork(nn.Module):
             self.query.bias[0] = PLANNERS_LEAD
 
     def forward(self, graph: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        """Return a logit for each row of the actions, which is -inf off the shortlist, and each game's margin."""
+        """Return a logit for each row of the actions, and each game's margin, as `policy.evaluate` has them."""
         actions = graph["actions"]
-        decisions, places = actions[..., SHORTLISTED].nonzero(as_tuple=True)
-        logits, values = self.rate(graph["game"], actions[decisions, places], decisions)
-        return actions.new_full(actions.shape[:2], -torch.inf).index_put((decisions, places), logits), values[
-            :, 0
-        ]
+        decisions, places = (graph["action_numbers"] >= 0).nonzero(as_tuple=True)
+        rated, values = self.rate(graph["game"], actions[decisions, places], decisions)
+        logits = actions.new_full(actions.shape[:2], -torch.inf).index_put((decisions, places), rated)
+        shortlisted = logits.where(actions[..., SHORTLISTED] > 0, -torch.inf)
+        if not self.options.weight[
+            :, bots.EARLIER_INPUTS["options"] :
+        ].any():  # version 2 weighs no other action
+            return shortlisted, values[:, 0]
+        highest = shortlisted.detach().amax(dim=1, keepdim=True) - bots.SHORTLISTS_LEAD
+        return shortlisted.maximum(logits.minimum(highest)), values[:, 0]
 
     def rate(self, games: Tensor, actions: Tensor, decisions: Tensor) -> tuple[Tensor, Tensor]:
         """Return a logit for each action, given the row of its game, and each game's margin and score."""

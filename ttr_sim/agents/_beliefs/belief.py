@@ -22,16 +22,19 @@ TICKET_SAMPLES, SAMPLES_A_CALL = 2000, 20
 
 
 @cache
-def _clue_weights(race: bool) -> np.ndarray:
-    stored = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))["race" if race else "points"]
+def _clue_weights(rivals: str, race: bool) -> np.ndarray:
+    stored = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))[rivals]["race" if race else "points"]
     return np.array([[stored[holding][clue] for clue in CLUES] for holding in HOLDINGS])
 
 
-def blank_belief(edition: Edition) -> np.ndarray:
-    """An array of one `BELIEF` record, which `form` fills for any view of this edition."""
+def blank_belief(edition: Edition, rivals: str = "planner") -> np.ndarray:
+    """An array of one `BELIEF` record, which `form` fills for any view of this edition.
+
+    Its clues are weighed as they were fitted to the play of `rivals`: "planner" or "policy".
+    """
     beliefs = np.zeros(1, BELIEF)
     beliefs["planner"] = new_seat(PLANNING, edition)["planner"]
-    beliefs["weights"] = _clue_weights(is_race_edition(edition))
+    beliefs["weights"] = _clue_weights(rivals, is_race_edition(edition))
     return beliefs
 
 

@@ -56,6 +56,25 @@ def read_position(
 
 
 @shared
+def think_with(
+    game: State,
+    rules: Rules,
+    planner: PlannerState,
+    mind: NetworkState,
+    legal: Actions,
+    working: Working,
+    evaluation: Evaluation,
+) -> None:
+    """`think`, for a caller that goes on to use the `working`."""
+    clear_record(working.claimable)
+    if game.phase == TURN and legal.count:
+        find_claimable(game, rules, game.seat, working.claimable)
+    read_position(game, rules, planner, mind, legal, working, evaluation)
+    describe_options(game, rules, planner, mind, working, evaluation)
+    run_network(mind, evaluation)
+
+
+@inline
 def think(
     game: State,
     rules: Rules,
@@ -65,13 +84,7 @@ def think(
     evaluation: Evaluation,
 ) -> None:
     """Weigh the mover's position, and the most promising of its `legal` actions, if any are given."""
-    working = local(WORKING)
-    clear_record(working.claimable)
-    if game.phase == TURN and legal.count:
-        find_claimable(game, rules, game.seat, working.claimable)
-    read_position(game, rules, planner, mind, legal, working, evaluation)
-    describe_options(game, rules, planner, mind, working, evaluation)
-    run_network(mind, evaluation)
+    think_with(game, rules, planner, mind, legal, local(WORKING), evaluation)
 
 
 @inline

@@ -2,26 +2,25 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ttr_sim._game import Game, View, checked_seed, view_of
-from ttr_sim._support.errors import InputError, whole_number
+from ttr_sim._support.errors import InputError, shown, whole_number
 from ttr_sim.agents._beliefs.belief import belief
 from ttr_sim.agents._compiled import require_move
-from ttr_sim.agents._search.search import MAX_ROLLOUTS, NetworkSettings, Searcher, Settings
+from ttr_sim.agents._search.agent import SearchingAgent
+from ttr_sim.agents._search.network_agents import Champion, NetworkSearch
+from ttr_sim.agents._search.search import MAX_ROLLOUTS, Searcher
+from ttr_sim.agents._specs import as_agent
 from ttr_sim.boards import Ticket
 
 LEAST_ROLLOUTS = 100
 MOVES = 12
-# Each has its settings and its usual number of rollouts.
-ADVISERS = {
-    "mcts": (Settings(width=MOVES, depth=1), 12_000),
-    "champion": (NetworkSettings(width=MOVES), 6_000),
-}
-GLANCE = NetworkSettings(width=MOVES, horizon=4)
+MCTS_ROLLOUTS, NETWORK_ROLLOUTS = 12_000, 6_000
+GLANCE_HORIZON = 4
 Z = 1.96
 
 
@@ -30,11 +29,13 @@ class Move:
     """A candidate move. Each error is half of a 95% interval, and covers the sampling, not the model of play.
 
     Attributes:
+        probability: How likely the search is to choose it, which a network can be trained towards.
         margin: The expected final score, less the best rival's.
     """
 
     action: int
     text: str
+    probability: float
     win_chance: float
     win_error: float
     margin: float
@@ -48,7 +49,7 @@ class Advice:
     Attributes:
         seat: Whose decision it is.
         moves: The candidates, best first.
-        rollouts_per_move: How many games were played out for each of them.
+        rollouts_per_move: How many games were played out for the figures of each. As many others chose the order.
         rival_tickets: By rival's seat, the chance that it holds each ticket, likeliest first.
         rival_styles: By rival's seat, the chance that it plays most like each of three built-in bots.
     """
@@ -66,7 +67,7 @@ def _as_view(given: Any) -> Any:
     return given.view(given.seat) if isinstance(given, Game) else given
 
 
-def _move(view: View, tally: np.void, count: int) -> Move:
+def _move(view: View, tally: np.void, count: int, probabilities: np.ndarray) -> Move:
     action = int(tally["action"])
     wins = float(tally["win"])
     margin = float(tally["margin"])
@@ -77,6 +78,7 @@ def _move(view: View, tally: np.void, count: int) -> Move:
     return Move(
         action=action,
         text=view.describe(action),
+        probability=float(probabilities[action]),
         win_chance=wins / count,
         win_error=win_error,
         margin=margin / count,
@@ -84,44 +86,62 @@ def _move(view: View, tally: np.void, count: int) -> Move:
     )
 
 
-def _weighed(view: View, settings: Settings, rollouts: int, seed: int) -> tuple[tuple[Move, ...], int]:
-    """The moves, best first, and the rollouts that each has had."""
-    searcher = Searcher(view.edition, settings, 0)
-    searcher.begin(view, seed)
-    searcher.play(rollouts)
-    each = int(searcher.record["worlds"])
+def _weighed(
+    view: View, agent: Any, rollouts: int, seed: int, **changes: Any
+) -> tuple[tuple[Move, ...], int]:
+    """List the moves, best first, and count the rollouts behind each one's figures.
+
+    Half the budget orders them. The figures come from fresh worlds, since those that chose a move flatter it.
+    """
+    searcher = Searcher(view.edition, replace(agent._settings, width=MOVES, depth=1, **changes), 0)
+    is_network = isinstance(agent, NetworkSearch)
+    play = agent._play if is_network else lambda budgets: searcher.play(budgets[searcher])
+    if not is_network:
+        searcher.record["priors"] = -np.inf  # it has none for the moves that are not candidates
+    searcher.begin(view, seed, probabilities=agent._priors([view])[0][0] if is_network else None)
+    play({searcher: rollouts // 2})
+    probabilities, first = searcher.improved()[0], int(searcher.record["worlds"])
+    for tally in ("margin", "margin_squared", "win", "win_squared"):
+        searcher.candidates[tally] = 0
     ranking = np.argsort(-searcher.candidates["estimate"]["mean"], kind="stable")
-    return tuple(_move(view, searcher.candidates[place], each) for place in ranking), each
+    play({searcher: rollouts})
+    each = int(searcher.record["worlds"]) - first
+    return tuple(_move(view, searcher.candidates[place], each, probabilities) for place in ranking), each
 
 
 def glance(view: View, rollouts: int, seed: int) -> tuple[Move, ...]:
-    """The champion's moves, best first, from shorter rollouts. It suits a caller with many decisions to sift."""
-    return _weighed(view, GLANCE, rollouts, seed)[0]
+    """List the champion's moves, best first, from shorter rollouts. It suits a caller with many decisions to sift."""
+    return _weighed(view, Champion(), rollouts, seed, horizon=GLANCE_HORIZON)[0]
 
 
 def advise(
-    view: View | Game | Mapping[str, Any], *, rollouts: int | None = None, seed: int = 0, agent: str = "mcts"
+    view: View | Game | Mapping[str, Any],
+    *,
+    rollouts: int | None = None,
+    seed: int = 0,
+    agent: Any = "champion",
 ) -> Advice:
     """Weigh the moves of the seat that is to move, from what that seat can see.
 
-    Every candidate is played out in the same sampled worlds.
+    Every candidate is played out in the same sampled worlds (determinizations).
 
     Args:
         view: A view, or a game or position, of which only the mover's view is used.
-        rollouts: Games to play out, for all candidates together: 12,000 for `mcts`, 6,000 for `champion`.
-        agent: "mcts" has planners play to the end. "champion", which is stronger, has the network play some turns
-            and estimate the rest.
+        rollouts: Games to play out, for all candidates together: 6,000, or 12,000 for `mcts`.
+        agent: A `Search`, or the spec of a search, such as "champion:path=run/best.npz". A network plays some turns
+            and estimates the rest. "mcts", which is weaker, has planners play to the end.
 
     Raises:
         InputError: If the game is over, another seat is to move, or the budget is out of range.
     """
-    if not isinstance(agent, str) or agent not in ADVISERS:
-        raise InputError(f"advice comes from {' or '.join(ADVISERS)}, not {agent!r}")
-    settings, usual = ADVISERS[agent]
+    search = as_agent(agent)
+    if not isinstance(search, SearchingAgent):
+        raise InputError(f"advice comes from a search: champion, mcts or a Search, not {shown(agent)}")
+    usual = NETWORK_ROLLOUTS if isinstance(search, NetworkSearch) else MCTS_ROLLOUTS
     rollouts = whole_number(usual if rollouts is None else rollouts, "rollouts", LEAST_ROLLOUTS, MAX_ROLLOUTS)
     seen = _as_view(view)
     require_move(seen)
-    moves, each = _weighed(seen, settings, rollouts, checked_seed(seed))
+    moves, each = _weighed(seen, search, rollouts, checked_seed(seed))
     beliefs = belief(seen)
     rivals = [seat for seat in range(seen.players) if seat != seen.seat]
     return Advice(

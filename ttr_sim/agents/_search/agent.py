@@ -1,28 +1,25 @@
-"""The bots that search: `mcts` and `champion`."""
+"""The budget that every search has, and the `mcts` bot."""
 
-import os
 import threading
 from functools import lru_cache
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
 from ttr_sim._core import layout as core
 from ttr_sim._game import View, seed_from, states_of
 from ttr_sim._support.errors import AgentError, whole_number
-from ttr_sim.agents._compiled import CompiledAgent, Planner, require_move
-from ttr_sim.agents._policy import Policy
+from ttr_sim.agents._compiled import Planner, require_move
 from ttr_sim.agents._protocol import Agent
 from ttr_sim.agents._search.records import MAX_DEPTH, MAX_WIDTH
-from ttr_sim.agents._search.search import MAX_NODES, MAX_ROLLOUTS, NetworkSettings, Searcher, Settings
+from ttr_sim.agents._search.search import MAX_NODES, MAX_ROLLOUTS, Searcher, Settings
 
-DEFAULT_ROLLOUTS, CHAMPION_ROLLOUTS = 800, 110
+DEFAULT_ROLLOUTS = 800
 LEAST_SECONDS, MOST_SECONDS = 0.001, 3600.0
-LEAST_SEARCH = 4  # with fewer rollouts for a decision, the quick bot makes it
+LEAST_SEARCH = 4  # with fewer rollouts for a decision, the planner or the network makes it
 
-# A turn's budget goes mostly to its first decision. A choice of tickets has a budget of its own, and the quick
-# bot settles payments, where a search gains nothing.
+# A turn's budget goes mostly to its first decision. A choice of tickets has a budget of its own, and the
+# planner settles payments, where a search gains nothing.
 SHARES = {core.TURN: 0.88, core.SECOND_CARD: 0.12, core.OPENING: 1.0, core.KEEPING: 1.0}
 
 
@@ -40,7 +37,6 @@ class SearchingAgent(Agent):
     """A budget for each turn, in rollouts or in seconds."""
 
     _settings: Settings
-    _planner: CompiledAgent  # the quick bot
 
     def __init__(self, rollouts: int | None, seconds: float | None, usual_rollouts: int) -> None:
         if seconds is None:
@@ -57,21 +53,6 @@ class SearchingAgent(Agent):
                 f"seconds must be a number from {LEAST_SECONDS} to {MOST_SECONDS:,.0f}, not {seconds!r}"
             )
         self._rollouts, self._seconds = rollouts, seconds
-
-    def act(self, view: View, rng: np.random.Generator) -> int:
-        require_move(view)
-        legal = view.legal_actions()
-        if len(legal) == 1:
-            return legal[0]
-        seed = seed_from(rng)
-        share = SHARES.get(int(states_of(view)["phase"][0]), 0.0)
-        searcher = _THREAD.searcher(view.edition, self._settings, self._rollouts or MAX_NODES)
-        if self._seconds and share:
-            return searcher.best_action(view, seed, seconds=share * self._seconds)
-        rollouts = int(share * (self._rollouts or 0))
-        if rollouts < LEAST_SEARCH:
-            return self._planner.act(view, rng)
-        return searcher.best_action(view, seed, rollouts)
 
     def _budget(self) -> str:
         return f"seconds={self._seconds}" if self._seconds else f"rollouts={self._rollouts}"
@@ -101,34 +82,21 @@ class Mcts(SearchingAgent):
             width=whole_number(width, "width", 2, MAX_WIDTH, AgentError),
             depth=whole_number(depth, "depth", 1, MAX_DEPTH, AgentError),
         )
-        self._planner = Planner()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_searcher": None}  # which stored leagues have in their hash of this object
+    def act(self, view: View, rng: np.random.Generator) -> int:
+        require_move(view)
+        legal = view.legal_actions()
+        if len(legal) == 1:
+            return legal[0]
+        seed = seed_from(rng)
+        share = SHARES.get(int(states_of(view)["phase"][0]), 0.0)
+        searcher = _THREAD.searcher(view.edition, self._settings, self._rollouts or MAX_NODES)
+        if self._seconds and share:
+            return searcher.best_action(view, seed, seconds=share * self._seconds)
+        rollouts = int(share * (self._rollouts or 0))
+        if rollouts < LEAST_SEARCH:
+            return Planner().act(view, rng)
+        return searcher.best_action(view, seed, rollouts)
 
     def __repr__(self) -> str:
         return f"mcts:{self._budget()}"
-
-
-class Champion(SearchingAgent):
-    """A search over sampled worlds, in which the network of `policy` proposes moves, plays on and judges.
-
-    Args:
-        rollouts: Play-outs for each turn, each some turns long. The same seed then gives the same moves.
-        seconds: Time for each turn, in place of `rollouts`. This is not repeatable.
-        path: A checkpoint of `python -m ttr_sim.train`, in place of the shipped weights.
-    """
-
-    def __init__(
-        self,
-        rollouts: int | None = None,
-        seconds: float | None = None,
-        path: str | os.PathLike[str] | None = None,
-    ) -> None:
-        super().__init__(rollouts, seconds, CHAMPION_ROLLOUTS)
-        self._planner = policy = Policy(path)
-        self._path = path
-        self._settings = NetworkSettings(weights=None if path is None else policy._network())
-
-    def __repr__(self) -> str:
-        return f"champion:{self._budget()}" + ("" if self._path is None else f",path={self._path}")

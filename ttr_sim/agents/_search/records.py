@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, TypeAlias
 
+from ttr_sim._core.layout import MAX_ACTIONS
 from ttr_sim._jit import array_of, layout, record_of, with_values
 from ttr_sim._support.constants import MAX_ROUTES, MAX_SEATS
 from ttr_sim.agents._seat import SEAT
@@ -57,13 +58,20 @@ SETTINGS = layout(
     *[(name, "f8") for name in ("margin_unit", "saturation", "win_bonus", "optimism", "usual_noise")],
     # For the network's evaluator.
     ("horizon", "i8"),
-    *[(name, "f8") for name in ("prior_scale", "prior_spread", "rivals_temperature", "insight")],
+    *[(name, "f8") for name in ("unit", "prior_spread")],
     ("shared_worlds", "?"),
+)
+
+# How a rollout's estimates become a margin and a chance of winning; see leaves.py.
+LEAF_WEIGHTS = layout(
+    *[(name, "f8") for name in ("own", "best_rival", "rivals", "offset", "last_doubt", "doubt", "edge")]
 )
 
 SEARCH = layout(
     ("settings", SETTINGS),
     ("weights", "f8", (2, len(CIRCUMSTANCES), len(TRAITS))),  # for MEAN and SPREAD
+    ("leaf_weights", LEAF_WEIGHTS, MAX_SEATS + 1),  # by the number of players
+    ("priors", "f8", MAX_ACTIONS),  # a network's, in points
     ("seats", SEAT, MAX_SEATS),  # who plays in the rollouts
     ("damage", "f8", MAX_ROUTES),  # the points that rivals are expected to lose with a route
     ("candidates", CANDIDATE, MAX_WIDTH),  # candidate n is node n

@@ -3,6 +3,7 @@
 import json
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,13 +15,14 @@ import numpy as np
 from ttr_sim._editions import Edition, is_race_edition, tables_of
 from ttr_sim._game import View
 from ttr_sim.agents._beliefs.belief import blank_belief, form
-from ttr_sim.agents._beliefs.records import HOARDS, PLANS, STYLES
+from ttr_sim.agents._beliefs.records import PLANS, STYLES
 from ttr_sim.agents._compiled import new_seat
 from ttr_sim.agents._network.rule_features import unit_of
 from ttr_sim.agents._network.weights import Weights
 from ttr_sim.agents._policy import network_seat, shipped_network
 from ttr_sim.agents._search import by_network, by_planners
 from ttr_sim.agents._search.estimates import keep_best
+from ttr_sim.agents._search.leaves import leaf_weights
 from ttr_sim.agents._search.records import MAX_WIDTH, NODE, SEARCH, SETTINGS, TRAITS
 from ttr_sim.agents._seat import PLANNING
 
@@ -32,6 +34,8 @@ MAX_NODES = 1 << 20  # 32 MiB
 ROLLOUTS_PER_CANDIDATE, FEW_CANDIDATES = 7, 3  # a small budget narrows the search,
 ROLLOUTS_PER_DAMAGE_WORLD, FEW_DAMAGE_WORLDS = 10, 3  # and looks less hard for routes to block
 SLICE_SECONDS = 0.02
+POINTS_IN_A_UNIT = 50.0  # the settings of a search by a network are in points of the USA
+POINTS_A_LOGIT, LOWEST_LOGIT = 0.5, -16.0  # of a move's prior, against the likeliest
 RACE_MARGIN_UNIT = 12.0  # in a race, a ticket's lead counts as so many points
 
 
@@ -52,7 +56,7 @@ class Settings:
     infer_tickets: bool = True
     infer_styles: bool = True
 
-    doubt: ClassVar[float] = 0.0
+    rivals: ClassVar[str] = "planner"  # whose play the beliefs are fitted to
     usual_noise: ClassVar[float] = 18.0  # of a rollout, in points, until it has been measured
 
     def prepare(self, record: Any, edition: Edition) -> ModuleType:
@@ -73,16 +77,15 @@ class NetworkSettings(Settings):
     saturation: float = 100.0
     win_bonus: float = 20.0
     horizon: int = 16  # turns of all seats
-    prior_scale: float = 0.5  # points for each unit of a logit
     prior_spread: float = 2.5
-    rivals_temperature: float = 1.0
-    insight: float = 0.5
 
-    doubt: ClassVar[float] = 0.15  # the least chance that a rival's routes say nothing of its tickets
+    rivals: ClassVar[str] = "policy"
     usual_noise: ClassVar[float] = 10.0
 
     def prepare(self, record: Any, edition: Edition) -> ModuleType:
-        record["settings"]["margin_unit"] = by_network.POINTS_IN_A_UNIT / unit_of(edition)
+        record["settings"]["unit"] = unit_of(edition)
+        record["settings"]["margin_unit"] = POINTS_IN_A_UNIT / unit_of(edition)
+        record["leaf_weights"] = leaf_weights()
         record["seats"] = network_seat(self.weights or shipped_network(), edition)
         return by_network
 
@@ -99,7 +102,7 @@ class Searcher:
 
     def __init__(self, edition: Edition, settings: Settings, rollouts: int) -> None:
         self.edition, self.settings = edition, settings
-        self.beliefs = blank_belief(edition)
+        self.beliefs = blank_belief(edition, settings.rivals)
         self.beliefs["weights"] *= settings.infer_tickets
         self.nodes = np.empty(min(MAX_WIDTH + NODES_PER_ROLLOUT * rollouts, MAX_NODES), NODE)
         self.records = np.zeros(1, SEARCH)
@@ -109,21 +112,27 @@ class Searcher:
         self.candidates = record["candidates"][:0]
         self._slice = 1  # worlds for one call; it has no bearing on the result
 
-    def begin(self, view: View, seed: int, rollouts: int = UNLIMITED) -> None:
-        """Start a search, with as many `candidates` as so many rollouts can tell apart."""
+    def begin(self, view: View, seed: int, rollouts: int = UNLIMITED, probabilities: Any = None) -> None:
+        """Start a search, with as many `candidates` as so many rollouts can tell apart.
+
+        A search by a network needs its `probabilities` for the view.
+        """
+        if probabilities is not None:
+            logits = np.log(
+                np.maximum(probabilities / probabilities.max(), math.exp(LOWEST_LOGIT)), dtype=float
+            )
+            self.record["priors"][: len(logits)] = POINTS_A_LOGIT * logits
+        self._view = view
         form(self.beliefs, view)
         if not self.settings.infer_styles:
             self.beliefs["styles"] = np.arange(len(STYLES)) == PLANS
-        if doubt := self.settings.doubt:
-            self.beliefs["styles"] = (1 - doubt) * self.beliefs["styles"] + doubt * (
-                np.arange(len(STYLES)) == HOARDS
-            )
         width = max(1, rollouts // ROLLOUTS_PER_CANDIDATE, min(rollouts // 2, FEW_CANDIDATES))
         damage_worlds = max(FEW_DAMAGE_WORLDS, rollouts // ROLLOUTS_PER_DAMAGE_WORLD)
         self.record["settings"]["width"] = min(self.settings.width, width)
         self.record["settings"]["damage_worlds"] = min(self.settings.damage_worlds, damage_worlds)
         self._evaluator.begin_search(tables_of(self.edition), self.beliefs, self.records, self.nodes, seed)
         self.candidates = self.record["candidates"][: self.record["count"]]
+        self._margins = np.zeros(len(self.candidates))
 
     def play(self, budget: int, until: float = math.inf) -> None:
         """Search on, up to so many rollouts since `begin`, or until a time on the monotonic clock."""
@@ -135,15 +144,42 @@ class Searcher:
             fitting = self._slice * min(SLICE_SECONDS, (until - now) / 2) / max(now - start, 1e-6)
             self._slice = max(1, min(2 * self._slice, int(max(0.0, fitting))))
 
-    def best_action(self, view: View, seed: int, rollouts: int = UNLIMITED, seconds: float = math.inf) -> int:
-        """Sequential halving: each round has an equal share of the budget, and drops the worse half."""
-        start = time.monotonic()
-        self.begin(view, seed, rollouts)
+    def halvings(self) -> Iterator[tuple[int, int]]:
+        """Sequential halving: yield which round of how many is to be played, and then drop the worse half."""
         living = len(self.candidates)
         rounds = math.ceil(math.log2(living)) if self.settings.halving else 1
         for done in range(1, rounds + 1):
-            self.play(rollouts * done // rounds, start + seconds * done / rounds)
+            yield done, rounds
+            self._note_margins()
             living = math.ceil(living / 2)
             if done < rounds:
                 keep_best(self.records, living, self.settings.optimism)
+
+    def _note_margins(self) -> None:
+        """Update each candidate's mean margin. One that has been dropped follows the luck of the living."""
+        alive = self.candidates["alive"]
+        means = self.candidates["margin"][alive] / max(1, self.record["worlds"])
+        self._margins += (means - self._margins[alive]).mean()
+        self._margins[alive] = means
+
+    def best_action(self, view: View, seed: int, rollouts: int = UNLIMITED, seconds: float = math.inf) -> int:
+        """Search by halving, with an equal share of the budget for each round."""
+        start = time.monotonic()
+        self.begin(view, seed, rollouts)
+        for done, rounds in self.halvings():
+            self.play(rollouts * done // rounds, start + seconds * done / rounds)
         return keep_best(self.records, MAX_WIDTH, 0.0)
+
+    def improved(self) -> tuple[np.ndarray, np.ndarray]:
+        """Turn the priors and the estimates into a probability and a margin for every action."""
+        actions, count = self.candidates["action"], self.edition.action_count
+        best = keep_best(self.records, MAX_WIDTH, 0.0)
+        points = np.where(self._view.action_mask(), self.record["priors"][:count], -np.inf)
+        points[actions] = self.candidates["estimate"]["mean"]
+        points = np.minimum(
+            points - points[best], -1e-3 * (np.arange(count) != best)
+        )  # halving has the last word
+        margins = np.full(count, self._margins.min())
+        margins[actions] = self._margins
+        weights = np.exp(points / POINTS_A_LOGIT)
+        return weights / weights.sum(), margins * np.isfinite(points)

@@ -50,6 +50,12 @@ def note_outcome_of(search: Search, place: int, margin: float, win: float) -> fl
     return value_of(search, margin, win)
 
 
+@inline
+def world_seed(search: Search, later: int, place: int) -> int:
+    """The seed of a world so many after the search's next, for its candidate in some place if they are not shared."""
+    return derive(search.seed, (search.worlds + later) * MAX_WIDTH + place)
+
+
 def search_entries(
     begin: Callable[..., None], set_world: Callable[..., None], try_candidate: Callable[..., float]
 ) -> tuple[Any, Any]:
@@ -64,7 +70,7 @@ def search_entries(
         for place in range(search.count):
             if search.candidates[place].alive:
                 if played == 0 or not search.settings.shared_worlds:
-                    seed = derive(search.seed, search.worlds * MAX_WIDTH + played)
+                    seed = world_seed(search, 0, played)
                     set_world(rules, belief, search, seed, world)
                 values.of_candidate[place] = try_candidate(world, rules, search, nodes, place)
                 played += 1

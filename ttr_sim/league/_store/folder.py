@@ -16,7 +16,6 @@ from ttr_sim.league._store.manifest import (
     MANIFEST,
     describe,
     differences,
-    pinned_specs,
     read_manifest,
     version_differences,
 )
@@ -120,13 +119,9 @@ def _check(folder: Path, settings: LeagueSettings) -> int:
     if found := list(differences(manifest, settings)):
         raise InputError(f"{folder} holds another league: {'; '.join(found)}. Choose another folder")
     if found := list(version_differences(manifest, settings)):
-        pinned = " and ".join(pinned_specs(manifest, settings))
-        cure = (
-            f"Seat {pinned} in its place" if pinned else f"Resume it with ttr-sim {manifest.package_version}"
-        )
         raise InputError(
             f"this ttr-sim would play other games than those in {folder}: {'; '.join(found)}. "
-            f"{cure}, or choose another folder"
+            f"Resume it with ttr-sim {manifest.package_version}, or choose another folder"
         )
     find_parts(folder)
     return manifest.deals

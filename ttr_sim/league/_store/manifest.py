@@ -1,6 +1,7 @@
 """The manifest of a stored league: all that decides its games, and how many deals it is to have."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -8,11 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ttr_sim._editions import RULES_VERSION, Edition, checked_players, edition_from_dict
-from ttr_sim._runner import Entrant
+from ttr_sim._runner import Entrant, enter
 from ttr_sim._support import version
 from ttr_sim._support.errors import AgentError, InputError, whole_number
 from ttr_sim._support.text import read_json
-from ttr_sim.agents import make
 from ttr_sim.agents._internal import BUILT_IN
 from ttr_sim.league._schedule import Schedule
 from ttr_sim.league._settings import LeagueSettings
@@ -144,30 +144,25 @@ def version_differences(manifest: Manifest, new: LeagueSettings) -> Iterator[str
             yield from changed(f"the version of {here.built_in}", there.version, here.version)
 
 
-def pinned_specs(manifest: Manifest, new: LeagueSettings) -> Iterator[str]:
-    """Specs that still play as a stored league's built-in bots did, for those bots that have moved on since."""
-    for there, here in zip(manifest.settings.entrants, new.entrants, strict=True):
-        if there.built_in and there.version != here.version:
-            spec = f"{there.spec}{',' if ':' in str(there.spec) else ':'}version={there.version}"
-            with suppress(AgentError):
-                make(spec)
-                yield spec
-
-
-def with_stored_labels(entrants: Sequence[Entrant], folder: Path) -> Sequence[Entrant]:
-    """The entrants, of which a built-in bot that is pinned to a version takes the label that it has in a folder."""
-    pinned = [each.spec != _without_version(each) and each.label == each.spec for each in entrants]
-    if not any(pinned) or not (folder / MANIFEST).is_file():
+def as_stored(entrants: Sequence[Entrant], folder: Path) -> Sequence[Entrant]:
+    """Give each built-in bot the label that a stored league has for it, and the version if that still ships."""
+    if not any(each.built_in for each in entrants) or not (folder / MANIFEST).is_file():
         return entrants
     stored = read_manifest(folder).settings.entrants
-    if len(stored) != len(entrants):
-        return entrants
-    return [
-        replace(here, label=there.label)
-        if is_pinned and _without_version(there) == _without_version(here)
-        else here
-        for there, here, is_pinned in zip(stored, entrants, pinned, strict=True)
-    ]
+    return list(map(_as_stored, stored, entrants)) if len(stored) == len(entrants) else entrants
+
+
+def _as_stored(there: Entrant, here: Entrant) -> Entrant:
+    if not there.built_in or _without_version(there) != _without_version(here):
+        return here
+    if here.spec != _without_version(here):  # the user has named a version
+        return replace(here, label=there.label) if here.label == here.spec else here
+    if there.version != here.version:
+        pinned = f"{here.spec}{',' if ':' in str(here.spec) else ':'}version={there.version}"
+        with suppress(AgentError):
+            here = enter({here.label: pinned})[0]
+            warnings.warn(f"this league began with {pinned}, and goes on with it", stacklevel=4)
+    return here
 
 
 def _without_version(entrant: Entrant) -> str | None:
