@@ -1,11 +1,11 @@
 """Prints observations.md from the code: `python docs/observations.py > docs/observations.md`."""
 
-from ttr_sim._editions.rules import FIRST_EDITIONS
 from ttr_sim._observations.features import MECHANISM_FEATURES
 from ttr_sim._observations.layout import features_of
 from ttr_sim._observations.schemes import SCHEMES
 from ttr_sim.env import observation_layout
 
+SHOWN = ("usa", "europe", "nordic", "first_journey", "small")
 INTRODUCTION = """\
 # Observations
 
@@ -75,17 +75,15 @@ def span(part: slice | None) -> str:
     return "" if count == 0 else f"{part.start}–{part.stop - 1}" if count > 1 else str(part.start)
 
 
-layouts = [
-    [observation_layout(name, 2, extended=extended) for extended in (False, True)] for name in FIRST_EDITIONS
-]
+layouts = [[observation_layout(name, 2, extended=extended) for extended in (False, True)] for name in SHOWN]
 print(INTRODUCTION)
 print("## Every index\n")
 print("Indices are for two players. Those in brackets are of the extended observation.\n")
-print(f"| | {' | '.join(FIRST_EDITIONS)} |\n{'|---' * (1 + len(FIRST_EDITIONS))}|")
+print(f"| | {' | '.join(SHOWN)} |\n{'|---' * (1 + len(SHOWN))}|")
 print(f"| Size | {' | '.join(f'{plain.size} ({extended.size})' for plain, extended in layouts)} |")
 for group in ITEMS:
     print(f"\n### {group}\n\n{ITEMS[group]}\n")
-    print(f"| Part | Meaning | Unit | {' | '.join(FIRST_EDITIONS)} |\n{'|---' * (3 + len(FIRST_EDITIONS))}|")
+    print(f"| Part | Meaning | Unit | {' | '.join(SHOWN)} |\n{'|---' * (3 + len(SHOWN))}|")
     for name, feature in features_of(SCHEMES["extended"], group, 2, ()):
         spans = [[span(layout.parts.get(f"{group}.{name}")) for layout in pair] for pair in layouts]
         cells = " | ".join(f"{plain} ({extended})".strip() if extended else "" for plain, extended in spans)

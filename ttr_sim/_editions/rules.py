@@ -159,9 +159,8 @@ RULES: dict[str, Rule] = {
 }
 
 # Each has a file in data/.
-FIRST_EDITIONS = ("usa", "europe", "nordic", "first_journey", "small")  # the rest are expansions
 EDITIONS = (
-    *FIRST_EDITIONS,
+    *("usa", "europe", "nordic", "first_journey", "small"),
     *("usa_1910", "usa_mega", "usa_big_cities", "europe_expanded", "europe_mega", "europe_big_cities"),
     *("india", "switzerland", "new_york", "london"),
 )

@@ -259,7 +259,7 @@ class View(_GameOrView, Answers):
         return self._key(self._seat)
 
     def text(self) -> str:
-        """All that the seat knows and may do, in words: the rules, the table, its tickets and its legal actions."""
+        """Describe all that the seat knows and may do, in words that are enough to play from."""
         return briefing(self)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -15,7 +15,6 @@ from ttr_sim._paths.distances import (
     FAR,
     Distances,
     add_shortcut,
-    cities_on_the_way,
     clear_distances,
     cost_between,
     fill_distances,

@@ -10,7 +10,7 @@ import numpy as np
 
 from ttr_sim._core.layout import Rules
 from ttr_sim._jit import array_of, inline, kernel, layout, record_of
-from ttr_sim._jit.lanes import LANES, capped_sum, equal_lanes, in_each_lane, lesser, read_lanes, write_lanes
+from ttr_sim._jit.lanes import LANES, capped_sum, in_each_lane, lesser, read_lanes, write_lanes
 from ttr_sim._support.constants import MAX_CITIES, MAX_ROUTES
 
 FAR = 255  # the cost between cities that cannot be joined
@@ -72,12 +72,3 @@ def fill_distances(distances: Distances, rules: Rules) -> None:
     for city in range(rules.city_count):
         add_city(distances, rules, city)
         add_shortcut(distances, distances.between[city], distances.between[city], city, city + 1)
-
-
-@inline
-def cities_on_the_way(distances: Distances, start: int, goal: int, first: int) -> int:
-    """A bit for each of the `LANES` cities from `first` on that lies on a cheapest way."""
-    by_city = capped_sum(
-        read_lanes(distances.between[start], first), read_lanes(distances.between[goal], first)
-    )
-    return equal_lanes(by_city, in_each_lane(cost_between(distances, start, goal)))
