@@ -18,13 +18,14 @@ def weighted_mean(
     """
     shares = np.divide(weights, sum(weights))
     counts = np.array([len(sample) for sample in samples])
-    mean = float(shares @ [sample.mean() for sample in samples])
+    mean = round(
+        float(shares @ [sample.mean() for sample in samples]), 12
+    )  # the shares may not add up to just 1
     variance = float(shares**2 @ ([sample.var(ddof=1) for sample in samples] / counts))
     freedom = (counts - 1).sum()
     if not is_rate:
         reach = float(standard_errors(freedom) * np.sqrt(variance))
         return mean, max(mean - reach, floor), mean + reach
-    mean = min(mean, 1.0)  # the shares may add up to a hair more
     of_a_trial = mean * (1 - mean)
     if of_a_trial < 1e-9:
         trials = 1 / (shares**2 / counts).sum()
