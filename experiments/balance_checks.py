@@ -70,7 +70,9 @@ def main() -> None:
     print(f"\nThe USA with {'-'.join(PLANTED)} worth {PLANTED_POINTS}:\n{best.filter(like='win').round(3)}")
 
     board = ttr.load_board("usa").change_ticket(*UNDERPAID, points=1)
-    proposal = analysis.propose_tickets(study(ttr.edition("usa", board), games=1600), check_agents=None)
+    proposal = analysis.propose_tickets(
+        study(ttr.edition("usa", board), games=1600), check_agents=None, second_agents="policy:version=2"
+    )
     name = "-".join(UNDERPAID)
     print(f"\nThe USA with {name} worth 1: it is raised to {proposal.tickets.loc[name, 'proposed']}")
 

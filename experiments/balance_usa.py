@@ -2,7 +2,7 @@
 
     python experiments/balance_usa.py --out DIR [--workers N] [--games 4800] [--seed 0] [--images docs/images]
 
-It makes the calls that `python -m ttr_sim.balance` makes.
+It makes the calls that `python -m ttr_sim.balance --second-agents policy:version=2` makes.
 """
 
 import argparse
@@ -62,7 +62,10 @@ def main() -> analysis.Report:
     parser.add_argument("--images", type=Path)
     args = parser.parse_args()
     wall, cpu = time.perf_counter(), time.process_time()
-    report = analysis.report(analysis.Study("usa", games=args.games, seed=args.seed, workers=args.workers))
+    report = analysis.report(
+        analysis.Study("usa", games=args.games, seed=args.seed, workers=args.workers),
+        second_agents="policy:version=2",
+    )
     report.save(args.out)
     print(f"{time.perf_counter() - wall:.0f} s by the clock, {time.process_time() - cpu:.0f} s of CPU\n")
     show(report)

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 import pandas as pd
 import pytest
-from analysis.study_helpers import ROUGH, study, two_islands
+from analysis.study_helpers import ROUGH, study
 
 import ttr_sim as ttr
 from ttr_sim import analysis
@@ -29,7 +29,7 @@ def test_the_values_suit_both_strong_players(planted):
 
 
 def test_a_finding_is_marked_only_if_both_players_show_it(planted):
-    overpriced = next(line for line in str(planted).splitlines() if line.startswith("Overpriced"))
+    overpriced = next(line for line in str(planted).splitlines() if line.startswith("Lucky"))
     assert "Elmstow-Ivyford" in overpriced.split("[both]")[0] and "[both]" in overpriced
     alone = analysis.report(study(planted.study.edition, 60), second_agents=None, check_agents=None)
     assert "Elmstow-Ivyford" in str(alone) and "[both]" not in str(alone)
@@ -40,7 +40,16 @@ def test_the_best_of_at_most_five_edits_is_the_planted_ticket_with_its_reason(pl
     assert len(edits) <= 5 and edits.index[0] == "Elmstow-Ivyford"
     assert "points a train, where the usual ticket pays" in edits["reason"].iloc[0]
     assert own["edits_high"] < own["before_low"]
+
+
+def test_the_advice_names_what_was_planted_with_the_worst_first(planted):
+    named = planted.changes[planted.changes["kind"] != "uneven_tickets"]
+    assert named[["kind", "cities"]].to_numpy().tolist() == [
+        ["overpriced_ticket", ["Elmstow", "Ivyford"]],
+        ["useless_route", ["Ashport", "Nowhere"]],
+    ]
     assert "What to change\n--------------\nLower the ticket Elmstow-Ivyford from 20 to " in str(planted)
+    assert planted.route_edits["edit"].item().startswith("add a ticket Nowhere-")
 
 
 def test_a_comparison_finds_the_edit_and_little_else(planted):
@@ -56,13 +65,6 @@ def test_a_board_compared_with_itself_has_not_changed():
     report = analysis.report(study(games=8), second_agents=None, check_agents=None, compare="small")
     assert (report.comparison["change"].dropna() == 0).all()
     assert "The two have the same routes, tickets and rules." in str(report)
-
-
-def test_a_bottleneck_is_given_a_bypass_that_was_tried():
-    report = analysis.report(study(two_islands(), 400), second_agents=None, check_agents=None)
-    edit = report.route_edits.set_index(["trouble", "subject"]).loc[("bottleneck", "E1-W1")]
-    assert edit["edit"].startswith("add a gray route E") and "-W" in edit["edit"]
-    assert edit["helps"] and edit["before_high"] < edit["after_low"]
 
 
 def test_the_page_opens_with_the_advice_and_defines_its_columns(planted, tmp_path):
@@ -94,5 +96,5 @@ def test_values_that_one_strong_player_finds_much_less_fair_are_not_advised(plan
     began = checks.loc["planner", "before"]
     checks.loc["policy", ["before", "before_high", "after"]] = [0.3 * began, began, share * began]
     text = str(dataclasses.replace(planted, proposal=dataclasses.replace(planted.proposal, checks=checks)))
-    assert ("Lower the ticket Elmstow-Ivyford" in text) == is_advised
+    assert ("so the folder board/ has these values" in text) == is_advised
     assert ("these values suit planner, but not policy" in text) != is_advised

@@ -1,11 +1,13 @@
 import dataclasses
 import errno
+import json
 import os
 import re
 import subprocess
 import sys
 import time
 
+import pandas as pd
 import pytest
 from analysis.study_helpers import HELPERS, ROUGH, study
 
@@ -28,12 +30,15 @@ def test_the_report_finds_a_planted_ticket_and_writes_a_fairer_board(tmp_path, c
     ttr.Board(board.routes, board.tickets).save(tmp_path / "mine")
     assert run(*QUICK, "--games", 1000, "--board", tmp_path / "mine", "--out", tmp_path / "out") == 0
     printed, page = capsys.readouterr(), (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert "Overpriced tickets: Elmstow-Ivyford +" in printed.out
+    assert (
+        "Lucky tickets: Elmstow-Ivyford +" in printed.out
+        and "Lower the ticket Elmstow-Ivyford" in printed.out
+    )
     assert "The fall is clear" in printed.out and "warning" not in printed.err
     for topic in (
         "Route value",
-        "Overpriced tickets",
-        "Underpriced tickets",
+        "Lucky tickets",
+        "Unlucky tickets",
         "Seat advantage",
         "Dominant style",
     ):
@@ -51,7 +56,7 @@ def test_too_few_games_warn_and_name_nothing(tmp_path, capsys):
     printed, page = capsys.readouterr(), (tmp_path / "report.html").read_bytes()
     assert "warning: too few games" in printed.err and b"Too few games" in page
     assert printed.out.count("none that these games can tell from chance") == 5
-    assert "no style beats" in printed.out
+    assert "no style beats" in printed.out and "too few games to confirm any fault" in printed.out
     assert ttr.load_board(tmp_path / "board") == ttr.load_board("small")
     assert run(*QUICK, "--players", 3, "--workers", 2, "--out", tmp_path) == 0
     assert (tmp_path / "report.html").read_bytes() == page
@@ -96,7 +101,7 @@ def test_a_race_gets_win_chances_and_is_told_that_it_has_no_points(tmp_path, cap
     assert run(*QUICK, "--edition", "first_journey", "--out", tmp_path) == 0
     assert "New ticket values: this game is a race for tickets, with no points" in capsys.readouterr().out
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "Ticket advantage" in page and "Overpriced" not in page
+    assert "Ticket advantage" in page and "pay more than they cost" not in page
     assert ttr.load_board(tmp_path / "board") == ttr.load_board("first_journey")
 
 
@@ -112,6 +117,12 @@ def test_a_race_gets_win_chances_and_is_told_that_it_has_no_points(tmp_path, cap
         (["--board", "nowhere"], "nowhere"),
         (["--compare", "nowhere"], "nowhere"),
         (["--second-agents", "polcy"], "did you mean 'policy'"),
+        (
+            ["--improve", "--lock", "Elmstow-Ivyfrod"],
+            "'Elmstow-Ivyfrod' names no route or ticket (did you mean",
+        ),
+        (["--lock", "tickets"], "add that flag"),
+        (["--improve", "--compare", "small"], "--compare belongs to a report"),
     ],
 )
 def test_mistakes_exit_2_and_write_nothing(tmp_path, capsys, arguments, words):
@@ -122,10 +133,27 @@ def test_mistakes_exit_2_and_write_nothing(tmp_path, capsys, arguments, words):
 
 def test_a_users_files_are_never_overwritten(tmp_path, capsys):
     ttr.load_board("small").save(tmp_path / "a" / "board")
+    ttr.edition("small").save(tmp_path / "d")
+    for table in (tmp_path / "d").glob("*.csv"):
+        table.unlink()
+    rules = tmp_path / "d" / "edition.toml"
+    rules.write_text(rules.read_text().replace('"."', '"../a/board"'))
     (tmp_path / "b").mkdir()
+    (tmp_path / "c").mkdir()
+    (tmp_path / "c" / "before.svg").write_text("<svg/>")
     (tmp_path / "b" / "report.html").write_text("<title>My league</title>")
     for arguments, words in [
         (["--board", tmp_path / "a" / "board", "--out", tmp_path / "a"], "would overwrite"),
+        (["--improve", "--board", tmp_path / "a" / "board", "--out", tmp_path / "a"], "would overwrite"),
+        (
+            ["--improve", "--board", tmp_path / "a" / "board", "--out", tmp_path / "a" / "board"],
+            "that was given",
+        ),
+        (
+            ["--improve", "--edition", tmp_path / "d" / "edition.toml", "--out", tmp_path / "a"],
+            "would overwrite",
+        ),
+        (["--improve", "--out", tmp_path / "c"], "before.svg is not from a balance report"),
         (["--out", tmp_path / "a"], "would be lost"),
         (["--out", tmp_path / "b"], "would be lost"),
         (["--out", tmp_path / "b" / "report.html"], "is a file"),
@@ -165,6 +193,22 @@ def test_values_that_fail_the_check_are_not_saved(report, tmp_path):
     assert "keep the old values" in str(report)
     assert "with the old values, as no others" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert ttr.load_board(tmp_path / "board") == ttr.load_board("small")
+
+
+@pytest.mark.filterwarnings(ROUGH)
+def test_json_has_the_reports_changes_and_nothing_else_is_printed(report, tmp_path, monkeypatch, capsys):
+    figures = dict.fromkeys(report.changes.columns, float("nan")) | {
+        "both": False,
+        "edit": None,
+        "reason": "it is",
+    }
+    row = figures | {"kind": "useless_route", "subject": "A-B", "cities": ["A", "B"]}
+    report = dataclasses.replace(report, changes=pd.DataFrame([row]))
+    monkeypatch.setattr(ttr.analysis, "report", lambda *_, **__: report)
+    assert run(*QUICK, "--json", "--out", tmp_path) == 0
+    (change,) = json.loads(capsys.readouterr().out)["changes"]
+    assert (change["kind"], change["cities"], change["harm"]) == ("useless_route", ["A", "B"], None)
+    assert "It is. No edit was found that helps." in str(report)
 
 
 @pytest.mark.filterwarnings(ROUGH)

@@ -5,7 +5,7 @@ from analysis.study_helpers import ROUGH, study
 
 import ttr_sim as ttr
 from ttr_sim import analysis
-from ttr_sim.analysis._relabelling import orders_of
+from ttr_sim.analysis._relabelling import relabellings_of
 
 pytestmark = pytest.mark.filterwarnings(ROUGH)
 
@@ -20,7 +20,7 @@ def with_a_border(*points):
 
 @pytest.mark.parametrize("name", ["switzerland", "london", "new_york"])
 def test_relabelling_keeps_what_scores(name):
-    own, *others = (order.edition.board for order in orders_of(ttr.edition(name), 4, 1))
+    own, *others = (order.edition.board for order in relabellings_of(ttr.edition(name), 4, 1))
 
     def ways(board):
         return [{(frozenset(way[:2]), way[2]) for way in board.ways(ticket)} for ticket in board.tickets]

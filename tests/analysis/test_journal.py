@@ -9,7 +9,6 @@ from league.league_helpers import BOTS, snapshot
 import ttr_sim as ttr
 from ttr_sim import analysis
 from ttr_sim._runner import pacing
-from ttr_sim.analysis._internal import discard_journal
 from ttr_sim.league._store import folder
 
 pytestmark = pytest.mark.filterwarnings(ROUGH, "ignore:.* forfeits game")
@@ -65,10 +64,8 @@ def test_a_passing_fault_costs_only_the_games_that_were_stored_with_it(tmp_path,
         patch.setattr(
             "ttr_sim.analysis._journal.Journal.drop_forfeits", lambda _: None
         )  # as if it were killed
-        try:
+        with pytest.raises(ttr.AgentError):
             analysis.styles(troubled, agents)
-        except ttr.AgentError:
-            discard_journal(troubled)  # as the command does
     assert len(list(journal.glob("*/forfeits/*"))) == 1
     sound = {path: data for path, data in snapshot(journal).items() if not path.name.startswith("0" * 12)}
     assert sum(path.suffix in (".npy", ".parquet") for path in sound) >= 3

@@ -8,17 +8,20 @@ from ttr_sim.analysis._graph import color_demand, route_graph, ticket_graph
 from ttr_sim.analysis._observed import Observed, observe
 from ttr_sim.analysis._plots import plot, plot_map
 from ttr_sim.analysis._pricing import Proposal, propose_tickets, ticket_spread
+from ttr_sim.analysis._report.improvement import Improvement, improve
 from ttr_sim.analysis._report.report import Report, report
 from ttr_sim.analysis._study import Study
 from ttr_sim.analysis._sweeps import break_even, styles, sweep, sweep_points
 
 __all__ = [
+    "Improvement",
     "Observed",
     "Proposal",
     "Report",
     "Study",
     "break_even",
     "color_demand",
+    "improve",
     "observe",
     "placebos",
     "plot",

@@ -9,7 +9,7 @@ import pandas as pd
 from ttr_sim._editions import Edition, with_marks
 from ttr_sim._support.intervals import Estimate, wilson_interval
 from ttr_sim.analysis._frames import link_name, route_links
-from ttr_sim.analysis._measured import Measured, measure
+from ttr_sim.analysis._measured import Measurements, measure
 from ttr_sim.analysis._stalls import stalled_share
 from ttr_sim.analysis._stats import change_between, estimate_in, flags_of, mean_of, spread_of
 from ttr_sim.analysis._study import name_of
@@ -19,13 +19,13 @@ WHOLE_GAME, ADVANTAGE, CLAIMED, DENIED = "whole game", "ticket advantage", "clai
 
 
 def _ticket_name(ticket: Ticket) -> str:
-    """The same whichever way round it is written."""
+    """Name a ticket, the same whichever way round it is written."""
     if ticket.others:
         return f"{ticket.a}-{'/'.join(place for place, _ in ticket.destinations)}"
     return link_name(frozenset(ticket[:2]))
 
 
-def _by_deal(measured: Measured) -> dict[str, pd.DataFrame]:
+def _by_deal(measured: Measurements) -> dict[str, pd.DataFrame]:
     """The experiments' results, with a row for each deal and a column for each subject."""
     names = with_marks([(_ticket_name(ticket), "") for ticket in measured.study.edition.board.tickets])
     return {
@@ -41,7 +41,7 @@ def _frame(estimate: Estimate, subjects: Sequence[str]) -> pd.DataFrame:
     return table[~table.index.duplicated()]  # hyphens in cities' names could make two alike
 
 
-def _figures(measured: Measured) -> dict[str, pd.DataFrame]:
+def _figures(measured: Measurements) -> dict[str, pd.DataFrame]:
     observed, league = measured.observed, measured.league
     whole = {
         "spread of ticket advantage": spread_of(measured.offered["win"]),
@@ -56,8 +56,8 @@ def _figures(measured: Measured) -> dict[str, pd.DataFrame]:
     } | {name: _frame(mean_of(wins.to_numpy()), list(wins)) for name, wins in _by_deal(measured).items()}
 
 
-def _compared(old: Measured, new: Measured) -> pd.DataFrame:
-    """The experiments are paired deal by deal."""
+def _compared(old: Measurements, new: Measurements) -> pd.DataFrame:
+    """Tabulate each figure before and after. The experiments are paired deal by deal."""
     figures, by_deal = (_figures(old), _figures(new)), (_by_deal(old), _by_deal(new))
     tables = {}
     for name in figures[0]:
@@ -74,8 +74,8 @@ def _compared(old: Measured, new: Measured) -> pd.DataFrame:
     return pd.concat(tables, names=["measure", "subject"])
 
 
-def comparison(earlier: Edition, measured: Sequence[Measured]) -> pd.DataFrame:
-    """A row for each table of agents, measure and subject. What only one board has is NaN on the other."""
+def comparison(earlier: Edition, measured: Sequence[Measurements]) -> pd.DataFrame:
+    """Compare two editions, by agents, measure and subject. What only one board has is NaN on the other."""
     tables = {}
     for new in measured:
         old = measure(new.study._with(earlier), [link for link in new.links if link in route_links(earlier)])

@@ -37,7 +37,7 @@ def _effects(differences: Differences, names: Sequence[str]) -> dict[str, Any]:
 
 
 def _against_peers(wins: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Each column less the mean of the others in its group, or NaN if it is alone."""
+    """Subtract from each column the mean of the others in its group. One that is alone becomes NaN."""
     peers = (groups[:, None] == groups) & ~np.eye(len(groups), dtype=bool)
     counts = peers.sum(axis=0)
     return wins - wins @ peers / np.where(counts, counts, np.nan)
@@ -61,6 +61,7 @@ def routes_given(study: Study) -> pd.DataFrame:
 
 
 def change_links(study: Study, kind: int, links: Sequence[Link], label: str, series: int = 0) -> Differences:
+    """Deny or close each of some links, and return the differences that this makes."""
     firsts = list(map(route_links(study.edition).index, links))
     return _differences(study, kind, firsts, label, series)
 
@@ -68,13 +69,14 @@ def change_links(study: Study, kind: int, links: Sequence[Link], label: str, ser
 def link_table(
     study: Study, links: Sequence[Link], differences: Differences, names: Sequence[str]
 ) -> pd.DataFrame:
-    """A row for each route of those links."""
+    """Lay out the differences that some links make, with a row for each of their routes."""
     places = pd.Index(links, object).get_indexer(route_links(study.edition))
     effects = {name: values[places] for name, values in _effects(differences, names).items()}
     return route_rows(study.edition).assign(**effects)[places >= 0]
 
 
 def all_links(study: Study) -> list[Link]:
+    """List each pair of neighbouring cities once."""
     return list(dict.fromkeys(route_links(study.edition)))
 
 
@@ -101,12 +103,13 @@ def routes_closed(study: Study) -> pd.DataFrame:
 
 
 def offer_each_ticket(study: Study, label: str = "tickets offered", series: int = 0) -> Differences:
-    """The differences that each ticket makes, but `fate` and `squared_margin` as they are."""
+    """Put each ticket in the opening offer, and return the differences in `win` and `lead`, and the other outcomes."""
     before, after = run_changes(study, OFFER, range(len(study.edition.board.tickets)), label, series)
     return after | {name: after[name] - before[name] for name in FOR_A_SEAT}
 
 
 def advantage_table(study: Study, differences: Differences) -> pd.DataFrame:
+    """Lay out the differences that the tickets make as the table of `ticket_advantage`."""
     return ticket_rows(study.edition).assign(**_effects(differences, FOR_A_SEAT))
 
 

@@ -24,11 +24,12 @@ def route_rows(edition: Edition) -> pd.DataFrame:
 
 
 def route_links(edition: Edition) -> list[Link]:
-    """For each of `route_rows`."""
+    """List the link of each row of `route_rows`."""
     return [frozenset(route[:2]) for route in actions_of(edition).routes]
 
 
 def link_name(link: Link) -> str:
+    """Name a link by its cities, in alphabetical order."""
     return "-".join(sorted(link))
 
 
@@ -49,7 +50,10 @@ def ticket_rows(edition: Edition, board: Board | None = None) -> pd.DataFrame:
 
 
 def rules_and_board(subject: str | Edition | Board) -> tuple[Edition, Board]:
-    """A bare board gets the USA's rules. It may have too few tickets to deal, so the edition has stand-ins."""
+    """Split a subject into its edition and its board.
+
+    A bare board gets the USA's rules. It may have too few tickets to deal, so that edition has stand-ins.
+    """
     if not isinstance(subject, Board):
         edition = find_edition(subject)
         return edition, edition.board

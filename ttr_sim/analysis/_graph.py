@@ -1,7 +1,8 @@
 """What the map alone says. These figures are exact, so they have no intervals."""
 
 from collections import Counter, defaultdict
-from itertools import pairwise, permutations
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import networkx as nx
@@ -30,6 +31,7 @@ class _BoardGraph:
             self.graph.add_edge(a, b, length=min(lengths), resistance=resistance)
 
     def distance(self, a: str, b: str, without: Link | None = None, unit: str | None = "length") -> float:
+        """Measure the shortest path, in trains or with no `unit` in links. It is infinite if there is none."""
         graph = self.graph if without is None else nx.restricted_view(self.graph, [], [tuple(without)])
         try:
             return nx.shortest_path_length(graph, a, b, unit)
@@ -37,6 +39,7 @@ class _BoardGraph:
             return np.inf
 
     def resistances(self, pairs: Any) -> list[float]:
+        """Compute the effective resistance between each pair of cities."""
         between: dict[str, dict[str, float]] = {}
         for part in nx.connected_components(self.graph):
             if len(part) > 1:
@@ -67,6 +70,7 @@ class _BoardGraph:
         return [(a, b) for a, b, _ in self.board.ways(ticket) if self.distance(a, b) == least]
 
     def ticket_load(self) -> dict[Link, float]:
+        """Count the tickets whose shortest paths use each link. Paths that tie share a ticket."""
         load: dict[Link, float] = defaultdict(float)
         for pairs in map(self.nearest, self.board.tickets):
             for edge, share in (item for a, b in pairs for item in self.flow(a, b).items()):
@@ -74,6 +78,7 @@ class _BoardGraph:
         return load
 
     def worst_detour(self, ticket: Ticket) -> float:
+        """Find the most extra trains that one blocked link can cost a ticket."""
         path = nx.shortest_path(self.graph, *self.nearest(ticket)[0], "length")
         return max(self.least(ticket, frozenset(edge)) for edge in pairwise(path)) - self.least(ticket)
 
@@ -84,6 +89,7 @@ def trains_needed(edition: Edition) -> np.ndarray:
     return np.array([network.least(ticket._replace(others=())) for ticket in edition.board.tickets], float)
 
 
+@lru_cache(maxsize=2)
 def ticket_paths(edition: Edition) -> pd.DataFrame:
     """What lies on each ticket's shortest paths, which share alike.
 
@@ -101,32 +107,6 @@ def ticket_paths(edition: Edition) -> pd.DataFrame:
         trains = shares @ lengths
         rows.append((trains, shares @ np.take(points, lengths - 1), shares * lengths @ others / trains))
     return pd.DataFrame(rows, ticket_rows(edition).index, ["trains", "route_points", "shared"])
-
-
-def best_bypass(edition: Edition, link: Link) -> tuple[str, str, int] | None:
-    """The new route, from one end of a link to a neighbour of the other, that best serves the tickets without it.
-
-    It is as long as the way that it passes by, or as the board's longest route.
-    """
-    network = _BoardGraph(edition)
-    graph, board = network.graph, edition.board
-    longest = max(route.length for route in board.routes)
-    crossings = {city for cities in board.countries.values() for city in cities}
-    far = sum(route.length for route in board.routes)
-
-    def trains_with(route: tuple[str, str, int]) -> float:
-        graph.add_edge(*route[:2], length=route[2])
-        trains = sum(min(network.least(ticket, link), far) for ticket in board.tickets)
-        graph.remove_edge(*route[:2])
-        return trains
-
-    routes = [
-        (a, c, min(int(network.distance(a, c)), longest))
-        for a, b in permutations(sorted(link))
-        for c in graph[b]
-        if c != a and c not in graph[a] and not {a, c} & crossings
-    ]
-    return min(routes, key=lambda route: (trains_with(route), route[2]), default=None)
 
 
 def route_graph(edition: str | Edition | Board = "usa", players: int = 2) -> pd.DataFrame:

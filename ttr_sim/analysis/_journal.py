@@ -40,7 +40,7 @@ class Journal:
     def piece(
         self, edition: Mapping[str, Any], players: int, seed: int, entrants: Sequence[Entrant], *work: Any
     ) -> Path:
-        """The folder for some games: a league, or the outcomes of an experiment's trials."""
+        """Name the folder for some games: a league, a survey, or the outcomes of an experiment's trials."""
 
         def named_by(digests: list[str | None]) -> Path:
             agents = [
@@ -101,6 +101,7 @@ class OutcomeLog:
         return blocks
 
     def append(self, array: np.ndarray) -> None:
+        """Store one more array, and then its checksum."""
         block = io.BytesIO()
         np.save(block, array)
         for path, data in (

@@ -22,7 +22,9 @@ from ttr_sim.league import League
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class Measurements:
+    """A league among one table of agents, and the experiments of offering tickets and denying links."""
+
     study: Study
     league: League
     observed: Observed
@@ -40,13 +42,15 @@ class Measured:
 
 
 def whole_league(study: Study, times: int = STUDY_GAMES) -> League:
+    """Play a study's league with its moves kept, and refuse one that has a forfeit."""
     with without_stall_warnings():
         league = study_league(study, times)
     require_whole_games(study, league)
     return league
 
 
-def measure(study: Study, links: Sequence[Link]) -> Measured:
+def measure(study: Study, links: Sequence[Link]) -> Measurements:
+    """Watch a league, deny each of some links and offer each ticket."""
     league = whole_league(study)
     denied = change_links(study, DENY, links, "routes denied")
-    return Measured(study, league, count_league(league), offer_each_ticket(study), links, denied)
+    return Measurements(study, league, count_league(league), offer_each_ticket(study), links, denied)

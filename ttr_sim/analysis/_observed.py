@@ -105,7 +105,7 @@ class Observed:
 
 
 def _replays(league: League, watched: list[int]) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Slices of the games that count: their numbers, their records, and the moves that those point into."""
+    """Yield slices of the games that count: their numbers, their records, and the moves that those point into."""
     schedule = schedule_of(league)
     for batch in batches_of(league, with_moves=True):
         assert batch.moves is not None and batch.move_counts is not None
@@ -126,7 +126,7 @@ def _replays(league: League, watched: list[int]) -> Iterator[tuple[np.ndarray, n
 
 
 def _count_deals(league: League, watched: list[int]) -> Iterator[np.ndarray]:
-    """`COUNTED` records, one for each deal. A slice's last deal is held back, as the next may continue it."""
+    """Yield a `COUNTED` record for each deal. A slice's last deal is held back, as the next may continue it."""
     states = blank_records(STATE, 1)
     open_deal = NONE
     open_counts = np.zeros(1, COUNTED)
@@ -146,11 +146,13 @@ def _count_deals(league: League, watched: list[int]) -> Iterator[np.ndarray]:
 
 
 def study_league(study: Study, times: int = STUDY_GAMES) -> League:
+    """Play a league among a study's agents, of so many `times` its games, with the moves kept."""
     games = -(-times * study.games // len(study._schedule.tables))
     return study._league(study._table, games, keep_moves=True)
 
 
 def count_league(league: League, watched: list[int] | None = None) -> Observed:
+    """Count what happened in a league, to the seats of the `watched` agents or of all."""
     watched = list(range(len(league.agents))) if watched is None else watched
     return Observed(league.edition, league.players, _count_deals(league, watched))
 

@@ -11,8 +11,9 @@ from ttr_sim._editions import edition as find_edition
 from ttr_sim._support.constants import MAX_TICKET_POINTS
 from ttr_sim.analysis._effects import Differences, offer_each_ticket
 from ttr_sim.analysis._experiment import CHECK_SERIES
-from ttr_sim.analysis._fitting import Fit, kinds_of, points_of
+from ttr_sim.analysis._fitting import Fit, kinds_of
 from ttr_sim.analysis._frames import ticket_rows
+from ttr_sim.analysis._prices import points_of, with_points
 from ttr_sim.analysis._reasons import reasons_for
 from ttr_sim.analysis._stats import effect_columns, spread_of
 from ttr_sim.analysis._study import (
@@ -21,11 +22,11 @@ from ttr_sim.analysis._study import (
     Study,
     checked_study,
     name_of,
-    rehearse,
+    require_playable,
     require_points,
     second_opinion,
 )
-from ttr_sim.boards import Board, Ticket
+from ttr_sim.boards import Board
 from ttr_sim.boards._internal import edited
 
 ROUNDS = CHECK_SERIES  # each on a series of deals of its own
@@ -58,24 +59,16 @@ def ticket_spread(study: Study) -> pd.DataFrame:
     return pd.DataFrame(spread.columns("spread"), pd.Index([name_of(study)], name="agents"))
 
 
-def _with_points(ticket: Ticket, points: int) -> Ticket:
-    """All of a ticket's destinations move together."""
-    others = [
-        (place, min(worth + points - ticket.points, MAX_TICKET_POINTS)) for place, worth in ticket.others
-    ]
-    return ticket._replace(points=points, others=tuple(others))
-
-
 def _priced(edition: Edition, points: np.ndarray) -> Edition:
     board = edition.board
-    tickets = [_with_points(t, int(p)) for t, p in zip(board.tickets, points, strict=True)]
+    tickets = [with_points(t, int(p)) for t, p in zip(board.tickets, points, strict=True)]
     if tuple(tickets) == board.tickets:
         return edition
     return find_edition(edition, Board(board.routes, tickets, board.places, edited(board.name)))
 
 
 def _fit(studies: Sequence[Study], measured: Sequence[Differences]) -> Fit:
-    """Step and play again, for all the rounds, unless the first shows no spread."""
+    """Fit the values in rounds, playing again after each step, unless the first round shows no spread."""
     edition = studies[0].edition
     fit = Fit(edition, studies[0].players, measured)
     for number in range(ROUNDS if fit.is_uneven else 0):
@@ -86,21 +79,22 @@ def _fit(studies: Sequence[Study], measured: Sequence[Differences]) -> Fit:
     return fit
 
 
-def dissenters(proposal: Proposal) -> list[str]:
-    """The agents in the fit whose spread rises in the check, to over half of what the study's agents began with."""
+def agents_worse_off(proposal: Proposal) -> list[str]:
+    """List the fitted agents whose spread rises in the check, to over half of what the study's began with."""
     fitted = proposal.checks[proposal.checks["fitted"]]
     bearable = fitted["before"].clip(lower=fitted["before"].iloc[0] / 2)
     return list(fitted.index[fitted["after"] > bearable])
 
 
 def falls_for_first(proposal: Proposal) -> bool:
+    """Whether the check shows a clear fall in the spread under the study's own agents."""
     own = proposal.checks.iloc[0]
     return bool(own["after_high"] < own["before_low"])
 
 
 def is_clear_fall(proposal: Proposal) -> bool:
     """Whether the check shows a fall under the study's agents, and no rise that matters under the others in the fit."""
-    return falls_for_first(proposal) and not dissenters(proposal)
+    return falls_for_first(proposal) and not agents_worse_off(proposal)
 
 
 def _check(study: Study, editions: dict[str, Edition]) -> dict[str, np.ndarray]:
@@ -112,7 +106,7 @@ def _check(study: Study, editions: dict[str, Edition]) -> dict[str, np.ndarray]:
 
 
 def _best_edits(edition: Edition, fit: Fit) -> np.ndarray:
-    """The tickets whose change helps most, the best first. One stands for all that are identical."""
+    """Pick the tickets whose change helps most, the best first. One stands for all that are identical."""
     gains = pd.Series(fit.gains())[~pd.Series(kinds_of(edition)).duplicated()]
     return gains[gains > 0].nlargest(MOST_EDITS).index.to_numpy()
 
@@ -120,6 +114,7 @@ def _best_edits(edition: Edition, fit: Fit) -> np.ndarray:
 def propose_from(
     fitted: Sequence[Study], measured: Sequence[Differences], checkers: Sequence[Study]
 ) -> Proposal:
+    """Fit values to some studies, from their first round of games, and check them under those and the checkers."""
     edition, fit = fitted[0].edition, _fit(fitted, measured)
     best, kinds = _best_edits(edition, fit), kinds_of(edition)
     editions = {
@@ -140,22 +135,27 @@ def propose_from(
         board=editions["after"].board,
         tickets=tickets,
         spread=checks.drop(checks.index[1 : len(fitted)]).filter(regex="before|after"),
-        edits=edits.assign(reason=reasons_for(edition, np.sign(edits["proposed"] - edits["points"]))),
+        edits=edits.assign(
+            reason=reasons_for(
+                edition, dict(zip(best, np.sign(fit.points - points_of(edition))[best], strict=True))
+            )
+        ),
         checks=checks.assign(fitted=np.arange(len(checks)) < len(fitted)),
     )
 
 
-def rehearse_values(study: Study) -> None:
+def require_playable_values(study: Study) -> None:
+    """Refuse agents that cannot play with other ticket values."""
     points = points_of(study.edition) % MAX_TICKET_POINTS + 1
-    rehearse(study._with(_priced(study.edition, points)), "other ticket values")
+    require_playable(study._with(_priced(study.edition, points)), "other ticket values")
 
 
 def checkers_of(study: Study, check_agents: Agents | str | None) -> list[Study]:
-    """The study under the agents that check it, if they differ."""
+    """Make the study under the agents that check it. The list is empty if they are its own."""
     other = study if check_agents is None else study._with(agents=check_agents)
     if other.agents == study.agents:
         return []
-    rehearse_values(other)
+    require_playable_values(other)
     return [other]
 
 
@@ -180,10 +180,10 @@ def propose_tickets(
         AgentError: If an agent fails, or is tied to the old values, as a checkpoint of version 1 is.
     """
     require_points(checked_study(study).edition, "ticket value to propose")
-    rehearse_values(study)
+    require_playable_values(study)
     checkers = checkers_of(study, check_agents)
     fitted = [study]
     if second := second_opinion(study, second_agents, checkers):
-        rehearse_values(second)
+        require_playable_values(second)
         fitted.append(second)
     return propose_from(fitted, list(map(offer_each_ticket, fitted)), checkers)

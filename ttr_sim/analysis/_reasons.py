@@ -1,12 +1,12 @@
 """Why a ticket is luckier or unluckier than the rest, as far as the map can say."""
 
-import pandas as pd
+from collections.abc import Mapping
 
 from ttr_sim._editions import Edition
-from ttr_sim.analysis._fitting import points_of
 from ttr_sim.analysis._graph import ticket_paths
+from ttr_sim.analysis._prices import points_of
 
-TELLING = 0.5  # standard deviations from the deck's median
+NOTABLE = 0.5  # standard deviations from the deck's median
 MOST_REASONS = 2
 NO_REASON = "the map shows no plain cause, but the games do"
 
@@ -19,8 +19,8 @@ WORDINGS = {
 }
 
 
-def reasons_for(edition: Edition, directions: pd.Series) -> list[str]:
-    """For some tickets, by name: what speaks for a rise, where the direction is 1, or for a cut, where it is -1."""
+def reasons_for(edition: Edition, directions: Mapping[int, int]) -> list[str]:
+    """Say what speaks for a rise (a direction of 1) or a cut (-1) of some tickets, which are given by number."""
     paths = ticket_paths(edition)
     traits = paths.assign(
         pay=points_of(edition) / paths["trains"], routes_pay=paths["route_points"] / paths["trains"]
@@ -29,10 +29,10 @@ def reasons_for(edition: Edition, directions: pd.Series) -> list[str]:
     oddness = (traits - usual) / traits.std().clip(lower=0.1 * usual)
     reasons = []
     for ticket, direction in directions.items():
-        telling = (-direction * oddness.loc[ticket]).nlargest(MOST_REASONS)
+        notable = (-direction * oddness.iloc[ticket]).nlargest(MOST_REASONS)
         words = [
-            WORDINGS[name].format(traits.loc[ticket, name], usual[name])
-            for name in telling.index[telling > TELLING]
+            WORDINGS[name].format(traits[name].iloc[ticket], usual[name])
+            for name in notable.index[notable > NOTABLE]
         ]
         reasons.append("; and ".join(words) or NO_REASON)
     return reasons

@@ -12,8 +12,8 @@ import numpy as np
 from ttr_sim._editions import Edition, actions_of, identity
 from ttr_sim.boards import Board, Route, Ticket
 
-DEALS_PER_ORDER = 16  # so what is left of the habit stays below the sampling error
-MOST_ORDERS = 512
+DEALS_PER_RELABELLING = 16  # so what is left of the habit stays below the sampling error
+MOST_RELABELLINGS = 512
 
 Pair = TypeVar("Pair", Route, Ticket)
 
@@ -26,7 +26,7 @@ class Relabelling(NamedTuple):
 
 
 def _either_way(part: Pair, rng: np.random.Generator) -> Pair:
-    """A ticket with several destinations has only one way round."""
+    """Swap a route's or a ticket's ends at random. A ticket with several destinations has only one way round."""
     return part._replace(a=part.b, b=part.a) if rng.integers(2) and not getattr(part, "others", ()) else part
 
 
@@ -48,8 +48,8 @@ def _shuffled(edition: Edition, rng: np.random.Generator) -> Relabelling:
 
 
 @lru_cache(maxsize=4)
-def orders_of(edition: Edition, count: int, seed: int) -> tuple[Relabelling, ...]:
-    """So many orders. The first is the board's own."""
+def relabellings_of(edition: Edition, count: int, seed: int) -> tuple[Relabelling, ...]:
+    """Make so many relabellings of an edition. The first is the edition itself."""
     rng = np.random.Generator(np.random.PCG64(seed))
     own = Relabelling(edition, np.arange(len(actions_of(edition).routes)))
     return own, *(_shuffled(edition, rng) for _ in range(count - 1))

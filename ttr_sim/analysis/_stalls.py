@@ -19,13 +19,14 @@ PRINTED_SHARE = 0.75  # of the most trains that would do: about what printed edi
 
 @contextmanager
 def without_stall_warnings() -> Iterator[None]:
-    """For a caller that plays many leagues, and speaks of their stalls once."""
+    """Silence warnings of stalls, for a caller that plays many leagues and speaks of their stalls once."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", f".*{STALLED}")
         yield
 
 
 def stalled_share(played: league.League) -> float:
+    """The share of a league's games that ended by stalemate or the turn limit."""
     return sum(played.endings.get(ending, 0) for ending in ("stalemate", "turn_limit")) / played.games
 
 
@@ -57,7 +58,7 @@ def _most_trains(edition: Edition, players: int) -> int | None:
 
 
 def suggested_trains(edition: Edition, players: int) -> tuple[int, int] | None:
-    """A number of trains to play with, and the most that would do, which leave the board all but full."""
+    """Suggest a number of trains to play with, and give the most that would do, which all but fill the board."""
     most = _most_trains(edition, players)
     if most is None or most == edition.rules["trains"]:
         return None if most is None else (most, most)
@@ -66,7 +67,7 @@ def suggested_trains(edition: Edition, players: int) -> tuple[int, int] | None:
 
 
 def stall_caution(played: league.League, in_contests: float) -> str | None:
-    """What to tell of a study's stalls, given its own league and the worst share in its contests of styles."""
+    """Word a caution if many games stall, in a study's own league or in its contests of styles."""
     own = stalled_share(played)
     if max(own, in_contests) <= WORRYING_SHARE:
         return None

@@ -18,6 +18,7 @@ def mean_of(samples: np.ndarray) -> Estimate:
 
 
 def error_of(estimate: Estimate, deals: float = np.inf) -> np.ndarray:
+    """Recover the standard errors from an estimate's intervals."""
     return (estimate.high - estimate.low) / 2 / standard_errors(deals - 1)
 
 
@@ -34,11 +35,12 @@ def flags_of(estimate: Estimate, deals: int) -> np.ndarray:
 
 
 def estimate_in(table: pd.DataFrame, name: str) -> Estimate:
+    """Read a table's column, with its `_low` and `_high`, as an estimate."""
     return Estimate(*(table[f"{name}{end}"].to_numpy(float) for end in ("", "_low", "_high")))
 
 
 def change_between(before: Estimate, after: Estimate) -> Estimate:
-    """As if the two were independent. On shared deals that errs on the safe side."""
+    """Estimate `after` less `before`, as if they were independent. On shared deals that errs on the safe side."""
     change = after.value - before.value
     reach = standard_errors() * np.hypot(error_of(before), error_of(after))
     return Estimate(change, change - reach, change + reach)
@@ -66,3 +68,11 @@ def spread_of(differences: np.ndarray) -> Estimate:
     reach = standard_errors(deals - 1) * error
     low = squares - reach if deals >= FEWEST_DEALS_TO_FLAG else 0
     return Estimate(*np.sqrt(np.maximum([squares, low, max(squares, 0) + reach], 0) / (count - 1)))
+
+
+def win_chance_per_point(squared_lead: float, players: int) -> float:
+    """The win chance that one more point brings, from the mean squared lead and taking scores as normal."""
+    score_deviation = np.sqrt(max(1.0, squared_lead * (players - 1) / players))
+    lead = np.linspace(-6, 6, 241)
+    density = (players - 1) * np.exp(-(lead**2)) / (2 * np.pi) * special.ndtr(lead) ** (players - 2)
+    return float(np.trapezoid(density, lead) / score_deviation)

@@ -29,7 +29,7 @@ Agents = Sequence[Any] | Mapping[str, Any]
 
 
 def labelled(agents: Agents | str) -> dict[str, Any]:
-    """Agents by the labels that a league would give them."""
+    """Give agents the labels that a league would."""
     agents = [agents] if isinstance(agents, str) else agents
     labels = [entrant.label for entrant in enter(agents)]
     if not labels:
@@ -38,7 +38,7 @@ def labelled(agents: Agents | str) -> dict[str, Any]:
 
 
 def seated(agents: Sequence[tuple[str, Any]], count: int) -> dict[str, Any]:
-    """So many of some labelled agents, taken in turn, with `#2` and so on added to the repeats."""
+    """Fill so many seats from some labelled agents in turn, with `#2` and so on added to the repeats."""
     table: dict[str, Any] = {}
     for name, agent in islice(cycle(agents), count):
         labels = (f"{name}#{repeat}" if repeat > 1 else name for repeat in range(1, count + 2))
@@ -47,7 +47,7 @@ def seated(agents: Sequence[tuple[str, Any]], count: int) -> dict[str, Any]:
 
 
 def too_few_games(games: int) -> str | None:
-    """A warning, if so many games give only rough answers."""
+    """Word a warning, if so many games give only rough answers."""
     if games >= FEW_GAMES:
         return None
     return (
@@ -184,19 +184,20 @@ class Study:
 
 
 def checked_study(study: Study) -> Study:
+    """Return a study, or raise InputError for anything else."""
     if not isinstance(study, Study):
         raise InputError(f"give a Study, such as ttr_sim.analysis.Study('usa'), not {study!r}")
     return study
 
 
 def discard_journal(study: Study) -> None:
-    """Remove the games of a study that has ended well. During a failure they stay, for the next run to go on from."""
-    if study._journal is not None and sys.exception() is None:
+    """Remove the games of a study that has ended well."""
+    if study._journal is not None:
         study._journal.discard()
 
 
-def spoiled_by(agent: str, message: str) -> AgentError:
-    """A forfeit would pass for an effect."""
+def forfeit_error(agent: str, message: str) -> AgentError:
+    """Make the error for an agent that failed. It stops a study, since a forfeit would pass for an effect."""
     advice = "`ttr-sim check_agent` helps to find the fault"
     return AgentError(f"{agent!r} failed, and an experiment needs whole games: {message}; {advice}")
 
@@ -206,10 +207,10 @@ def require_whole_games(study: Study, played: league.League) -> None:
     if played.forfeits:
         if study._journal is not None:
             study._journal.drop_forfeits()
-        raise spoiled_by(played.forfeits[0].agent, played.forfeits[0].message)
+        raise forfeit_error(played.forfeits[0].agent, played.forfeits[0].message)
 
 
-def rehearse(study: Study, change: str) -> None:
+def require_playable(study: Study, change: str) -> None:
     """Play one deal, so that an agent that cannot play with some `change` is refused before the long work."""
     brief = copy.copy(study)
     brief._journal = None
@@ -220,12 +221,19 @@ def rehearse(study: Study, change: str) -> None:
         raise AgentError(f"{name_of(study)} cannot play with {change}: {error}") from error
 
 
+def announce(study: Study, stage: str) -> None:
+    """Say on standard error what a long study is about to do, if it shows its progress."""
+    if study._progress:
+        print(f"{stage} ...", file=sys.stderr, flush=True)
+
+
 def name_of(study: Study) -> str:
+    """Name a study by its agents."""
     return ", ".join(study.agents)
 
 
 def second_opinion(study: Study, agents: Agents | str | None, taken: Sequence[Study] = ()) -> Study | None:
-    """The study under other strong players, with fewer games. It is None if they have a part in it already."""
+    """Make the study under other strong players, with fewer games, or None if they have a part in it already."""
     if agents is None:
         return None
     if agents == USUAL_SECOND and study.agents == (USUAL_SECOND,):
@@ -235,6 +243,7 @@ def second_opinion(study: Study, agents: Agents | str | None, taken: Sequence[St
 
 
 def require_points(edition: Edition, question: str) -> None:
+    """Refuse a question about points if the edition is a race."""
     if is_race_edition(edition):
         raise InputError(
             f"these {edition.name} rules are a race for tickets, with no points, so there is no {question}; "

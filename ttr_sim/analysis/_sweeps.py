@@ -34,7 +34,7 @@ Contestant = tuple[str, Any]  # a label and an agent
 
 
 def _contest(study: Study, first: Contestant, second: Contestant) -> dict[str, float]:
-    """Each side has half of the seats. At an odd table, each has the extra seat in half of the games."""
+    """Play two agents against each other, with half of the seats each. At an odd table the extra seat alternates."""
     orders = [(first, second), (second, first)][: 1 + study.players % 2]
     parts = []
     stalled = 0.0

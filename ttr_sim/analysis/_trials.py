@@ -22,7 +22,8 @@ from ttr_sim.analysis._completion import FATES, find_fates
 NOTHING, CLOSE, GIVE, DENY, OFFER, REDEAL = range(6)
 FIRST_REDEAL = 1 << 20
 
-# `lead` is over the mean rival, `fate` is the offered ticket's, and `squared_margin` tells how much one point matters.
+# `lead` is over the mean rival, `fate` is the offered ticket's (1 done, -1 failed, 0 not kept),
+# and `squared_margin` tells how much one point matters.
 OUTCOMES = ("win", "lead", "score", "tickets_done", "fate", "squared_margin")
 WIN_SHARE, LEAD, POINTS_SCORED, TICKETS_DONE, FATE, SQUARED_LEAD = range(len(OUTCOMES))
 TRIAL = layout(("kind", "i4"), ("subject", "i4"), ("seat", "i4"))  # seat NONE stands for the mean of all

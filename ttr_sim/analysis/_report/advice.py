@@ -1,28 +1,24 @@
 """What to change, and what a designer's own edit changed, in plain words."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from ttr_sim.analysis._comparison import ADVANTAGE, CLAIMED, DENIED, WHOLE_GAME, differences
-from ttr_sim.analysis._pricing import Proposal, dissenters, falls_for_first
-from ttr_sim.analysis._report.findings import BOTH, ranged, sentence
-from ttr_sim.analysis._route_edits import BOTTLENECK, HARDLY_CLAIMED, SHORT_COLOR
-
-if TYPE_CHECKING:
-    from ttr_sim.analysis._report.report import Report
+from ttr_sim.analysis._faults import BOTTLENECK, OVERPRICED, SCARCE_COLOR, UNDERPRICED, UNEVEN, USELESS
+from ttr_sim.analysis._report.findings import BOTH, sentence, with_interval
+from ttr_sim.analysis._report.results import Results
+from ttr_sim.analysis._stats import FEWEST_DEALS_TO_FLAG
+from ttr_sim.analysis._study import Study
 
 MOST_LISTED = 8
-# For each trouble: what is wrong, what is measured, and how a figure is written.
-TROUBLES = {
-    HARDLY_CLAIMED: ("{} is hardly ever claimed", "the share of games in which it is claimed", ".0%"),
-    BOTTLENECK: ("{} is a bottleneck", "what losing it costs in win chance", "z.1%"),
-    SHORT_COLOR: (
-        "too much track needs {} cards",
-        "their share of the coloured spaces that get claimed",
-        ".1%",
-    ),
+# For each kind of fault, what came of the edit that was tried. A wording has the figure before, and then after.
+OUTCOMES = {
+    **dict.fromkeys((OVERPRICED, UNDERPRICED), "its advantage went from {:+z.1%} to {:+z.1%}"),
+    USELESS: "it had a use, and was claimed in {1:.0%} of games",
+    BOTTLENECK: "a player was cut off in {1:.0%} of games",
+    SCARCE_COLOR: "the colour's share fell to {1:.0%}",
 }
 MEASURES = {
     WHOLE_GAME: "the {}",
@@ -32,66 +28,36 @@ MEASURES = {
 }
 
 
-def _moves(rows: pd.DataFrame, after: str, style: str, scale: float = 1) -> str:
-    """Such as "from 5.2 to 1.1 under planner", for rows that are named by their agents."""
-    return ", and ".join(
-        f"from {scale * row['before']:{style}} to {scale * row[after]:{style}} under {agents}"
-        for agents, row in rows.iterrows()
+def sections_text(sections: Mapping[str, Sequence[str]]) -> str:
+    """Set out lines under underlined titles. A section with no lines is left out."""
+    return "\n\n".join(
+        "\n".join([title, "-" * len(title), *lines]) for title, lines in sections.items() if lines
     )
 
 
-def _about_tickets(proposal: Proposal) -> Iterator[str]:
-    if not falls_for_first(proposal):
-        yield "Leave the ticket values as they are: no others were shown to be fairer."
-        return
-    if others := dissenters(proposal):
-        yield (
-            f"Leave the ticket values as they are: those that were fairer for {proposal.checks.index[0]} "
-            f"were less fair for {' and '.join(others)}."
-        )
-        return
-    for name, row in proposal.edits.iterrows():
-        is_raised = row["proposed"] > row["points"]
-        verb, effect = ("Raise", "lowers") if is_raised else ("Lower", "raises")
-        is_sized = (
-            row["before_high"] < 0 if is_raised else row["before_low"] > 0
-        )  # by the check's games alone
-        size = f" by {100 * abs(row['before']):.1f} percentage points" * bool(is_sized)
-        yield (
-            f"{verb} the ticket {name} from {row['points']} to {row['proposed']}. "
-            f"Being dealt it {effect} a player's chance to win{size}. {sentence(row['reason'])}."
-        )
-    fitted = proposal.checks[proposal.checks["fitted"]]
-    changed = int((proposal.tickets["points"] != proposal.tickets["proposed"]).sum())
-    yield (
-        f"For a fairer deck still, take all {changed} new values, which the folder board/ has. "
-        f"The luck of the opening tickets then goes {_moves(fitted, 'after', '.1f', 100)}. "
-        f"With the {len(proposal.edits)} edits above alone it goes {_moves(fitted, 'edits', '.1f', 100)}."
-    )
+def too_few_to_advise(study: Study) -> str | None:
+    """Say that a study is too small to confirm any fault, if it is."""
+    if study.deals >= FEWEST_DEALS_TO_FLAG:
+        return None
+    return "These are too few games to confirm any fault; 1,000 are enough."
 
 
-def _about_routes(edits: pd.DataFrame) -> Iterator[str]:
-    for (trouble, subject, edit), rows in edits.groupby(["trouble", "subject", "edit"], sort=False):
-        fault, measure, style = TROUBLES[trouble]
-        moves = _moves(rows.set_index("agents"), "after", style, -1 if trouble == BOTTLENECK else 1)
-        if rows["helps"].iloc[0]:
-            mark = BOTH * (len(rows) > 1 and bool(rows["helps"].all()))
-            yield (
-                f"{sentence(fault.format(subject))}. {sentence(edit)}{mark}. "
-                f"When that was tried, {measure} went {moves}."
-            )
-        else:
-            yield (
-                f"{sentence(fault.format(subject))}, and no cure was found. "
-                f"The best try was to {edit}: {measure} went {moves}, which may be chance."
-            )
+def _advice_for(change: pd.Series) -> str:
+    evidence = f"{sentence(change['reason'])}{BOTH * change['both']}."
+    if change["kind"] == UNEVEN:
+        return f"Even out the tickets, as --improve does. {evidence}"
+    if pd.isna(change["edit"]):
+        return f"{evidence} No edit was found that helps."
+    if np.isnan(change["after"]):
+        return f"{sentence(change['edit'])}. {evidence} No value that was tried made it fair."
+    outcome = OUTCOMES[change["kind"]].format(change["before"], change["after"])
+    return f"{sentence(change['edit'])}. {evidence} With the edit, {outcome}."
 
 
-def advice(report: "Report") -> list[str]:
-    """Each edit was tried alone, on the board as it is."""
-    lines = [*_about_tickets(report.proposal)] if report.proposal else []
-    lines += _about_routes(report.route_edits) if len(report.route_edits) else []
-    return lines or ["These games show nothing that an edit is known to cure."]
+def advice(report: Results) -> list[str]:
+    """Word what to change, with a line for each of the report's `changes`."""
+    lines = [_advice_for(change) for _, change in report.changes.iterrows()]
+    return lines or [too_few_to_advise(report.study) or "Nothing needs changing."]
 
 
 def _some(lines: list[str], noun: str) -> list[str]:
@@ -99,8 +65,8 @@ def _some(lines: list[str], noun: str) -> list[str]:
     return lines[:MOST_LISTED] + [f"There are {more} more {noun}."] * (more > 0)
 
 
-def edit_findings(report: "Report") -> list[str]:
-    """The designer's edits, the game as a whole, and then the largest clear changes."""
+def edit_findings(report: Results) -> list[str]:
+    """Word the designer's edits, their effect on the game as a whole, and then the largest clear changes."""
     if report.comparison is None or report._earlier is None:
         return []
     edits = [
@@ -116,7 +82,7 @@ def edit_findings(report: "Report") -> list[str]:
     def told(rows: pd.DataFrame) -> list[str]:
         return [
             f"{sentence(MEASURES[key[0]].format(key[1]))} went from {row['before']:z.1%} to {row['after']:z.1%}: "
-            f"{ranged(row, 'change')} points{BOTH * bool(is_shared[key])}"
+            f"{with_interval(row, 'change')} points{BOTH * bool(is_shared[key])}"
             + ("." if row["change_flagged"] else ", which may be chance.")
             for key, row in rows.iterrows()
         ]

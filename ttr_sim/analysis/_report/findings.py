@@ -1,38 +1,28 @@
 """A report's findings in words. Nothing is named unless the evidence singles it out."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ttr_sim.analysis._faults import OVERUSED
 from ttr_sim.analysis._frames import by_link, link_name
-from ttr_sim.analysis._measured import Measured
 from ttr_sim.analysis._observed import Observed
-from ttr_sim.analysis._pricing import Proposal, dissenters, falls_for_first
-from ttr_sim.analysis._route_edits import OVERUSED, RARE, rare_links, short_colors
+from ttr_sim.analysis._pricing import Proposal, agents_worse_off, falls_for_first
+from ttr_sim.analysis._report.results import Results
 from ttr_sim.analysis._study import name_of, too_few_games
 from ttr_sim.analysis._sweeps import EVEN, STYLES, break_even, dominant_style
 
-if TYPE_CHECKING:
-    from ttr_sim.analysis._report.report import Report
-
-TITLE = "Ticket to Ride board balance"
+SELDOM_CLAIMED = 0.05  # of games
 NAMED = 3
 NO_POINTS = "this game is a race for tickets, with no points, so there is no {}."
 UNSURE = "none that these games can tell from chance."
 BOTH = " [both]"
 
 
-class SecondOpinion(NamedTuple):
-    """What the second agents show."""
-
-    measured: Measured
-    routes_given: pd.DataFrame
-
-
-def ranged(row: Mapping[str, Any], name: str, scale: float = 100, style: str = "+z.1f") -> str:
-    """A figure with its interval. By default it is a share, in percentage points."""
+def with_interval(row: Mapping[str, Any], name: str, scale: float = 100, style: str = "+z.1f") -> str:
+    """Format a figure with its interval. By default it is a share, in percentage points."""
     value, low, high = (row[f"{name}{end}"] * scale for end in ("", "_low", "_high"))
     if np.isnan(value):
         return "–"
@@ -41,13 +31,13 @@ def ranged(row: Mapping[str, Any], name: str, scale: float = 100, style: str = "
 
 
 def sentence(text: str) -> str:
-    """With a capital, unless it starts with a figure or a label."""
+    """Capitalize some text, unless it starts with a figure or a label."""
     first, _, _ = text.partition(" ")
     return text[0].upper() + text[1:] if first.isalpha() else text
 
 
 def _listed(rows: pd.DataFrame, shared: pd.Index, figure: Callable[[Any], str]) -> str:
-    """The first few rows. Those that are `shared` with the second agents come first, and are marked."""
+    """Word the first few rows. Those that are `shared` with the second agents come first, and are marked."""
     is_shared = rows.index.isin(shared)
     items = [
         f"{link_name(label) if isinstance(label, frozenset) else label} {figure(row)}{BOTH * (label in shared)}"
@@ -56,8 +46,8 @@ def _listed(rows: pd.DataFrame, shared: pd.Index, figure: Callable[[Any], str]) 
     return "; ".join(items) + f"; and {len(rows) - NAMED} more" * (len(rows) > NAMED) + "."
 
 
-def _named(report: "Report", table: pd.DataFrame, second: pd.DataFrame | None, name: str, sign: int) -> str:
-    """The flagged rows on one side of zero: the farthest, or with too few games, in the board's order."""
+def _named(report: Results, table: pd.DataFrame, second: pd.DataFrame | None, name: str, sign: int) -> str:
+    """Word the flagged rows on one side of zero: the farthest, or with too few games, in the board's order."""
     rows = table[table[f"{name}_flagged"] & (sign * table[name] > 0)]
     rough = too_few_games(report.study.games) is not None
     if not rough:
@@ -70,17 +60,31 @@ def _named(report: "Report", table: pd.DataFrame, second: pd.DataFrame | None, n
         rows = rows[~rows.index.str.replace(r" #\d+$", "", regex=True).duplicated()]
     if rows.empty:
         return UNSURE
-    listed = _listed(rows, second.index, lambda row: ranged(row, name))
+    listed = _listed(rows, second.index, lambda row: with_interval(row, name))
     return f"{'too few games to rank them, but these stand out: ' * rough}{listed}"
 
 
-def _seen(report: "Report", find: Callable[[Observed], pd.DataFrame], name: str, meaning: str) -> str:
-    """What `find` picks out of the games that were watched."""
+def _rare_links(observed: Observed) -> pd.DataFrame:
+    links = observed._links
+    return links[links["claimed_high"] < SELDOM_CLAIMED].sort_values("claimed", kind="stable")
+
+
+def _short_colors(observed: Observed) -> pd.DataFrame:
+    colors = observed._colors
+    return colors[colors["played_low"] > OVERUSED / len(colors)].sort_values(
+        "played", ascending=False, kind="stable"
+    )
+
+
+def _seen(report: Results, find: Callable[[Observed], pd.DataFrame], name: str, meaning: str) -> str:
+    """Word what `find` picks out of the games that were watched."""
     rows = find(report.observed)
     shared = find(report._second.measured.observed) if report._second else rows[:0]
     if rows.empty:
         return f"none is shown to be {meaning}."
-    return f"these are {meaning}: {_listed(rows, shared.index, lambda row: ranged(row, name, 1, '.1%'))}"
+    return (
+        f"these are {meaning}: {_listed(rows, shared.index, lambda row: with_interval(row, name, 1, '.1%'))}"
+    )
 
 
 def _lead_of_first(observed: Observed) -> int:
@@ -89,17 +93,17 @@ def _lead_of_first(observed: Observed) -> int:
     return int(first["advantage_low"] > 0) - int(first["advantage_high"] < 0)
 
 
-def _seats(report: "Report") -> str:
+def _seats(report: Results) -> str:
     lead = _lead_of_first(report.observed)
     verdict = "against an equal share" if lead else "which cannot be told from an equal share"
-    rate = ranged(report.observed.seats.iloc[0], "win_rate", 1, ".1%")
+    rate = with_interval(report.observed.seats.iloc[0], "win_rate", 1, ".1%")
     mark = (
         BOTH if lead and report._second and lead == _lead_of_first(report._second.measured.observed) else ""
     )
     return f"the first player wins {rate} of games, {verdict} of {100 / report.study.players:.1f}%{mark}."
 
 
-def _style(report: "Report") -> str:
+def _style(report: Results) -> str:
     agent = dominant_style(report.styles)
     if agent is None:
         return "no style beats both others beyond doubt."
@@ -113,7 +117,7 @@ def _points(points: pd.DataFrame) -> str:
         if (points.loc[shape, "win_rate_low"] > EVEN).any() and (
             points.loc[shape, "win_rate_high"] < EVEN
         ).any():
-            answers.append(f"{ranged(row, 'scale', 1, '.1f')} {unit}")
+            answers.append(f"{with_interval(row, 'scale', 1, '.1f')} {unit}")
     if not answers:
         return "no table in the sweep is shown to make hoarding and ticket play equally good."
     return f"hoarding and ticket play are equally good at {', or at '.join(answers)}."
@@ -123,15 +127,15 @@ def _verdict(proposal: Proposal) -> str:
     own = proposal.checks.index[0]
     if not falls_for_first(proposal):
         return "No fall is shown: keep the old values, or play more games."
-    if others := dissenters(proposal):
+    if others := agents_worse_off(proposal):
         return (
             f"The bots disagree: these values suit {own}, but not {' or '.join(others)}. "
             "So keep the old values, or play more games."
         )
-    return f"The fall is clear under {own}."
+    return f"The fall is clear under {own}, so the folder board/ has these values."
 
 
-def _proposal(report: "Report") -> str:
+def _proposal(report: Results) -> str:
     if report.proposal is None:
         return "none, as these agents cannot play with other values."
     tickets, spread = report.proposal.tickets, report.proposal.checks
@@ -140,10 +144,10 @@ def _proposal(report: "Report") -> str:
     if not changed:
         return (
             "none, as these games show no spread of ticket advantage that new values would cure. "
-            f"It is {ranged(own, 'before', style='.1f')} points."
+            f"It is {with_interval(own, 'before', style='.1f')} points."
         )
     moves = ", and ".join(
-        f"from {ranged(row, 'before', style='.1f')} to {ranged(row, 'after', style='.1f')} under {agents}"
+        f"from {with_interval(row, 'before', style='.1f')} to {with_interval(row, 'after', style='.1f')} under {agents}"
         + " (no part in the fit)" * (not row["fitted"])
         for agents, row in spread.iterrows()
     )
@@ -151,16 +155,15 @@ def _proposal(report: "Report") -> str:
     return f"{changed} of {len(tickets)} change. On fresh deals the spread of ticket advantage goes {moves}. {verdict}"
 
 
-def widest_interval(report: "Report") -> float:
+def widest_interval(report: Results) -> float:
     """Half the width of the widest interval of win chance, over every route and ticket."""
     tables = pd.concat([report.routes_given, report.routes_denied, report.ticket_advantage])
     return float((tables["win_high"] - tables["win_low"]).max() / 2)
 
 
-def findings(report: "Report") -> dict[str, str]:
-    """A sentence or two for each topic."""
+def findings(report: Results) -> dict[str, str]:
+    """Word a sentence or two for each topic."""
     race = report.sweep_points is None
-    lucky, unlucky = ("Lucky", "Unlucky") if race else ("Overpriced", "Underpriced")
     given = denied = tickets = None
     marks = ""
     if second := report._second:
@@ -179,13 +182,13 @@ def findings(report: "Report") -> dict[str, str]:
         f"The widest for a route or ticket is ±{100 * widest_interval(report):.1f}.{marks}",
         "Best routes for their length": _named(report, report.routes_given, given, "premium", 1),
         "Worst routes for their length": _named(report, report.routes_given, given, "premium", -1),
-        "Bottlenecks": _named(report, report.routes_denied, denied, "win", -1),
+        "Routes that cost most to lose": _named(report, report.routes_denied, denied, "win", -1),
         "Routes hardly claimed": _seen(
-            report, rare_links, "claimed", f"claimed in under {RARE:.0%} of games"
+            report, _rare_links, "claimed", f"claimed in under {SELDOM_CLAIMED:.0%} of games"
         ),
-        "Colours in short supply": _seen(report, short_colors, "played", overused),
-        f"{lucky} tickets": _named(report, report.ticket_advantage, tickets, "win", 1),
-        f"{unlucky} tickets": _named(report, report.ticket_advantage, tickets, "win", -1),
+        "Colours in short supply": _seen(report, _short_colors, "played", overused),
+        "Lucky tickets": _named(report, report.ticket_advantage, tickets, "win", 1),
+        "Unlucky tickets": _named(report, report.ticket_advantage, tickets, "win", -1),
         "New ticket values": NO_POINTS.format("value to propose") if race else _proposal(report),
         "Seat advantage": _seats(report),
         "Dominant style": _style(report),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,24 +13,24 @@ from ttr_sim.analysis._graph import color_demand
 from ttr_sim.analysis._plots import AXIS_HEIGHT, HEIGHT, ROW_HEIGHT, plot, plot_map
 from ttr_sim.analysis._pricing import is_clear_fall
 from ttr_sim.analysis._report.advice import advice, edit_findings
-from ttr_sim.analysis._report.findings import TITLE, findings, sentence
+from ttr_sim.analysis._report.findings import findings, sentence
+from ttr_sim.analysis._report.folder import REPORT_TITLE
+from ttr_sim.analysis._report.results import Results
 from ttr_sim.analysis._report.tables import tables
 from ttr_sim.analysis._study import name_of
 from ttr_sim.analysis._sweeps import STYLES
 from ttr_sim.render._internal import layout_of
 
-if TYPE_CHECKING:
-    from ttr_sim.analysis._report.report import Report
-
 WIDTH, MAP_WIDTH, BAR_WIDTH = 9.0, 10.0, 1.0  # inches
 
 
-def page(report: "Report") -> str:
+def page(report: Results) -> str:
+    """Render a report as HTML."""
     study, board = report.study, report.study.edition.board
     seconds = [report._second.measured.study] if report._second else []
     return pages.render(
         Path(__file__).with_name("report.html"),
-        title=TITLE,
+        title=REPORT_TITLE,
         subtitle=f"Board {board.name}, rules of {study.edition.name}, {study.players} players, "
         f"played by {', '.join(study.agents)}. {study.games:,} games for each change, seed {study.seed}.",
         warnings=[sentence(caution) for caution in report.cautions],
@@ -64,7 +64,7 @@ def page(report: "Report") -> str:
     )
 
 
-def _figures(report: "Report") -> dict[str, str]:
+def _figures(report: Results) -> dict[str, str]:
     edition = report.study.edition
     left, top, right, bottom = layout_of(edition.board).frame
 

@@ -1,19 +1,17 @@
 """The tables of a report's page. Each column comes with what it means."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ttr_sim._editions import is_race_edition
 from ttr_sim.analysis._graph import route_graph, ticket_graph
-from ttr_sim.analysis._report.findings import ranged
+from ttr_sim.analysis._report.findings import with_interval
+from ttr_sim.analysis._report.results import Results
 from ttr_sim.analysis._study import name_of
 from ttr_sim.boards import Board
 from ttr_sim.league._internal import Grid
-
-if TYPE_CHECKING:
-    from ttr_sim.analysis._report.report import Report
 
 FLAG = " *"
 WIN = "the change in a player's chance to win, in percentage points,"
@@ -21,12 +19,16 @@ SPREAD = "The standard deviation of the tickets' advantages, less sampling noise
 
 
 class Column(NamedTuple):
+    """A column of a table on the page, with its definition."""
+
     heading: str
     meaning: str
     cells: list[str]
 
 
 class PageTable(NamedTuple):
+    """A table's cells, and the columns that define them."""
+
     grid: Grid
     columns: list[Column]
 
@@ -41,7 +43,7 @@ def _table(index: pd.Index, *columns: Column | None) -> PageTable:
 
 def _cells(table: pd.DataFrame, name: str, scale: float = 100, style: str = "+z.1f") -> list[str]:
     return [
-        ranged(row, name, scale, style) + FLAG * (row.get(f"{name}_flagged") is True)
+        with_interval(row, name, scale, style) + FLAG * (row.get(f"{name}_flagged") is True)
         for row in table.to_dict("records")
     ]
 
@@ -61,15 +63,15 @@ def _values(board: Board) -> list[str]:
     return ["/".join(str(points) for _, points in ticket.destinations) for ticket in board.tickets]
 
 
-def _lead(report: "Report", table: pd.DataFrame) -> Column:
+def _lead(report: Results, table: pd.DataFrame) -> Column:
     unit = "tickets" if is_race_edition(report.study.edition) else "points"
     return Column(
         "Lead", f"The change in that player's lead over the mean rival, in {unit}.", _cells(table, "lead", 1)
     )
 
 
-def _again(report: "Report", cells: list[str], remark: str = "") -> Column:
-    """The column before it, under the second agents."""
+def _again(report: Results, cells: list[str], remark: str = "") -> Column:
+    """Make the column that repeats the one before it, under the second agents."""
     assert report._second is not None
     agents = name_of(report._second.measured.study)
     return Column(
@@ -77,7 +79,7 @@ def _again(report: "Report", cells: list[str], remark: str = "") -> Column:
     )
 
 
-def _given(report: "Report") -> PageTable:
+def _given(report: Results) -> PageTable:
     given, second = report.routes_given, report._second
     return _table(
         given.index,
@@ -93,7 +95,7 @@ def _given(report: "Report") -> PageTable:
     )
 
 
-def _denied(report: "Report") -> PageTable:
+def _denied(report: Results) -> PageTable:
     denied, closed, second = report.routes_denied, report.routes_closed, report._second
     name, style = ("score", "+z.1f") if "score" in closed else ("tickets_done", "+z.2f")
     return _table(
@@ -118,7 +120,7 @@ def _denied(report: "Report") -> PageTable:
     )
 
 
-def _route_play(report: "Report") -> PageTable:
+def _route_play(report: Results) -> PageTable:
     seen, second = report.observed.routes, report._second
     graph = route_graph(report.study.edition, report.study.players)
     return _table(
@@ -140,13 +142,13 @@ def _route_play(report: "Report") -> PageTable:
     )
 
 
-def _points(report: "Report") -> Column | None:
+def _points(report: Results) -> Column | None:
     edition = report.study.edition
     meaning = "The ticket's value, or one for each destination."
     return None if is_race_edition(edition) else Column("Points", meaning, _values(edition.board))
 
 
-def _tickets(report: "Report") -> PageTable:
+def _tickets(report: Results) -> PageTable:
     tickets, second = report.ticket_advantage, report._second
     return _table(
         tickets.index,
@@ -161,7 +163,7 @@ def _tickets(report: "Report") -> PageTable:
     )
 
 
-def _ticket_play(report: "Report") -> PageTable:
+def _ticket_play(report: Results) -> PageTable:
     seen = report.observed.tickets
     graph = ticket_graph(report.study.edition, report.study.players)
     return _table(
@@ -179,7 +181,7 @@ def _ticket_play(report: "Report") -> PageTable:
     )
 
 
-def _proposal(report: "Report") -> dict[str, PageTable]:
+def _proposal(report: Results) -> dict[str, PageTable]:
     if report.proposal is None:
         return {}
     checks, tickets = report.proposal.checks, report.proposal.tickets
@@ -214,25 +216,25 @@ def _proposal(report: "Report") -> dict[str, PageTable]:
     return {"spreads": spreads, "values": values}
 
 
-def _route_edits(report: "Report") -> dict[str, PageTable]:
-    if (edits := report.route_edits).empty:
+def _changes(report: Results) -> dict[str, PageTable]:
+    if (changes := report.changes).empty:
         return {}
     meaning = (
-        "Before the edit, in percent. For a route that is hardly claimed, it is the share of games with a claim. For "
-        "a bottleneck, it is the change in the chance to win of a player who is denied it. For a short colour, it is "
-        "its share of the coloured spaces that get claimed."
+        "In percent: a ticket's advantage, the deck's spread, the share of games in which a useless route is claimed "
+        "or a bottleneck cuts a player off, or a colour's share of the coloured spaces that get claimed."
     )
+    harm = "The win chance at stake for a player whom the fault strikes, in percentage points."
     table = _table(
-        pd.MultiIndex.from_frame(edits[["subject", "edit"]]),
-        Column("Trouble", "What the edit is meant to cure.", list(edits["trouble"])),
-        Column("Agents", "Who played.", list(edits["agents"])),
-        Column("Before", meaning, _cells(edits, "before", style="z.1f")),
-        Column("After", "The same with this edit alone.", _cells(edits, "after", style="z.1f")),
+        pd.Index(changes["subject"]),
+        Column("Fault", "What is wrong.", list(changes["kind"].str.replace("_", " "))),
+        Column("Harm", harm, _plain(100 * changes["harm"], ".0f")),
+        Column("Before", meaning, _cells(changes, "before", style="z.1f")),
+        Column("After", "The same with this edit alone.", _cells(changes, "after", style="z.1f")),
     )
-    return {"route_edits": table}
+    return {"changes": table}
 
 
-def _comparison(report: "Report") -> dict[str, PageTable]:
+def _comparison(report: Results) -> dict[str, PageTable]:
     if (rows := report.comparison) is None:
         return {}
     meaning = (
@@ -251,7 +253,8 @@ def _comparison(report: "Report") -> dict[str, PageTable]:
     return {"comparison": table}
 
 
-def tables(report: "Report") -> dict[str, PageTable]:
+def tables(report: Results) -> dict[str, PageTable]:
+    """Make all the tables of a report's page, by their names in its template."""
     always = {
         "given": _given,
         "denied": _denied,
@@ -262,6 +265,6 @@ def tables(report: "Report") -> dict[str, PageTable]:
     return (
         {name: make(report) for name, make in always.items()}
         | _proposal(report)
-        | _route_edits(report)
+        | _changes(report)
         | _comparison(report)
     )
