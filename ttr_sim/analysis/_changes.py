@@ -95,21 +95,30 @@ def _harms_the_rest(fault: Fault, before: Survey, after: Survey, found: Sequence
     return bool(change_between(before.spread, after.spread).low > 0)
 
 
-def try_edits(
+def _helpful_edits(
     study: Study, fault: Fault, before: Survey, locks: Locks, series: Iterator[int]
-) -> tuple[Change, Survey]:
-    """Play the likeliest edits for a fault in turn, each on fresh deals, until one helps the board as a whole.
-
-    Returns the change, and the survey of the board with it, which is `before` if no edit helped.
-    """
+) -> Iterator[tuple[Change, Survey]]:
     for edit in edits_for(fault, before, locks):
         if other := playable(study, edit):
             after = Survey(other, TRIAL_GAMES, next(series), "trying an edit")
             found = faults_in(after)
             figure, helps = _outcome(fault, edit, before, after, found)
             if helps and not _harms_the_rest(fault, before, after, found):
-                return Change(fault, edit, figure), after
-    return Change(fault), before
+                yield Change(fault, edit, figure), after
+
+
+def try_edits(
+    study: Study, fault: Fault, before: Survey, locks: Locks, series: Iterator[int]
+) -> tuple[Change, Survey]:
+    """Play the likeliest edits for a fault in turn, each on fresh deals, until one helps the board as a whole.
+
+    Of the ways round a bottleneck, all are played, and the one that leaves the tickets most even is taken.
+    Returns the change, and the survey of the board with it, which is `before` if no edit helped.
+    """
+    helpful, none = _helpful_edits(study, fault, before, locks, series), (Change(fault), before)
+    if fault.kind == BOTTLENECK:
+        return min(helpful, key=lambda each: float(each[1].spread.value), default=none)
+    return next(helpful, none)
 
 
 def advised_changes(study: Study, second: Study | None) -> list[Change]:
