@@ -143,7 +143,11 @@ def _new_values(survey: Survey, ticket: Ticket) -> Iterator[Edit]:
     """Try the path price, then a value short of it that is foreseen to be fairer, and last drop the ticket."""
     edition, index = survey.edition, survey.edition.board.tickets.index(ticket)
     usual = path_prices(edition).usual[index]
-    fair = np.clip(fairest_values(survey, survey.advantage.value)[index], *sorted([ticket.points, usual]))
+    fair = np.clip(
+        fairest_values(survey, survey.advantage.value)[index],
+        min(ticket.points, usual),
+        max(ticket.points, usual),
+    )
     for points in dict.fromkeys([usual, fair, None]):
         if points != ticket.points:
             yield repricing(edition, ticket, points)
@@ -186,7 +190,7 @@ def _repainting(edition: Edition, color: str, locks: Locks) -> Iterator[Edit]:
     """Give a colour's longest routes to the colours with least track, until it has about its share."""
     spaces, routes = color_spaces(edition), list(edition.board.routes)
     enough = EVEN_ENOUGH * sum(spaces.values()) / len(spaces)
-    removed, added = [], []
+    removed, added = list[Route](), list[Route]()
     for route in sorted(edition.board.routes, key=lambda route: -route.length):
         if spaces[color] > enough and route.color == color and locks.allow(Edit([route])):
             beside = {each.color for each in (*routes, *added) if set(each[:2]) == set(route[:2])}
@@ -201,7 +205,8 @@ def _repainting(edition: Edition, color: str, locks: Locks) -> Iterator[Edit]:
 
 def edits_for(fault: Fault, survey: Survey, locks: Locks) -> list[Edit]:
     """List the few edits that are likeliest to mend a fault, the best first. No single edit evens out a deck."""
-    edition, edits = survey.edition, iter(())
+    edition = survey.edition
+    edits: Iterable[Edit] = ()
     subject: Any = fault.subject
     if fault.kind in (OVERPRICED, UNDERPRICED):
         edits = _new_values(survey, subject)

@@ -146,7 +146,7 @@ class Survey:
 
     def _holders(self, link: Link) -> np.ndarray:
         """[game, seat]: whether the seat claimed a track of the link."""
-        return self._claims[..., self._links == link].any(axis=2)
+        return np.asarray(self._claims[..., self._links == link].any(axis=2))
 
     def claimed(self, link: Link) -> Estimate:
         """The share of games in which a link is claimed."""
