@@ -5,8 +5,8 @@
     python experiments/train_policy.py --out runs --stages adapt --without rivals  # what some inputs are worth
 
 The same command again resumes. The stage `hold_out` never sees india, london or a lattice board, so its weights measure
-transfer. The stage `equals` plays only itself, so that its estimates are for a rival as good as it is. The stage
-`adapt` lets the shipped weights learn to do without some inputs.
+transfer. From the stage `equals` on it plays only itself, so that its estimates are for a rival as good as it is.
+The stage `adapt` lets the shipped weights learn to do without some inputs.
 """
 
 import argparse
@@ -32,6 +32,7 @@ CONTEST = SETTLING | {"insight": 0.4, "gae_lambda": 0.87, "learning_rate": 8e-4,
 CONTEST |= {"opponents": (*["self"] * 12, "past", "planner", "planner", "hoarder")}
 EQUALS = CONTEST | {"opponents": ("self",), "learning_rate": 4e-4, "entropy": 0.01, "barrier": 0.001}
 EQUALS |= {"win_weight": 0.6}
+DUELS = EQUALS | {"steps": 26_000_000, "learning_rate": 5e-4, "evaluations": 8}
 
 
 class Stage(NamedTuple):
@@ -39,6 +40,7 @@ class Stage(NamedTuple):
     init: str | None = None  # the weights that it starts from: a shipped version, or a file within --out
     usa: int = 8  # how often that edition is played, as in PRINTED
     stop_at: float = math.inf  # steps, to leave before the learning rate has fallen
+    two_players: float = 0.72  # the share of such games
 
 
 STAGES = {
@@ -53,7 +55,8 @@ STAGES = {
     "contest": Stage(
         {"steps": 40_000_000, "evaluations": 10} | CONTEST, "policy:version=2", 20, stop_at=24e6
     ),
-    "equals": Stage({"steps": 22_000_000, "evaluations": 6} | EQUALS, "contest/last.npz", usa=20),
+    "equals": Stage({"steps": 22_000_000, "evaluations": 6} | EQUALS, "contest/last.npz", 20, stop_at=3e6),
+    "duels": Stage(DUELS, "equals/last.npz", usa=40, two_players=0.8),
 }
 HELD_OUT = ("india", "london", "lattice")
 # How often each edition is played as printed. A short game gives few decisions.
@@ -73,7 +76,6 @@ FAMILIES = ("scattered", "islands", "lattice")
 SHARES = {"printed": 0.68, "varied": 0.1, "generated": 0.22}
 MISPRICED_SHARE, MISPRICED = 0.16, 400  # after `hold_out`, so many games are on one of so many such decks
 GENERATED, VARIED = 250, 16  # for each family, and for each edition
-TWO_PLAYERS = 0.72
 KINDS_OF_INPUT = {
     "rules": ["rules.*"],
     "rivals": ["rivals_?.*", "own.*lead", "*rivals_hold"],
@@ -87,7 +89,8 @@ KINDS_OF_INPUT = {
 class Tables:
     """Draws an edition and a number of players."""
 
-    def __init__(self, left_out: tuple[str, ...], usa: int) -> None:
+    def __init__(self, left_out: tuple[str, ...], usa: int, two_players: float) -> None:
+        self.two_players = two_players
         printed = {name: times for name, times in (PRINTED | {"usa": usa}).items() if name not in left_out}
         self.pools = {
             "printed": [ttr.edition(name) for name, times in printed.items() for _ in range(times)],
@@ -116,7 +119,7 @@ class Tables:
         is_mispriced = self.mispriced and rng.random() < MISPRICED_SHARE
         edition = self.mispriced[rng.integers(MISPRICED)] if is_mispriced else self.any_edition(rng)
         most = edition.rules["max_players"]
-        return edition, 2 if rng.random() < TWO_PLAYERS else rng.integers(min(3, most), most + 1)
+        return edition, 2 if rng.random() < self.two_players else rng.integers(min(3, most), most + 1)
 
 
 def hold_at_zero(kind: str, module: Any, *_: Any) -> dict[str, torch.Tensor]:
@@ -139,7 +142,7 @@ def stop_at(steps: float, row: dict[str, float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--stages", nargs="+", choices=STAGES, default=["contest", "equals"])
+    parser.add_argument("--stages", nargs="+", choices=STAGES, default=["contest", "equals", "duels"])
     parser.add_argument("--without", choices=KINDS_OF_INPUT)
     args = parser.parse_args()
     for name in args.stages:
@@ -148,7 +151,7 @@ def main() -> None:
             with suppress(StopIteration):
                 ttr.train.run(
                     folder,
-                    edition=Tables(HELD_OUT if name == "hold_out" else (), stage.usa),
+                    edition=Tables(HELD_OUT if name == "hold_out" else (), stage.usa, stage.two_players),
                     init=args.out / stage.init if str(stage.init).endswith(".npz") else stage.init,
                     loss=partial(hold_at_zero, args.without) if args.without else None,
                     callback=partial(stop_at, stage.stop_at),
