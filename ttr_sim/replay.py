@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         nargs="?",
         const=SHOWN_SEAT,
         metavar="SEAT",
-        help="print and show a seat's chance of winning, and its costliest decisions (default: --seat, or 0)",
+        help="print and show a seat's chance of winning, and its clear mistakes (default: --seat, or 0)",
     )
     return cli.run(parser, _write, argv)
 

@@ -1,5 +1,8 @@
 """Hints and the review: what they find, and that they rest on the seat's view alone."""
 
+import itertools
+import time
+
 import numpy as np
 import pytest
 
@@ -11,8 +14,8 @@ from ttr_sim._viewer.words import move_words
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     monkeypatch.setattr(hints, "ROLLOUTS", 1200)
-    monkeypatch.setattr(review, "MOST", 300)
-    monkeypatch.setattr(review, "ROUNDS", ((4, 20), (3, 60)))
+    monkeypatch.setattr(review, "CHART_WORLDS", 16)
+    monkeypatch.setattr(review, "ROUNDS", ((6, 2, 20), (3, 1, 100)))
 
 
 def last_turn():
@@ -34,6 +37,42 @@ def test_a_blunder_is_found_with_the_better_move_and_its_worth():
     assert (decision["at"], decision["played"]) == (0, "draw from the deck")
     assert decision["better"] == "claim Dieppe–Paris with 1 pink"
     assert "15.0 points better off" in decision["gain"]  # 1 for the route, and 7 won in place of 7 lost
+    assert decision["why"] == "You would complete Edinburgh–Paris in 100% of games, not 0%."
+
+
+def test_a_mistakes_figures_fit_its_point_of_the_chart():
+    mine = {"cards": {"green": 6}, "trains": 8, "routes": [["Houston", "New Orleans", "gray"]]}
+    mine["tickets"] = [["Denver", "El Paso"]]
+    start = ttr.Game.from_position({"edition": "usa", "players": [mine, {}], "turns_left": 2})
+    summary = reviewed(start, ["draw deck"] * 4)
+    (decision,) = summary["costliest"]
+    chance = next(each["wins"] for each in summary["chances"] if each["at"] == decision["at"] + 1)
+    assert decision["better"].startswith("claim ") and 0 < chance + decision["wins"] <= 100
+
+
+def test_each_lesson_is_listed_once():
+    view = last_turn().view(0)
+    claim = next(
+        each for each in view.legal_actions() if view.describe(each).startswith("claim Dieppe-Paris")
+    )
+    missed = [review._Decision(at, view, (played,), [(claim,)]) for at, played in enumerate((0, 1, 0))]
+    for decision, cost in zip(missed, (10, 30, 20), strict=True):
+        decision.costs = np.array([cost])
+    assert [each.at for each in review._costliest(missed, 3)] == [1]
+
+
+def test_a_claim_and_its_payment_are_one_decision():
+    start = ttr.Game.from_position({"edition": "usa", "players": [{"cards": {"red": 2, "blue": 2}}, {}]})
+    moves = ["claim Houston-New Orleans gray", "pay 2 red", "draw deck", "draw deck", "draw deck"]
+    assert [each["at"] for each in reviewed(start, moves)["chances"]] == [1, 5]
+
+
+def test_a_review_is_the_same_on_a_slow_machine(monkeypatch):
+    start, moves = ttr.Game("small", seed=1), ["keep 1 2 3", "keep 1 2 3", "draw deck", "draw deck"]
+    usual, ticks = reviewed(start, moves), itertools.count(step=100)
+    for clock in ("monotonic", "thread_time", "process_time"):
+        monkeypatch.setattr(time, clock, lambda: next(ticks))
+    assert reviewed(start, moves) == usual
 
 
 def test_good_play_costs_nothing_and_the_chance_ends_at_the_result():
@@ -46,11 +85,6 @@ def test_a_review_is_the_same_whatever_was_hidden():
     other = game.view(0).sample(np.random.default_rng(0))
     assert other.position() != game.position()
     assert reviewed(game, ["keep 1 2 3"]) == reviewed(other, ["keep 1 2 3"])
-
-
-def test_a_move_that_the_adviser_did_not_weigh_is_judged_too(monkeypatch):
-    monkeypatch.setattr(review, "glance", lambda *given: hints.glance(*given)[:1])
-    assert "15.0 points" in reviewed(last_turn(), ["draw deck"])["costliest"][0]["gain"]
 
 
 def test_a_seat_without_decisions_has_an_empty_review():

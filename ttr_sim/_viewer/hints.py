@@ -7,7 +7,6 @@ import numpy as np
 from ttr_sim import agents
 from ttr_sim._game import View
 from ttr_sim._viewer.words import move_words
-from ttr_sim.agents._internal import glance
 
 HINTS = 3
 ROLLOUTS, PAYMENT_ROLLOUTS = 2400, 300
@@ -21,13 +20,15 @@ def payment_for(view: View, action: str, seed: int) -> str | None:
     world = view.sample(np.random.default_rng(seed))
     world.step(action)
     first, *others = world.legal_actions()
-    return glance(world.view(view.seat), PAYMENT_ROLLOUTS, seed)[0].text if others else world.describe(first)
+    if not others:
+        return world.describe(first)
+    return agents.advise(world, rollouts=PAYMENT_ROLLOUTS, seed=seed).moves[0].text
 
 
 def hints_for(view: View, seed: int) -> list[dict[str, Any]]:
     """List the adviser's best few moves, best first. Sorting them by their figures would flatter the first."""
     hints = []
-    for move in agents.advise(view, rollouts=ROLLOUTS, seed=seed, agent="champion").moves[:HINTS]:
+    for move in agents.advise(view, rollouts=ROLLOUTS, seed=seed).moves[:HINTS]:
         payment = payment_for(view, move.text, seed)
         hint = {"action": move.text, "payment": payment, "words": move_words(view, move.text, payment)}
         figures = {"wins": round(100 * move.win_chance), "error": int(np.ceil(100 * move.win_error))}

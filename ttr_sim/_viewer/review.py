@@ -1,173 +1,177 @@
-"""A seat's game in review: its chance of winning, and the decisions that cost it most.
+"""A seat's game in review: its chance of winning, and its clear mistakes.
 
-The adviser weighs every decision. Where it prefers another move, the two are played out in the same worlds,
-in rounds that each keep the costlier half or so. Only the last round gives the figures, since those that chose
-a decision flatter it. Every world is sampled from the seat's view, so no later luck is held against it.
+Every figure comes from the rollouts of `champion`, in worlds that are sampled from the seat's view, so no later luck
+is held against it. Each decision is set beside the network's likeliest moves, in rounds that keep the costliest.
+Only the last round gives the figures, since those that chose a decision flatter it.
 """
 
-import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from ttr_sim import agents
-from ttr_sim._editions import is_race_edition
+from ttr_sim._editions import actions_of, is_race_edition
 from ttr_sim._game import Game, View
-from ttr_sim._viewer.hints import payment_for
-from ttr_sim._viewer.words import move_words
-from ttr_sim.agents._internal import glance
+from ttr_sim._viewer.hints import PAID_FOR
+from ttr_sim._viewer.reasons import Z, why_better
+from ttr_sim._viewer.words import sequence_words
+from ttr_sim.agents._internal import POINTS_IN_A_UNIT, try_sequences, unit_of
 
-ROLLOUTS = 36_000  # for all of a seat's decisions together,
-FEWEST, MOST = 180, 840  # within these limits for each,
-SECONDS = 9.0  # and as many as fit in this much of the processor's time
-WORLDS = 50  # for a move that the adviser did not weigh
-ROUNDS = ((14, 30), (7, 80), (4, 300))  # decisions, and worlds for each
-SHOWN = 3
-RACE_TICKET = (
-    12  # in choosing what to look into, a point of lead counts as 1% of winning, and a ticket as this
-)
-Z = 1.96
+USUAL_DECISIONS = 120  # a game with more gets fewer worlds for each
+CHART_WORLDS = 96
+CANDIDATES, SIFTING_WORLDS = 7, 16
+ROUNDS = ((16, 3, 64), (6, 1, 400))  # decisions, other moves for each, and worlds
+SHOWN, REASON_WORLDS = 3, 200
+WIN_POINTS = 25.0  # a mistake's cost is the lead that it loses, in points of the USA, and this for a lost win
+CLEAR_COST = 8.0  # at the low end of its interval
+PAYING = ("pay", "discard")  # the phases that belong to the decision to claim
 
-
-class _Value(NamedTuple):
-    """A chance of winning in percent and a final lead, or the difference that a move makes to them."""
-
-    wins: float
-    lead: float
+Actions = tuple[int, ...]
 
 
 @dataclass
-class _Alternative:
-    """A decision, after so many moves, at which the adviser prefers another."""
+class _Decision:
+    """What the seat `played` after so many moves, and the `others` that it could have played, best first.
+
+    The arrays have the latest round's worlds: what the first of the `others` gains there, and the played move's `wins`.
+    """
 
     at: int
     view: View
-    played: str
-    better: str
-    cost: _Value
-    error: float = 0.0
+    played: Actions
+    others: list[Actions] = field(default_factory=list)
+    chance: float = 0.0
+    wins: np.ndarray = field(init=False)
+    win_gains: np.ndarray = field(init=False)
+    lead_gains: np.ndarray = field(init=False)
+    costs: np.ndarray = field(init=False)
+
+    def weigh(self, others: int, worlds: int, rng: np.random.Generator) -> None:
+        """Set the played move beside its best few `others`, in fresh worlds."""
+        margins, wins, _ = try_sequences(self.view, [self.played, *self.others[:others]], worlds, rng)
+        lead_gains, win_gains = margins[1:] - margins[0], wins[1:] - wins[0]
+        costs = lead_gains * POINTS_IN_A_UNIT / unit_of(self.view.edition) + WIN_POINTS * win_gains
+        order = np.argsort(-costs.mean(axis=1), kind="stable")
+        self.others, self.wins = [self.others[place] for place in order], wins[0]
+        self.lead_gains, self.win_gains, self.costs = (
+            each[order[0]] for each in (lead_gains, win_gains, costs)
+        )
 
     @property
-    def weight(self) -> float:
-        return self.cost.wins + self.cost.lead * (RACE_TICKET if is_race_edition(self.view.edition) else 1)
+    def is_clear_mistake(self) -> bool:
+        return self.costs.mean() - _error(self.costs) >= CLEAR_COST and self.win_gains.mean() > -0.005
+
+    @property
+    def lesson(self) -> tuple[int, ...]:
+        """What a player would learn from it. A route that is missed on several turns is one lesson."""
+        better = self.others[0][0]
+        return (better,) if self.view.describe(better).startswith(PAID_FOR) else (better, self.played[0])
 
 
-def _play_out(view: View, actions: Sequence[str], worlds: int, rng: np.random.Generator) -> np.ndarray:
-    """Play each action to the end in sampled worlds (determinizations); shape (worlds, actions, `_Value`).
-
-    As in the adviser's games, rivals keep to their likely styles.
-    """
-    beliefs = agents.belief(view)
-    lineups = []
-    for seat in range(view.players):
-        styles = {"planner": 1.0} if seat == view.seat else beliefs.styles(seat)
-        bots = [agents.make(name) for name in styles]
-        chances = np.array([*styles.values()])
-        lineups.append([bots[pick] for pick in rng.choice(len(bots), worlds, p=chances / chances.sum())])
-    outcomes = np.empty((worlds, len(actions), 2))
-    for number, lineup in enumerate(zip(*lineups, strict=True)):
-        world = beliefs.sample(rng)
-        for place, action in enumerate(actions):
-            outcomes[number, place] = _outcome(world.copy(), action, lineup, view.seat)
-    return outcomes
+def _error(values: np.ndarray) -> float:
+    return Z * values.std(ddof=1) / len(values) ** 0.5
 
 
-def _outcome(world: Game, action: str, lineup: Sequence[Any], seat: int) -> _Value:
-    world.step(action)
-    result = world.play_out(lineup)
-    best_rival = max(score for rival, score in enumerate(result.scores) if rival != seat)
-    return _Value(100 * (seat in result.winners) / len(result.winners), result.scores[seat] - best_rival)
+def _decisions_of(game: Game, moves: Sequence[str], seat: int) -> list[_Decision]:
+    """Play the moves, and list the seat's decisions. A claim and its payment are one."""
+    decisions: list[_Decision] = []
+    last_phase = None
+    for at, move in enumerate(moves):
+        view, action = game.view(seat), actions_of(game.edition).number(move)
+        if game.seat == seat and view.phase in PAYING and last_phase in ("turn", *PAYING):
+            decisions[-1].played += (action,)
+        elif game.seat == seat:
+            decisions.append(_Decision(at, view, (action,)))
+        last_phase = view.phase if game.seat == seat else None
+        game.step(move)
+    return [each for each in decisions if len(each.view.legal_actions()) > 1]
+
+
+def _costliest(decisions: Sequence[_Decision], count: int) -> list[_Decision]:
+    """Keep the costliest decision of each lesson, and so many of those."""
+    lessons: dict[tuple[int, ...], _Decision] = {}
+    for decision in sorted(decisions, key=lambda each: -each.costs.mean()):
+        lessons.setdefault(decision.lesson, decision)
+    return list(lessons.values())[:count]
 
 
 class Review:
     """The review of one seat's decisions. `work` makes it in `total` short steps; then `summary` has it."""
 
     def __init__(self, start: Game, moves: Sequence[str], seat: int) -> None:
-        self.seat = seat
-        self._moves = moves
-        self._game = start.copy()
-        self._views: dict[int, View] = {}
-        for at, move in enumerate(moves):
-            if self._game.seat == seat and len(self._game.legal_actions()) > 1:
-                self._views[at] = self._game.view(seat)
-            self._game.step(move)
-        self.total = len(self._views) + sum(count for count, _ in ROUNDS)
-        self._rng = np.random.default_rng(0)
-        self._chances: list[dict[str, int]] = []
-        self._alternatives: list[_Alternative] = []
+        self.seat, self._moves, self._game = seat, moves, start.copy()
+        self._decisions = _decisions_of(self._game, moves, seat)
+        self.total = len(self._decisions) + sum(count for count, *_ in ROUNDS) + SHOWN
+        self._policy, self._rng = agents.make("policy"), np.random.default_rng(0)
+        self._mistakes: list[dict[str, Any]] = []
 
     def work(self) -> Iterator[None]:
-        yield from self._weigh_all()
-        for count, worlds in ROUNDS:
-            self._alternatives = sorted(self._alternatives, key=lambda alternative: -alternative.weight)[
-                :count
-            ]
-            for place in range(count):
-                if place < len(self._alternatives):
-                    self._compare(self._alternatives[place], worlds)
-                yield
-
-    def _weigh_all(self) -> Iterator[None]:
-        """Weigh each decision, with fewer rollouts where they are slow. The first may compile, so is not timed."""
-        rollouts = planned = min(max(ROLLOUTS // max(len(self._views), 1), FEWEST), MOST)
-        played = spent = 0.0
-        for done, (at, view) in enumerate(self._views.items()):
-            if spent:
-                affordable = played / spent * (SECONDS - spent) / (len(self._views) - done)
-                rollouts = min(planned, max(FEWEST, int(affordable)))
-            start = time.thread_time()
-            self._weigh(at, view, rollouts)
-            if done:
-                played += rollouts
-                spent += time.thread_time() - start
+        share = min(1.0, USUAL_DECISIONS / max(1, len(self._decisions)))
+        for decision in self._decisions:
+            self._sift(decision, share)
             yield
+        suspects = self._decisions
+        for count, others, worlds in ROUNDS:
+            suspects = _costliest(suspects, count)
+            for decision in suspects:
+                decision.weigh(others, worlds, self._rng)
+                yield
+            yield from [None] * (count - len(suspects))
+        mistakes = _costliest([each for each in suspects if each.is_clear_mistake], SHOWN)
+        for decision in mistakes:
+            decision.chance = decision.wins.mean()  # so that the chart and the figures are of the same worlds
+            self._mistakes.append(self._described(decision))
+            yield
+        yield from [None] * (SHOWN - len(mistakes))
 
-    def _weigh(self, at: int, view: View, rollouts: int) -> None:
-        played = self._moves[at]
-        candidates = glance(view, rollouts, at)
-        values = {move.text: _Value(100 * move.win_chance, move.margin) for move in candidates}
-        if played not in values:
-            values[played] = _Value(*_play_out(view, [played], WORLDS, self._rng)[:, 0].mean(axis=0))
-        self._chances.append({"at": at + 1, "wins": round(values[played].wins)})
-        if (best := candidates[0].text) != played:
-            cost = _Value(*np.subtract(values[best], values[played]))
-            self._alternatives.append(_Alternative(at, view, played, best, cost))
+    def _sift(self, decision: _Decision, share: float) -> None:
+        """Find a decision's point of the chart, and take a first look at the other moves."""
+        view, played = decision.view, decision.played
+        chart_worlds, worlds = (max(4, round(share * each)) for each in (CHART_WORLDS, SIFTING_WORLDS))
+        decision.chance = try_sequences(view, [played], chart_worlds, self._rng).wins.mean()
+        legal = np.array(view.legal_actions())
+        likeliest = legal[np.argsort(-self._policy.evaluate(view)[0][0][legal], kind="stable")][:CANDIDATES]
+        sequences = [
+            self._paid_for(view, action) for action in dict.fromkeys([*likeliest.tolist(), played[0]])
+        ]
+        decision.others = [each for each in sequences if each != played]
+        decision.weigh(len(sequences), worlds, self._rng)
 
-    def _compare(self, alternative: _Alternative, worlds: int) -> None:
-        outcomes = _play_out(alternative.view, [alternative.better, alternative.played], worlds, self._rng)
-        gains = outcomes[:, 0] - outcomes[:, 1]
-        alternative.cost = _Value(*gains.mean(axis=0).tolist())
-        alternative.error = Z * gains[:, 0].std(ddof=1) / worlds**0.5
+    def _paid_for(self, view: View, action: int) -> Actions:
+        """Add the payment that the network would make, if the action needs one."""
+        world, actions = view.sample(self._rng), [action]
+        world.step(action)
+        while world.seat == self.seat and (paying := world.view(self.seat)).phase in PAYING:
+            actions.append(int(self._policy.act(paying, self._rng)))
+            world.step(actions[-1])
+        return tuple(actions)
+
+    def _described(self, decision: _Decision) -> dict[str, Any]:
+        view, better = decision.view, decision.others[0]
+        ends = try_sequences(view, [better, decision.played], REASON_WORLDS, self._rng, to_the_end=True).ends
+        before = round(100 * decision.chance)
+        wins = round(100 * (decision.chance + decision.win_gains.mean())) - before
+        lead, error = decision.lead_gains.mean(), np.ceil(100 * _error(decision.win_gains))
+        games = f"{wins} more of 100 games (± {error:.0f})" if wins > error else "about as often"
+        unit = "tickets" if is_race_edition(view.edition) else "points"
+        return {
+            "at": decision.at,
+            "played": sequence_words(view, decision.played),
+            "better": sequence_words(view, better),
+            "action": view.describe(better[0]),
+            "wins": wins,
+            "gain": f"You would win {games}, and end {abs(lead):.1f} {unit} {'worse' if lead < 0 else 'better'} off.",
+            "why": why_better(view, view.describe(better[0]), *ends),
+        }
 
     def summary(self) -> dict[str, Any]:
-        """Give the `chances` after each decision and at the end, and the `costliest` ones. `at` counts moves."""
-        chances = list(self._chances)
+        """Give the `chances` after each decision and at the end, and the `costliest` mistakes. `at` counts moves."""
+        chances = [{"at": each.at + 1, "wins": round(100 * each.chance)} for each in self._decisions]
         if self._game.over:
             winners = self._game.result().winners
             chances.append(
                 {"at": len(self._moves), "wins": round(100 * (self.seat in winners) / len(winners))}
             )
-        figures = [
-            (round(alternative.cost.wins), round(alternative.cost.lead, 1), alternative)
-            for alternative in self._alternatives
-        ]
-        costly = sorted((row for row in figures if row[:2] > (0, 0)), key=lambda row: row[:2], reverse=True)
-        costliest = [self._described(*row) for row in costly[:SHOWN]]
-        return {"seat": self.seat, "chances": chances, "costliest": costliest}
-
-    def _described(self, wins: int, lead: float, alternative: _Alternative) -> dict[str, Any]:
-        view = alternative.view
-        unit = "tickets" if is_race_edition(view.edition) else "points"
-        games = f"{wins} more of 100 games (± {np.ceil(alternative.error):.0f})" if wins else "as often"
-        return {
-            "at": alternative.at,
-            "played": move_words(view, alternative.played),
-            "better": move_words(
-                view, alternative.better, payment_for(view, alternative.better, alternative.at)
-            ),
-            "action": alternative.better,
-            "wins": wins,
-            "gain": f"You would win {games}, and end {abs(lead)} {unit} {'worse' if lead < 0 else 'better'} off.",
-        }
+        return {"seat": self.seat, "chances": chances, "costliest": self._mistakes}

@@ -20,13 +20,9 @@ def print_review(replay: Replay, seat: int) -> dict[str, Any]:
     summary = review.summary()
     chances = " ".join(f"{chance['at']}:{chance['wins']}%" for chance in summary["chances"])
     print(f"\nYour chance of winning (move:chance)\n{textwrap.fill(chances, WIDTH)}\n")
-    print(
-        "Your costliest decisions"
-        if summary["costliest"]
-        else "None of your decisions was found to cost anything."
-    )
+    print("Your clear mistakes" if summary["costliest"] else "You made no clear mistake.")
     for decision in summary["costliest"]:
         print(f"Move {decision['at'] + 1}: {decision['played']}")
-        print(f"  Better: {decision['better']}\n  {decision['gain']}")
+        print(f"  Better: {decision['better']}\n  {decision['gain']}\n  {decision['why']}".rstrip())
     print()
     return summary

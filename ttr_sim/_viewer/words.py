@@ -1,6 +1,7 @@
 """Cards, tickets, seats and moves in a player's words."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -77,3 +78,11 @@ def move_words(view: View, action: str, payment: str | None = None) -> str:
             "discard": f"trade in {card_words({rest: 1})}",
         }[verb]
     )
+
+
+def sequence_words(view: View, actions: Sequence[int]) -> str:
+    """Write a move of the viewer's with the payment and the traded cards that follow it, if any."""
+    first, *rest = map(view.describe, actions)
+    payment = next((each for each in rest if each.startswith("pay ")), None)
+    traded = Counter(each.removeprefix("discard ") for each in rest if each.startswith("discard "))
+    return move_words(view, first, payment) + (f", trading in {card_words(traded)}" if traded else "")

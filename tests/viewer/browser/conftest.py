@@ -88,5 +88,4 @@ def show(page, tmp_path):
 @pytest.fixture(autouse=True)
 def quick_advice(monkeypatch):
     monkeypatch.setattr(hints, "ROLLOUTS", 600)
-    monkeypatch.setattr(review, "MOST", 300)
-    monkeypatch.setattr(review, "ROUNDS", ((3, 60),))
+    monkeypatch.setattr(review, "ROUNDS", ((3, 1, 60),))

@@ -65,7 +65,8 @@ def test_a_finished_game_is_reviewed_and_its_replay_outlasts_it(page, sit, monke
     finally:
         go_on.set()
     first = page.wait_for_selector(".decision")
-    assert "Your costliest decisions" in page.inner_text("#review") and "You would win" in first.inner_text()
+    assert "Your clear mistakes" in page.inner_text("#review") and "You would win" in first.inner_text()
+    assert "Your routes would score" in first.inner_text() or "longest path" in first.inner_text()
     assert person.texts("#log .number") == ["1–2"]
     assert "Move 1: draw from the deck" in first.inner_text() and "with 3 red" in first.inner_text()
     assert "Chance of winning" in page.text_content("#review .chart")

@@ -147,7 +147,8 @@ def test_ticks_and_a_hint_outlast_a_reload_and_the_hint_can_be_followed(page, si
     assert person.texts(".hints button") == hints
     assert [box.is_checked() for box in page.locator("[type=checkbox]").all()] == [False, True, False]
     wins = [int(hint.split("Wins ")[1].split("%")[0]) for hint in hints]
-    assert wins == sorted(wins, reverse=True) and "give or take" in page.inner_text("#hints")
+    error = int(page.inner_text("#hints").split("give or take ")[1].split("%")[0])
+    assert max(wins) - wins[0] <= 2 * error
     person.press(".hints button")
     page.wait_for_selector("body[data-phase=turn]")
     assert hints[0].startswith("Keep " + ", ".join(f"{a}–{b}" for a, b in person.mine["tickets"]))

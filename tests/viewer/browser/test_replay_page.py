@@ -163,6 +163,7 @@ def test_the_commands_review_leads_to_the_decision(page, tmp_path, capsys):
 
 def test_a_seats_review_opens_at_the_deal_and_leaves_room_for_the_log(page, replay, tmp_path, monkeypatch):
     decision = {"played": "draw tickets", "better": "pass", "action": "pass", "gain": "You would win. " * 5}
+    decision["why"] = "You would complete a ticket. " * 4
     summary = {"seat": 1, "chances": [], "costliest": [decision | {"at": at} for at in (1, 5, 9)]}
     monkeypatch.setattr("ttr_sim._viewer.terminal.print_review", lambda *_: summary)
     replay.save(tmp_path / "game.json")

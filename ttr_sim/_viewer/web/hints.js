@@ -1,4 +1,4 @@
-// The adviser's moves, in the order of their figures.
+// The adviser's moves, best first. Their figures are from other games than those that ordered them.
 
 function hintSheet(hints, follow) {
   const unit = setup.race ? "tickets" : "points";
@@ -15,7 +15,7 @@ function hintSheet(hints, follow) {
     );
   const error = Math.max(...hints.map((hint) => hint.error));
   return sheet(
-    "Hint, likeliest to win first",
+    "Hint, best first",
     `Games were played out from what you know. Each move shows how often you won, give or take ${error}%, and your average score against the best rival's.`,
     el("div", { class: "options stacked hints" }, hints.map(button)),
   );

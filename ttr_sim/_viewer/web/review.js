@@ -1,4 +1,4 @@
-// A seat's review: its chance of winning, and its costliest decisions.
+// A seat's review: its chance of winning, and its clear mistakes.
 
 const LETTERS = "ABC";
 
@@ -33,11 +33,11 @@ function reviewSheet({ seat, costliest }, control, { chart, partial } = {}) {
           `Move ${moveOf(decision)}: ${decision.played}`,
         ),
         el("b", {}, `Better: ${decision.better}`),
-        el("small", {}, decision.gain),
+        el("small", {}, `${decision.gain} ${decision.why}`),
       )
     );
   };
-  const judged = costliest.length ? "Judged only on what you knew then." : "None was found to cost anything.";
+  const judged = costliest.length ? "Judged only on what you knew then." : "You made no clear mistake.";
   const note = partial ? "Each is listed here once you have watched it." : judged;
-  return sheet([badge(seat), "Your costliest decisions"], note, chart, costliest.map(row));
+  return sheet([badge(seat), "Your clear mistakes"], note, chart, costliest.map(row));
 }

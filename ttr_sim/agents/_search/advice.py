@@ -12,7 +12,7 @@ from ttr_sim._support.errors import InputError, shown, whole_number
 from ttr_sim.agents._beliefs.belief import belief
 from ttr_sim.agents._compiled import require_move
 from ttr_sim.agents._search.agent import SearchingAgent
-from ttr_sim.agents._search.network_agents import Champion, NetworkSearch
+from ttr_sim.agents._search.network_agents import NetworkSearch
 from ttr_sim.agents._search.search import MAX_ROLLOUTS, Searcher
 from ttr_sim.agents._specs import as_agent
 from ttr_sim.boards import Ticket
@@ -20,7 +20,6 @@ from ttr_sim.boards import Ticket
 LEAST_ROLLOUTS = 100
 MOVES = 12
 MCTS_ROLLOUTS, NETWORK_ROLLOUTS = 12_000, 6_000
-GLANCE_HORIZON = 4
 Z = 1.96
 
 
@@ -86,14 +85,12 @@ def _move(view: View, tally: np.void, count: int, probabilities: np.ndarray) -> 
     )
 
 
-def _weighed(
-    view: View, agent: Any, rollouts: int, seed: int, **changes: Any
-) -> tuple[tuple[Move, ...], int]:
+def _weighed(view: View, agent: Any, rollouts: int, seed: int) -> tuple[tuple[Move, ...], int]:
     """List the moves, best first, and count the rollouts behind each one's figures.
 
     Half the budget orders them. The figures come from fresh worlds, since those that chose a move flatter it.
     """
-    searcher = Searcher(view.edition, replace(agent._settings, width=MOVES, depth=1, **changes), 0)
+    searcher = Searcher(view.edition, replace(agent._settings, width=MOVES, depth=1), 0)
     is_network = isinstance(agent, NetworkSearch)
     play = agent._play if is_network else lambda budgets: searcher.play(budgets[searcher])
     if not is_network:
@@ -107,11 +104,6 @@ def _weighed(
     play({searcher: rollouts})
     each = int(searcher.record["worlds"]) - first
     return tuple(_move(view, searcher.candidates[place], each, probabilities) for place in ranking), each
-
-
-def glance(view: View, rollouts: int, seed: int) -> tuple[Move, ...]:
-    """List the champion's moves, best first, from shorter rollouts. It suits a caller with many decisions to sift."""
-    return _weighed(view, Champion(), rollouts, seed, horizon=GLANCE_HORIZON)[0]
 
 
 def advise(

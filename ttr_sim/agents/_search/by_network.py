@@ -72,21 +72,32 @@ def network_move(game: State, rules: Rules, seat: Seat, is_last: bool, rollout: 
 
 
 @kernel
-def try_candidate(world: World, rules: Rules, search: Search, nodes: Nodes, place: int) -> float:
-    game, rollout = local(STATE), local(ROLLOUT)
+def enter_world(world: World, search: Search, game: State, rollout: Rollout) -> None:
+    """Start a rollout in a copy of a world."""
     copy_record(game, world.game)
     for number in range(game.players):
         copy_record(search.seats[number].planner.plan, world.plans[number])
         copy_record(search.seats[number].mind.survey, world.surveys[number])
-    search.rollouts += 1
     start_rollout(game, rollout)
-    step(game, rules, search.candidates[place].action)
+
+
+@kernel
+def play_to_horizon(game: State, rules: Rules, search: Search, rollout: Rollout) -> None:
     while game.phase != OVER:
         is_last = is_horizon(game, rollout, search.settings.horizon)
         action = network_move(game, rules, search.seats[game.seat], is_last, rollout)
         if is_last:
             break
         step(game, rules, action)
+
+
+@kernel
+def try_candidate(world: World, rules: Rules, search: Search, nodes: Nodes, place: int) -> float:
+    game, rollout = local(STATE), local(ROLLOUT)
+    search.rollouts += 1
+    enter_world(world, search, game, rollout)
+    step(game, rules, search.candidates[place].action)
+    play_to_horizon(game, rules, search, rollout)
     margin, win = rollout_outcome(game, rules, search, rollout)
     return note_outcome_of(search, place, margin, win)
 
