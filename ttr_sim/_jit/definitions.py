@@ -6,14 +6,7 @@ from functools import cache, cached_property
 from types import ModuleType
 from typing import Any
 
-INLINE, INNER, SHARED, CALLBACK, ENTRY, ATOMIC = (
-    "inline",
-    "inner",
-    "shared",
-    "callback",
-    "entry",
-    "atomic",
-)  # roles
+INLINE, INNER, SHARED, CALLBACK, ENTRY, ATOMIC = "inline", "inner", "shared", "callback", "entry", "atomic"
 COMPILING = threading.RLock()
 
 
