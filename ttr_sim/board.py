@@ -134,7 +134,10 @@ def _print(rules: Edition, tiling: "Tiling", args: argparse.Namespace) -> None:
 
 
 def _rules_for(board: Board, args: argparse.Namespace) -> Edition | RuleError:
-    """The edition to play, or why the board's usual one cannot be. A deck is made up for a board that has none."""
+    """Return the edition to play, or why the board's usual one cannot be.
+
+    A deck is made up for a board that has none.
+    """
     was_asked = args.edition or args.rule or args.print or args.players is not None
     try:
         playable = board if board.tickets else with_new_deck(board, usual_deck_size(board))
@@ -178,7 +181,7 @@ def _summary(board: Board, args: argparse.Namespace) -> dict[str, str]:
 
 
 def _scoring(board: Board, rules: Edition | RuleError) -> dict[str, str]:
-    """A line for each optional column that the board uses, which says so if the rules make nothing of it."""
+    """Return a line for each optional column that the board uses, which says so if the rules make nothing of it."""
     crossings = ", ".join(f"{name} ({len(places)})" for name, places in board.countries.items())
     districts = ", ".join(f"{number} ({len(places)})" for number, places in board.districts.items())
     coasts = Counter(city.coast for city in board.places if city.coast)
@@ -207,7 +210,7 @@ def _scoring(board: Board, rules: Edition | RuleError) -> dict[str, str]:
 
 
 def _fitting_trains(rules: Edition, players: int | None) -> dict[int, Trains]:
-    """The suggestion for so many players, or for each number that there are tickets for."""
+    """Return the suggestion for so many players, or for each number that there are tickets for."""
     from ttr_sim.analysis._internal import suggested_trains
 
     counts = [checked_players(rules, rules.rules["min_players"] if players is None else players)]

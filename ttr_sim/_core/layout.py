@@ -57,7 +57,7 @@ FIRST_CLAIM = FIRST_FACE_UP + KINDS
 
 CARD_STREAM, TICKET_STREAM = range(2)
 WEST, EAST = 1, 2
-DEEDS_KEPT, DEED_SEATS = 64, 8
+RECENT_ACTIONS, SEAT_CODES = 64, 8
 OUT_OF_GAME = -1  # in `rejected`
 
 
@@ -76,12 +76,12 @@ STATE = layout(
     ("owed", "i4"),  # cards of a surcharge or a trade
     ("surcharge_color", "i4"),  # LOCOMOTIVE if only locomotives will do
     ("done_total", "i4"),
-    ("deed_count", "u4"),
+    ("actions_played", "u4"),
     (
-        "deeds",
+        "recent_actions",
         "i2",
-        DEEDS_KEPT,
-    ),  # a ring of the latest actions as all saw them, times DEED_SEATS, plus its seat
+        RECENT_ACTIONS,
+    ),  # a ring of the latest actions as all saw them, times SEAT_CODES, plus its seat
     ("face_up", "i1", MAX_FACE_UP),  # padded on the right with NONE
     ("discards", "i2", KINDS),
     ("laid", "i2", KINDS),

@@ -19,8 +19,6 @@ from ttr_sim._core.layout import (
     BY_TURN_LIMIT,
     CLAIM,
     DECLINE,
-    DEED_SEATS,
-    DEEDS_KEPT,
     DISCARD,
     DISCARDING,
     DRAW,
@@ -38,6 +36,8 @@ from ttr_sim._core.layout import (
     PASS,
     PAY,
     PAYING,
+    RECENT_ACTIONS,
+    SEAT_CODES,
     SECOND_CARD,
     STATION,
     SURCHARGE,
@@ -203,8 +203,8 @@ def end_turn(game: State, rules: Rules, passed: bool) -> None:
 
 @inline
 def note_deed(game: State, action: int) -> None:
-    game.deeds[game.deed_count & (DEEDS_KEPT - 1)] = action * DEED_SEATS + game.seat
-    game.deed_count += 1
+    game.recent_actions[game.actions_played & (RECENT_ACTIONS - 1)] = action * SEAT_CODES + game.seat
+    game.actions_played += 1
 
 
 @inline

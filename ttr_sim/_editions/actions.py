@@ -43,7 +43,7 @@ class Price(NamedTuple):
 
 
 def price_of(route: Route, rules: Mapping[str, Any]) -> Price:
-    """Where locomotives are wild and cards may be traded (rulings 15, 18, 19, 25 and 38)."""
+    """Find where locomotives are wild and cards may be traded (rulings 15, 18, 19, 25 and 38)."""
     plain = not route.tunnel and not route.locomotives
     trade = rules["ferry_trade"] if route.locomotives and not route.tunnel else 0
     if plain and route.length == MAX_LENGTH:
@@ -52,7 +52,7 @@ def price_of(route: Route, rules: Mapping[str, Any]) -> Price:
 
 
 def identity(item: Sequence[Any]) -> Hashable:
-    """A route, a ticket or the name of one, with its two cities in no order. Identical twins share it."""
+    """Return a route, a ticket or the name of one, with its two cities in no order. Identical twins share it."""
     if getattr(item, "others", ()):  # its start is not one of its destinations
         return tuple(item)
     return (frozenset(item[:2]), *item[2:])
@@ -70,7 +70,7 @@ def with_marks(names: Sequence[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
 
 
 def _payments(price: Price, colors: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-    """Every (colour, cards, locomotives) that some hand could pay."""
+    """Return every (colour, cards, locomotives) that some hand could pay."""
     most_wild = price.length if price.wild else 0
     for cards, locomotives in product(range(price.length - price.ferry + 1), range(most_wild + 1)):
         if cards + locomotives == price.length or (price.trade and cards + locomotives < price.length):
@@ -93,7 +93,7 @@ def _keep_actions(rules: Mapping[str, Any], opening_offer: int) -> Iterator[Acti
 
 
 def color_word(name: object) -> Any:
-    """The word used here for a colour or card, given another spelling. Anything else comes back as it is."""
+    """Return the word used here for a colour or card, given another spelling. Anything else comes back as it is."""
     if not isinstance(name, str):
         return name
     word = _SYNONYMS.get(fold(name), fold(name))
@@ -101,7 +101,10 @@ def color_word(name: object) -> Any:
 
 
 def illegal(message: str) -> IllegalActionError:
-    """Advice for programmers goes in a note, which a traceback shows and a page does not."""
+    """Make the error for an illegal action.
+
+    Advice for programmers goes in a note, which a traceback shows and a page does not.
+    """
     error = IllegalActionError(message)
     error.add_note("See legal_actions().")
     return error
@@ -176,7 +179,7 @@ class ActionTable:
         return number
 
     def number(self, action: object) -> int:
-        """An action's number, given that or its text."""
+        """Return an action's number, given that or its text."""
         if isinstance(action, str):
             return self.parse(action)
         if type(action) is not int:

@@ -58,11 +58,11 @@ class Edition:
         vars(self).update(action_count=len(actions.actions), _actions=actions, _tables=tables)
 
     def describe(self, action: int) -> str:
-        """An action's text."""
+        """Return an action's text."""
         return self._actions.actions[self._actions.number(action)].text
 
     def parse(self, text: str) -> int:
-        """An action's number.
+        """Return an action's number.
 
         Case, accents, spacing, a final full stop and the order of a route's cities do not matter, and "wild" means
         locomotive.
@@ -70,14 +70,14 @@ class Edition:
         return self._actions.parse(text)
 
     def action_for(self, route: Route) -> int:
-        """The action that claims one of `board.routes`. Identical twins share it."""
+        """Return the action that claims one of `board.routes`. Identical twins share it."""
         number = self._actions.route_numbers.get(identity(route)) if isinstance(route, Route) else None
         if number is None:
             raise BoardError(f"{route!r} is not one of this edition's board.routes")
         return FIRST_CLAIM + number
 
     def route_for(self, action: int | str) -> Route:
-        """The route that a `claim` action takes."""
+        """Return the route that a `claim` action takes."""
         meaning = self._actions.actions[self._actions.number(action)]
         if meaning.kind != CLAIM:
             raise IllegalActionError(f"{meaning.text!r} claims no route")
@@ -122,12 +122,12 @@ def actions_of(edition: Edition) -> ActionTable:
 
 
 def tables_of(edition: Edition) -> np.ndarray:
-    """An array of the one `RULES` record that kernels read."""
+    """Return an array of the one `RULES` record that kernels read."""
     return edition._tables
 
 
 def long_offer(edition: Edition) -> int:
-    """How many long tickets each seat is dealt."""
+    """Find how many long tickets each seat is dealt."""
     return edition.rules["long_tickets_dealt"] if long_ticket_count(edition) else 0
 
 
@@ -140,21 +140,21 @@ def is_race_edition(edition: Edition) -> bool:
 
 
 def long_ticket_count(edition: Edition) -> int:
-    """How many tickets are dealt as long ones (ruling 38)."""
+    """Find how many tickets are dealt as long ones (ruling 38)."""
     kept_apart = edition.rules["long_tickets"] and not is_race_edition(edition)
     return sum(ticket.long for ticket in edition.board.tickets) if kept_apart else 0
 
 
 @lru_cache(maxsize=64)
 def bonuses_of(edition: Edition) -> tuple[Bonus, ...]:
-    """The end bonuses that these rules pay."""
+    """Return the end bonuses that these rules pay."""
     rules = edition.rules
     paid = () if is_race_edition(edition) else BONUSES
     return tuple(each for each in paid if rules[each.rule] and rules[each.needs or each.rule])
 
 
 def mechanisms_of(edition: Edition) -> tuple[str, ...]:
-    """What bots and observations must heed here beyond the base game: "destinations", and bonuses by name."""
+    """Return what bots and observations must heed here beyond the base game: "destinations", and bonuses by name."""
     several = bool(edition.board.countries) or any(ticket.others for ticket in edition.board.tickets)
     return (*["destinations"] * several, *(bonus.name for bonus in bonuses_of(edition) if bonus.own))
 
@@ -220,7 +220,7 @@ def checked_players(edition: Edition, players: object) -> int:
 
 
 def edition_to_dict(edition: Edition) -> dict[str, Any]:
-    """The keys that name this edition in a stored format: `edition`, and any `rules` and `board`."""
+    """Return the keys that name this edition in a stored format: `edition`, and any `rules` and `board`."""
     stored: dict[str, Any] = {"edition": edition.name}
     if changed := house_rules(edition):
         stored["rules"] = {key: list(v) if isinstance(v, tuple) else v for key, v in changed.items()}
@@ -230,7 +230,7 @@ def edition_to_dict(edition: Edition) -> dict[str, Any]:
 
 
 def edition_from_dict(stored: Mapping[str, Any]) -> Edition:
-    """The inverse of `edition_to_dict`. It ignores other keys, and never opens a file."""
+    """Return the inverse of `edition_to_dict`. It ignores other keys, and never opens a file."""
     name = stored.get("edition")
     rules = stored.get("rules") or {}
     board = stored.get("board")
@@ -252,7 +252,7 @@ def _build(name: str, board: Board | None, changes: Mapping[str, Any]) -> Editio
 
 
 def edition(name: EditionSource = "usa", board: BoardSource | None = None, **rules: Any) -> Edition:
-    """An edition's rules, with another board or house rules if you like.
+    """Return an edition's rules, with another board or house rules if you like.
 
     Args:
         name: One of those in docs/editions.md, such as "usa" or "india"; a folder that `Edition.save` wrote, or

@@ -35,7 +35,7 @@ def read_edition_file(path: Path) -> EditionFile:
 
 
 def line_naming(path: Path, error: Exception, rules: Iterable[str]) -> str:
-    """Text such as ", line 5", for the first rule in an error's message that the file sets."""
+    """Return text such as ", line 5", for the first rule in an error's message that the file sets."""
     named = [word for word in re.findall(r"\w+", str(error)) if word in rules][:1]
     lines = enumerate(read_text(path, RuleError, MAX_EDITION_BYTES).splitlines(), 1)
     return next(
@@ -44,7 +44,7 @@ def line_naming(path: Path, error: Exception, rules: Iterable[str]) -> str:
 
 
 def write_edition_file(path: Path, file: EditionFile) -> None:
-    """JSON spells numbers, flags, plain words and their lists as TOML does."""
+    """Write an edition's file. JSON spells numbers, flags, plain words and their lists as TOML does."""
     head = {"version": EDITION_VERSION, "base": file.base, "board": file.board}
     top, rules = ("".join(f"{k} = {json.dumps(v)}\n" for k, v in part.items()) for part in (head, file.rules))
     write_whole(path, f"{top}\n[rules]\n{rules}")

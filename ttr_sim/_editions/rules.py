@@ -54,7 +54,10 @@ def _colors(name: str, value: Any) -> tuple[str, ...]:
 
 
 def _points_table(name: str, value: Any) -> tuple[int, ...]:
-    """A shorter list, or a dict by length, leaves the other lengths at their printed points."""
+    """Read a table of route points.
+
+    A shorter list, or a dict by length, leaves the other lengths at their printed points.
+    """
     by_length = value if isinstance(value, Mapping) else dict(enumerate(_items(name, value), 1))
     table = list(PRINTED_POINTS)
     for length, points in by_length.items():
@@ -176,7 +179,7 @@ _RACE_ONLY = ("coast_to_coast",)
 
 
 def printed_rules(name: object) -> dict[str, Any]:
-    """Every rule's value in an edition."""
+    """Return every rule's value in an edition."""
     if not isinstance(name, str) or name not in EDITIONS:
         raise RuleError(
             f"unknown edition {name!r}{suggestion(name, EDITIONS)}; use one of {', '.join(EDITIONS)}"
@@ -192,7 +195,7 @@ def _printed_rules(name: str) -> dict[str, Any]:
 
 
 def apply_house_rules(name: str, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Every rule's value, after checking the changes one by one and together."""
+    """Return every rule's value, after checking the changes one by one and together."""
     printed = printed_rules(name)
     rules = dict(printed)
     for key, value in changes.items():

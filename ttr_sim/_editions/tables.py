@@ -21,7 +21,7 @@ _COASTS = {None: 0, "west": core.WEST, "east": core.EAST}
 def build_tables(
     board: Board, rules: Mapping[str, Any], table: ActionTable, long_tickets: bool, bonuses: Iterable[Bonus]
 ) -> np.ndarray:
-    """An array of one `RULES` record."""
+    """Return an array of one `RULES` record."""
     array = np.zeros(1, core.RULES)
     record = array[0]
     cities = {city: index for index, city in enumerate(board.cities)}
@@ -64,7 +64,7 @@ def _fill_tickets(record: Any, board: Board, long_tickets: bool, cities: Mapping
 
 
 def _destination_places(board: Board, ticket: Ticket) -> list[int]:
-    """For each of a ticket's ways, the place of its destination."""
+    """Return, for each of a ticket's ways, the place of its destination."""
     places = reversed(list(enumerate(ticket.destinations)))
     return [place for place, (goal, points) in places for _ in board.ways(Ticket(ticket.a, goal, points))]
 
@@ -167,7 +167,7 @@ def _fill_cities(record: Any, board: Board) -> None:
 
 
 def _way_round(exits: list[list[tuple[int, int, int]]], start: int, goal: int, limit: int) -> int:
-    """The trains between two neighbouring cities without a direct route, or `limit` if that is less."""
+    """Return the trains between two neighbouring cities without a direct route, or `limit` if that is less."""
     waiting = sorted((length, city) for _, city, length in exits[start] if city != goal)
     done = {start}
     while waiting and waiting[0][0] < limit:

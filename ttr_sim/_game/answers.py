@@ -56,7 +56,7 @@ def _subject(edition: Edition, number: int) -> Any:
 
 @lru_cache(maxsize=64)
 def _graph(edition: Edition) -> "networkx.MultiGraph":
-    """Its edges have the core's numbers as their keys."""
+    """Build the board's graph. Its edges have the core's numbers as their keys."""
     import networkx
 
     graph = networkx.MultiGraph()
@@ -104,26 +104,26 @@ class Answers:
         ]
 
     def trains(self, seat: int | None = None) -> int:
-        """How many trains a seat has left."""
+        """Find how many trains a seat has left."""
         return int(self._states["trains"][0, self._checked(seat)])
 
     def routes(self, seat: int | None = None) -> list[Route]:
-        """A seat's routes, in the order in which it claimed them."""
+        """Return a seat's routes, in the order in which it claimed them."""
         routes = actions_of(self._edition).routes
         return [routes[number] for number in self._listed("routes", "route_count", self._checked(seat))]
 
     def open_routes(self, seat: int | None = None) -> list[Route]:
-        """The routes that a seat may still claim and has the trains for, whatever its cards."""
+        """Return the routes that a seat may still claim and has the trains for, whatever its cards."""
         routes = actions_of(self._edition).routes
         return [routes[number] for number in self._within_reach(self._checked(seat))]
 
     def cards_missing(self, route: Route) -> int:
-        """The fewest further cards, of the right kinds, with which the viewer could pay for a route."""
+        """Return the fewest further cards, of the right kinds, with which the viewer could pay for a route."""
         number = self._edition.action_for(route) - core.FIRST_CLAIM
         return calls.count_missing(self._states, tables_of(self._edition), self._seat, number)
 
     def cheapest_way(self, start: str, goal: str, seat: int | None = None) -> list[Route] | None:
-        """The open routes of fewest trains that would join two cities or countries, given a seat's own.
+        """Return the open routes of fewest trains that would join two cities or countries, given a seat's own.
 
         It is empty if they are joined already, and None if they cannot be. Stations are left out of account.
         """
@@ -148,7 +148,7 @@ class Answers:
         return [routes[number] for number in steps if trains[number]]
 
     def choices(self: Any) -> list[Choice]:
-        """The legal actions, taken apart."""
+        """Return the legal actions, taken apart."""
         return [self._choice(action) for action in self.legal_actions()]
 
     def find_action(self: Any, reply: str | None) -> int | None:
@@ -169,18 +169,18 @@ class Answers:
         return action_in_reply(reply or "", self._edition, self.legal_actions(), self.phase)
 
     def seen_moves(self) -> dict[int, list[Choice]]:
-        """What each rival was seen to do since the viewer's last turn. A position does not record this."""
-        count, ring = int(self._states["deed_count"][0]), self._states["deeds"][0].tolist()
-        deeds = [
-            divmod(ring[place % core.DEEDS_KEPT], core.DEED_SEATS)
-            for place in range(count - 1, max(0, count - core.DEEDS_KEPT) - 1, -1)
+        """Return what each rival was seen to do since the viewer's last turn. A position does not record this."""
+        count, ring = int(self._states["actions_played"][0]), self._states["recent_actions"][0].tolist()
+        recent_actions = [
+            divmod(ring[place % core.RECENT_ACTIONS], core.SEAT_CODES)
+            for place in range(count - 1, max(0, count - core.RECENT_ACTIONS) - 1, -1)
         ]
         if self._states["seat"][0] == self._seat and self.phase != "turn":  # it is in the middle of this one
-            deeds = list(dropwhile(lambda deed: deed[1] == self._seat, deeds))
+            recent_actions = list(dropwhile(lambda entry: entry[1] == self._seat, recent_actions))
         seen: dict[int, list[Choice]] = {
             seat: [] for seat in range(self._states["players"][0]) if seat != self._seat
         }
-        for action, seat in takewhile(lambda deed: deed[1] != self._seat, deeds):
+        for action, seat in takewhile(lambda entry: entry[1] != self._seat, recent_actions):
             seen[seat].insert(0, self._choice(action, own=False))
         return seen
 

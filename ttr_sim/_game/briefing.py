@@ -179,7 +179,7 @@ def _scored_tickets(edition: Edition) -> str:
 
 
 def _bonus_rules(edition: Edition) -> Iterator[tuple[str, str]]:
-    """A bonus that has no words here is told as the house rules tell it."""
+    """Word the rules of the bonuses. A bonus that has no words here is told as the house rules tell it."""
     for bonus in bonuses_of(edition):
         value = edition.rules[bonus.rule]
         pays = ", ".join(map(str, value)) if isinstance(value, tuple) else value

@@ -62,25 +62,25 @@ class _GameOrView:
         return True
 
     def legal_actions(self) -> list[int]:
-        """The legal actions in ascending order. There are none once the game is over."""
+        """Return the legal actions in ascending order. There are none once the game is over."""
         if not self._may_move:
             return []
         actions = np.empty(MAX_ACTIONS, np.int64)
         return actions[: calls.legal_actions(self._states, tables_of(self._edition), actions)].tolist()
 
     def action_mask(self) -> np.ndarray:
-        """A new bool array with an entry for each action, True where it is legal."""
+        """Return a new bool array with an entry for each action, True where it is legal."""
         masks = np.zeros((1, self._edition.action_count), bool)
         if self._may_move:
             calls.mark_legal(self._states, tables_of(self._edition), masks)
         return masks[0]
 
     def describe(self, action: int) -> str:
-        """An action's text, such as "claim Denver-Omaha pink"."""
+        """Return an action's text, such as "claim Denver-Omaha pink"."""
         return self._edition.describe(action)
 
     def parse(self, text: str) -> int:
-        """An action's number."""
+        """Return an action's number."""
         return self._edition.parse(text)
 
     def _key(self, viewer: int) -> bytes:
@@ -119,7 +119,7 @@ class Game(_GameOrView):
 
     @classmethod
     def _around(cls, states: np.ndarray, edition: Edition) -> Self:
-        """A game that plays in this array of one record."""
+        """Return a game that plays in this array of one record."""
         game = cls.__new__(cls)
         game._states, game._edition = states, edition
         return game
@@ -132,7 +132,7 @@ class Game(_GameOrView):
 
     @classmethod
     def from_position(cls, position: Mapping[str, Any], seed: int = 0) -> Self:
-        """The game in a position, a view's position or a sketch. `seed` deals whatever that leaves open.
+        """Return the game in a position, a view's position or a sketch. `seed` deals whatever that leaves open.
 
         Raises:
             PositionError, RuleError, BoardError: Naming what is wrong with it.
@@ -156,27 +156,27 @@ class Game(_GameOrView):
             raise refusal_of(self._states[0], self._edition, number).error()
 
     def copy(self) -> Self:
-        """An independent game with the same future."""
+        """Return an independent game with the same future."""
         return self._copy_of(self._states, 0, self._edition)
 
     def view(self, seat: int) -> "View":
-        """A snapshot of what one seat may know."""
+        """Return a snapshot of what one seat may know."""
         return View(self._states, 0, self._edition, whole_number(seat, "seat", 0, self.players - 1))
 
     def position(self) -> dict[str, Any]:
-        """The whole game as a JSON-ready dict, which `from_position` takes back."""
+        """Return the whole game as a JSON-ready dict, which `from_position` takes back."""
         return write_position(self._states[0], self._edition)
 
     def key(self) -> bytes:
-        """Bytes that are equal exactly when the positions are, within one release."""
+        """Return bytes that are equal exactly when the positions are, within one release."""
         return self._key(NONE)
 
     def result(self) -> Result:
-        """The score as if the game ended now."""
+        """Return the score as if the game ended now."""
         return to_result(score(self._states, self._edition)[0], self._edition, self.players)
 
     def play_out(self, agents: Sequence[Any], seed: int = 0) -> Result:
-        """The result of a copy played to the end by one agent or spec for each seat.
+        """Return the result of a copy played to the end by one agent or spec for each seat.
 
         `seed` decides the agents' random choices; the cards come as this game has them.
         """
@@ -223,11 +223,11 @@ class View(_GameOrView, Answers):
         return bool(self._states["seat"][0] == self._seat)
 
     def position(self) -> dict[str, Any]:
-        """The game's position, with counts in place of what this seat cannot see."""
+        """Return the game's position, with counts in place of what this seat cannot see."""
         return write_position(self._states[0], self._edition, self._seat)
 
     def observation(self, *, extended: bool = False) -> np.ndarray:
-        """What the environments show this seat: a new float32 vector, laid out as in docs/observations.md."""
+        """Return what the environments show this seat: a new float32 vector, laid out as in docs/observations.md."""
         return observe_one(
             layout_for(self._edition, self.players, scheme_name(extended)), self._states, self._seat
         )
@@ -238,7 +238,7 @@ class View(_GameOrView, Answers):
         return {key: array[0] for key, array in graph.items()}
 
     def sample(self, rng: np.random.Generator) -> Game:
-        """A whole game that agrees with this view, with hidden cards and tickets dealt at random."""
+        """Return a whole game that agrees with this view, with hidden cards and tickets dealt at random."""
         states = blank_records(STATE, 1)
         calls.copy_and_deal_hidden(
             self._states, tables_of(self._edition), self._seat, np.array([seed_from(rng)]), states
@@ -246,7 +246,7 @@ class View(_GameOrView, Answers):
         return Game._around(states, self._edition)
 
     def sample_many(self, rng: np.random.Generator, count: int) -> "Games":
-        """So many games like those of `sample`, as a batch."""
+        """Sample so many games like those of `sample`, as a batch."""
         from ttr_sim._game.games import sampled_games
 
         def deal(seeds: np.ndarray, into: np.ndarray) -> None:
@@ -255,7 +255,7 @@ class View(_GameOrView, Answers):
         return sampled_games(self, rng, count, deal)
 
     def key(self) -> bytes:
-        """Bytes that are equal exactly when the views' positions are, within one release."""
+        """Return bytes that are equal exactly when the views' positions are, within one release."""
         return self._key(self._seat)
 
     def text(self) -> str:
@@ -282,7 +282,7 @@ def graphs_for(
 
 
 def view_of(position: Mapping[str, Any]) -> View:
-    """The view that a position shows, or the mover's if it shows the whole game."""
+    """Return the view that a position shows, or the mover's if it shows the whole game."""
     states, edition, viewer = read_position(position, 0)
     return View(states, 0, edition, int(states["seat"][0]) if viewer is None else viewer)
 
@@ -292,7 +292,7 @@ class _HoldsStates(Protocol):
 
 
 def states_of(game: _HoldsStates) -> np.ndarray:
-    """The array of the `STATE` records that it lives in."""
+    """Return the array of the `STATE` records that it lives in."""
     return game._states
 
 

@@ -47,7 +47,7 @@ class Games:
 
     @classmethod
     def _around(cls, states: np.ndarray, edition: Edition, players: int) -> Self:
-        """A batch that plays in these records. If it is reset, it deals as one with the seed 0 does."""
+        """Return a batch that plays in these records. If it is reset, it deals as one with the seed 0 does."""
         games = cls.__new__(cls)
         vars(games).update(_edition=edition, _players=players, _seed=0, _states=states)
         games._stride = len(states)
@@ -56,7 +56,7 @@ class Games:
 
     @classmethod
     def from_games(cls, games: Iterable[Game]) -> Self:
-        """A batch of copies of some games, which must have one edition and one number of players."""
+        """Return a batch of copies of some games, which must have one edition and one number of players."""
         given = list(games) if isinstance(games, Iterable) else []
         if not given or not all(isinstance(game, Game) for game in given):
             raise InputError(f"from_games takes a list of at least one Game, not {shown(games)}")
@@ -81,7 +81,7 @@ class Games:
         return cls._around(states, given[0].edition, given[0].players)
 
     def copy(self) -> Self:
-        """An independent batch with the same future."""
+        """Return an independent batch with the same future."""
         return self[:]
 
     @property
@@ -105,13 +105,13 @@ class Games:
         return self._states["phase"] == OVER
 
     def action_mask(self) -> np.ndarray:
-        """True where an action is legal; shape (games, actions). A finished game's row is all False."""
+        """Return True where an action is legal; shape (games, actions). A finished game's row is all False."""
         masks = np.zeros((len(self), self._edition.action_count), bool)
         calls.mark_legal(self._states, tables_of(self._edition), masks)
         return masks
 
     def observations(self, *, seat: ArrayLike | None = None, extended: bool = False) -> np.ndarray:
-        """What a seat sees in each game, as `View.observation` gives it; shape (games, size).
+        """Return what a seat sees in each game, as `View.observation` gives it; shape (games, size).
 
         `seat` is one seat, or an array with one for each game. Without it, it is the seat to move.
         """
@@ -164,11 +164,11 @@ class Games:
             calls.deal_games(self._states, tables_of(self._edition), self._players, part, seeds)
 
     def results(self) -> Results:
-        """Every game's score as if it ended now."""
+        """Return every game's score as if it ended now."""
         return to_results(score(self._states, self._edition), self._edition, self._players)
 
     def play_out(self, agents: Sequence[Any], seed: int | ArrayLike = 0) -> Results:
-        """The results of copies played to the end by one agent or spec for each seat.
+        """Return the results of copies played to the end by one agent or spec for each seat.
 
         With a seed for each game, row `i` is `self[i].play_out(agents, seed[i])`. One seed gives each its own.
         """
@@ -204,7 +204,7 @@ class Games:
     def __getitem__(self, index: slice | ArrayLike) -> Self: ...
 
     def __getitem__(self, index: Any) -> Game | Self:
-        """A copy of one game; or for a slice, a list of numbers or an array of bools, a batch of copies."""
+        """Return a copy of one game; or for a slice, a list of numbers or an array of bools, a batch of copies."""
         if not isinstance(index, slice) and np.ndim(index) == 0:
             return Game._copy_of(self._states, range(len(self))[index], self._edition)
         chosen = self._slots(index)
@@ -266,7 +266,7 @@ def _require_alike(first: Game | Games, other: Game | Games, name: str) -> None:
 def sampled_games(
     view: Any, rng: np.random.Generator, count: int, deal: Callable[[np.ndarray, np.ndarray], None]
 ) -> Games:
-    """A batch of worlds for a view. `deal` fills some records, given a seed for each."""
+    """Return a batch of worlds for a view. `deal` fills some records, given a seed for each."""
     seeds = seeds_from(rng, whole_number(count, "count", 1, MAX_GAMES))
     states = np.empty(len(seeds), STATE)
     for start in range(0, len(seeds), WORLDS_A_CALL):

@@ -37,13 +37,13 @@ class Refusal(NamedTuple):
         return illegal(f"{where}{who}cannot play {self.action!r}: {self.reason.format_map(_OF_A_SEAT)}")
 
     def to_player(self, attempt: str) -> str:
-        """`attempt` is the action in a player's words, such as "draw tickets"."""
+        """Word a refusal for a player. `attempt` is the action in a player's words, such as "draw tickets"."""
         reason = self.reason.format_map(_TO_THE_PLAYER).replace("or decline", "or back out")
         return f"You cannot {attempt}: {reason}."
 
 
 def refusal_of(state: Any, edition: Edition, number: int) -> Refusal:
-    """Why an action is illegal in a game's record."""
+    """Say why an action is illegal in a game's record."""
     action = actions_of(edition).actions[number]
     if state["phase"] == core.OVER:
         return Refusal(None, action.text, "the game is over")

@@ -57,7 +57,7 @@ class Results:
 
 
 def score(states: np.ndarray, edition: Edition) -> np.ndarray:
-    """A `SCORE` record for each game."""
+    """Return a `SCORE` record for each game."""
     scores = np.empty(len(states), SCORE)
     for start in range(0, len(states), calls.SLICE):
         part = slice(start, start + calls.SLICE)
@@ -91,7 +91,7 @@ def to_results(scores: np.ndarray, edition: Edition, players: int) -> Results:
 
 
 def borrowed_routes(states: np.ndarray, edition: Edition, seat: int) -> list[Route]:
-    """The rivals' routes that a seat's stations would borrow if the game ended now."""
+    """Return the rivals' routes that a seat's stations would borrow if the game ended now."""
     numbers = np.empty(states["station_count"][0, seat], np.int64)
     if len(numbers):
         calls.list_loans(states, tables_of(edition), seat, numbers)
@@ -99,7 +99,7 @@ def borrowed_routes(states: np.ndarray, edition: Edition, seat: int) -> list[Rou
 
 
 def ticket_standings(states: np.ndarray, edition: Edition, seat: int) -> list[tuple[int, bool]]:
-    """For each of a seat's tickets, what it would score if the game ended now, and whether two paths join it."""
+    """Return, for each of a seat's tickets, what it would score if the game ended now, and whether two paths join it."""
     points = np.empty(states["ticket_count"][0, seat], np.int64)
     toured = np.empty(len(points), bool)
     calls.list_standings(states, tables_of(edition), seat, points, toured)
@@ -107,6 +107,6 @@ def ticket_standings(states: np.ndarray, edition: Edition, seat: int) -> list[tu
 
 
 def margins_of(scores: np.ndarray) -> np.ndarray:
-    """Each seat's score less its best rival's; shape (games, seats)."""
+    """Return each seat's score less its best rival's; shape (games, seats)."""
     ranked = np.sort(scores, axis=1)
     return scores - np.where(scores == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])

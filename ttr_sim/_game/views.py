@@ -59,13 +59,13 @@ class Views(Sequence[View]):
         return self._states["seat"].astype(np.int64)
 
     def action_mask(self) -> np.ndarray:
-        """True where an action is legal; shape (views, actions)."""
+        """Return True where an action is legal; shape (views, actions)."""
         masks = np.zeros((len(self), self._edition.action_count), bool)
         calls.mark_legal(self._states, tables_of(self._edition), masks)
         return masks
 
     def observations(self, *, extended: bool = False) -> np.ndarray:
-        """Row `i` is `views[i].observation()`."""
+        """Return the observations. Row `i` is `views[i].observation()`."""
         layout = layout_for(self._edition, self._players, scheme_name(extended))
         return observe_movers(
             layout, self._states, self._followers.of(layout) if self._followers else None, self._rows
@@ -95,7 +95,7 @@ class Views(Sequence[View]):
 def views_now(
     states: np.ndarray, rows: np.ndarray, edition: Edition, followers: Followers | None
 ) -> Iterator[Views]:
-    """Views that may use the followers only until the games move on."""
+    """Return views that may use the followers only until the games move on."""
     views = Views(states, rows, edition, followers)
     try:
         yield views

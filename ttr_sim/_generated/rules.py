@@ -54,7 +54,7 @@ def draw_house_rules(rng: np.random.Generator) -> tuple[str, dict[str, Any]]:
 
 
 def suitable_trains(routes: Sequence[Route], players: int, doubles_from: int, share: float) -> int:
-    """The most trains with which no table of up to `players` covers more than `share` of the spaces open to it.
+    """Return the most trains with which no table of up to `players` covers more than `share` of the spaces open to it.
 
     A game stalls when the routes that are left are too few or too long for anybody to use up their trains.
     """

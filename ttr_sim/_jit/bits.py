@@ -25,7 +25,7 @@ register_model(_Members)(lambda manager, kind: models.PrimitiveModel(manager, ki
 
 @intrinsic
 def members(_: Any, bits: Any, word: Any) -> Any:
-    """For a `for` loop: the members of a set that are in one of its words, in ascending order."""
+    """Iterate over the members of a set that are in one of its words, in ascending order."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         with builder.goto_entry_block():
@@ -50,7 +50,7 @@ def _next_member(context: Any, builder: Any, signature: Any, arguments: Any) -> 
 
 @intrinsic
 def lowest(_: Any, word: Any) -> Any:
-    """The index of the lowest set bit of a word that is not zero."""
+    """Return the index of the lowest set bit of a word that is not zero."""
     return types.int64(types.int64), lambda _, builder, __, words: builder.cttz(words[0], ir.IntType(1)(1))
 
 
@@ -61,13 +61,13 @@ def count_bits(_: Any, word: Any) -> Any:
 
 @inline
 def word_of(index: int) -> int:
-    """Which word of a bit set holds this index."""
+    """Find which word of a bit set holds this index."""
     return index >> 6
 
 
 @inline
 def bit_of(index: int) -> int:
-    """This index's bit within its word."""
+    """Return this index's bit within its word."""
     return 1 << (index & (WORD - 1))
 
 

@@ -42,7 +42,7 @@ def _lanes(builder: Any, vector: Any, places: Any) -> Any:
 
 @intrinsic
 def floats_at(_: Any, address: Any, count: Any) -> Any:
-    """The float32 array at an address. Python must keep it alive."""
+    """Return the float32 array at an address. Python must keep it alive."""
     kind = types.Array(types.float32, 1, "C")
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -84,7 +84,7 @@ def add_scaled(_: Any, total: Any, block: Any, factor: Any) -> Any:
 
 @intrinsic
 def rectified(_: Any, block: Any) -> Any:
-    """Zero in place of each number that is not above it."""
+    """Return zero in place of each number that is not above it."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(
@@ -96,7 +96,7 @@ def rectified(_: Any, block: Any) -> Any:
 
 @intrinsic
 def nonzero_lanes(_: Any, block: Any) -> Any:
-    """A bit for each number that is not zero."""
+    """Return a bit for each number that is not zero."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.bitcast(builder.fcmp_ordered("!=", arguments[0], _VECTOR(None)), ir.IntType(BLOCK))

@@ -68,7 +68,7 @@ def fingerprint(kernel: Definition) -> str:
 
 @cache
 def _machine() -> str:
-    """A hash of the processor and the compiler, this package included."""
+    """Return a hash of the processor and the compiler, this package included."""
     processor = [binding.get_process_triple(), binding.get_host_cpu_name()]
     with suppress(RuntimeError):  # LLVM cannot list them on every system
         processor.append(binding.get_host_cpu_features().flatten())
@@ -89,7 +89,7 @@ def _seal(kernel: Definition, content: bytes) -> bytes:
 
 
 def load(kernel: Definition) -> Any:
-    """What was stored for a kernel, or None if that is missing or damaged."""
+    """Return what was stored for a kernel, or None if that is missing or damaged."""
     with suppress(OSError):
         stored = path_of(kernel).read_bytes()
         if stored[:_SEAL] == _seal(kernel, stored[_SEAL:]):

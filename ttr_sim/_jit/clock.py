@@ -19,7 +19,7 @@ _TIME_UTC = ir.IntType(32)(1)
 
 
 def clock_address() -> int:
-    """Where C's `timespec_get` is in this process, or 0. Numba offers no clock of its own."""
+    """Find where C's `timespec_get` is in this process, or 0. Numba offers no clock of its own."""
     library, name = ("ucrtbase", "_timespec64_get") if sys.platform == "win32" else (None, "timespec_get")
     try:
         return ctypes.cast(ctypes.CDLL(library)[name], ctypes.c_void_p).value or 0
@@ -38,7 +38,7 @@ def _read_clock(_: Any, address: Any, timespec: Any) -> Any:
 
 @inline
 def now(clock: int) -> int:
-    """In nanoseconds, by the clock at an address."""
+    """Read the clock at an address, in nanoseconds."""
     moment = local(_TIMESPEC)
     _read_clock(clock, moment)
     return moment.seconds * NANOSECONDS + moment.nanoseconds

@@ -30,7 +30,7 @@ class Kernel(Definition):
     _compiled: Any = None
 
     def compiled(self) -> Any:
-        """What the compiler made of it: its `call` for Python, its `type` for kernels, and its `address`."""
+        """Return what the compiler made of it: its `call` for Python, its `type` for kernels, and its `address`."""
         with COMPILING:
             if self._compiled is None:
                 self._compiled = compiler().Compiled(self)
@@ -70,35 +70,35 @@ def compiler() -> Any:
 
 
 def entry(function: Function) -> Function:
-    """A kernel that Python calls. It checks no index, and no other thread may change what it works on."""
+    """Make a kernel that Python calls. It checks no index, and no other thread may change what it works on."""
     return cast(Function, Kernel(function, ENTRY))
 
 
 def atomic(function: Function) -> Function:
-    """An entry that keeps the GIL, for records that a user may share between threads."""
+    """Make an entry that keeps the GIL, for records that a user may share between threads."""
     return cast(Function, Kernel(function, ATOMIC))
 
 
 def kernel(function: Function) -> Function:
-    """A kernel that other kernels call."""
+    """Make a kernel that other kernels call."""
     return cast(Function, Kernel(function, INNER))
 
 
 def inline(function: Function) -> Function:
-    """Like `kernel`, for a function that is small or hot enough to be copied into each caller."""
+    """Make a kernel that is small or hot enough to be copied into each caller."""
     return cast(Function, Kernel(function, INLINE))
 
 
 def shared(function: Function) -> Function:
-    """Like `kernel`, for a large function that several entries call: it is built and stored just once."""
+    """Make a large kernel that several entries call. It is built and stored just once."""
     return cast(Function, Kernel(function, SHARED))
 
 
 def callback(function: Function) -> Function:
-    """Like `shared`, but `call_at` can call it too, and then it need not be compiled unless it is used."""
+    """Make a `shared` kernel that `call_at` can call, so that it need not be compiled unless it is used."""
     return cast(Function, Kernel(function, CALLBACK))
 
 
 def address_of(function: Any) -> int:
-    """Where a `callback` is in this process."""
+    """Find where a `callback` is in this process."""
     return function.compiled().address

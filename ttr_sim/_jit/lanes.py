@@ -36,7 +36,7 @@ def _lanewise(operation: str) -> Any:
 
 @intrinsic
 def read_lanes(_: Any, row: Any, first: Any) -> Any:
-    """The bytes of a row, from its item `first` on."""
+    """Return the bytes of a row, from its item `first` on."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=1)
@@ -63,7 +63,7 @@ def in_each_lane(_: Any, byte: Any) -> Any:
 
 @intrinsic
 def capped_sum(_: Any, lanes: Any, others: Any) -> Any:
-    """Their sums, or 255 where that is less."""
+    """Return their sums, or 255 where that is less."""
     return _lanewise("uadd.sat")
 
 
@@ -74,7 +74,7 @@ def lesser(_: Any, lanes: Any, others: Any) -> Any:
 
 @intrinsic
 def equal_lanes(_: Any, lanes: Any, others: Any) -> Any:
-    """A bit for each lane in which they are equal."""
+    """Return a bit for each lane in which they are equal."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         equal = builder.bitcast(builder.icmp_unsigned("==", *arguments), ir.IntType(LANES))
@@ -90,7 +90,7 @@ def union(_: Any, lanes: Any, others: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def least_of(_: Any, row: Any, count: Any) -> Any:
-    """The least of the first `count` signed numbers of a row. `count` is a constant."""
+    """Return the least of the first `count` signed numbers of a row. `count` is a constant."""
     bits, size = row.dtype.bitwidth, count.literal_value
     vector = ir.VectorType(ir.IntType(bits), size)
 

@@ -39,7 +39,7 @@ class Compiled:
         return decorator(signature_of(function), error_model="numpy", **options)(function)
 
     def _through_cache(self, decorator: Callable[..., Any], **options: bool) -> Any:
-        """Numba caches in a scratch folder, whose files are kept in our own cache."""
+        """Compile through the cache. Numba caches in a scratch folder, whose files are kept in our own cache."""
         with COMPILING, tempfile.TemporaryDirectory(prefix="ttr-sim-") as scratch:
             stored = cache.load(self._kernel) or {}
             for name, content in stored.items():

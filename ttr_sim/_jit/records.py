@@ -24,12 +24,15 @@ _NOT_VOLATILE = ir.IntType(1)(0)
 
 
 def layout(*fields: tuple[Any, ...]) -> np.dtype:
-    """A record's dtype, aligned as a C struct would be."""
+    """Return a record's dtype, aligned as a C struct would be."""
     return np.dtype(list(fields), align=True)
 
 
 def with_values(fields: np.dtype, number: str, multiple: int = 1) -> np.dtype:
-    """A record of numbers of one kind, which are also the array `values`. That is padded to a multiple of items."""
+    """Return a record of numbers of one kind, which are also the array `values`.
+
+    That is padded to a multiple of items.
+    """
     names = list(fields.names or ())
     count = math.ceil(fields.itemsize / np.dtype(number).itemsize / multiple) * multiple
     formats = [*(fields[name] for name in names), (number, count)]
@@ -38,17 +41,17 @@ def with_values(fields: np.dtype, number: str, multiple: int = 1) -> np.dtype:
 
 
 def blank_records(dtype: np.dtype, *shape: int) -> np.ndarray:
-    """Like `np.zeros`, which takes ten times as long over a record of many fields."""
+    """Make zeroed records. `np.zeros` takes ten times as long over a record of many fields."""
     return np.ndarray(shape, dtype, bytearray(math.prod(shape) * dtype.itemsize))
 
 
 def record_of(dtype: np.dtype) -> Any:
-    """The Numba type of one record, for use in an `Annotated` alias."""
+    """Return the Numba type of one record, for use in an `Annotated` alias."""
     return from_dtype(dtype)
 
 
 def array_of(dtype: Any, dimensions: int = 1, layout: str = "C") -> Any:
-    """The Numba type of an array, for use in an `Annotated` alias. A record's field needs layout "A"."""
+    """Return the Numba type of an array, for use in an `Annotated` alias. A record's field needs layout "A"."""
     return types.Array(from_dtype(np.dtype(dtype)), dimensions, layout)
 
 
@@ -74,7 +77,7 @@ def signature_of(function: Callable[..., Any]) -> Any:
 
 @intrinsic
 def local(_: Any, dtype: Any) -> Any:
-    """An uninitialised record of this dtype, which lives until the calling kernel returns."""
+    """Return an uninitialised record of this dtype, which lives until the calling kernel returns."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         with builder.goto_entry_block():

@@ -19,7 +19,7 @@ from ttr_sim._support.errors import InputError, suggestion, whole_number
 def features_of(
     scheme: Scheme, group: str, players: int, mechanisms: Iterable[str]
 ) -> Iterator[tuple[str, Feature]]:
-    """A group's features in order, each with its name in the observation."""
+    """Return a group's features in order, each with its name in the observation."""
     more = [feature for name in mechanisms for where, feature in MECHANISM_FEATURES[name] if where == group]
     for feature in (*scheme.groups.get(group, ()), *more):
         for seat in range(players if feature.per_seat else 1):
@@ -119,7 +119,7 @@ class ObservationLayout:
         } | ({"destination": destinations} if "destinations" in self._mechanisms else {})
 
     def group(self, observations: Any, name: str) -> Any:
-        """One group's entries, shaped (..., items, features). It takes NumPy arrays and PyTorch tensors."""
+        """Return one group's entries, shaped (..., items, features). It takes NumPy arrays and PyTorch tensors."""
         if name not in self.items:
             raise InputError(
                 f"unknown group {name!r}{suggestion(name, self.items)}; use one of {', '.join(self.items)}"
@@ -131,7 +131,7 @@ class ObservationLayout:
         return observations[..., self._groups[name]].reshape(shape).swapaxes(-1, -2)
 
     def describe(self, index: int) -> str:
-        """What one entry is, such as "route.open[Denver-Omaha pink]"."""
+        """Return what one entry is, such as "route.open[Denver-Omaha pink]"."""
         index = whole_number(index, "index", 0, self.size - 1)
         name, part = next((name, part) for name, part in self.parts.items() if index < part.stop)
         item = self.items[name.partition(".")[0]][index - part.start]
@@ -152,7 +152,7 @@ def layout_for(edition: Edition, players: int, scheme: str) -> ObservationLayout
 def observation_layout(
     edition: str | Edition = "usa", players: int = 2, *, extended: bool = False
 ) -> ObservationLayout:
-    """The named parts of the observations of an edition, or of its extended ones.
+    """Return the named parts of the observations of an edition, or of its extended ones.
 
     >>> layout = observation_layout("usa", players=2)
     >>> layout.describe(layout.parts["card.hand"].start)

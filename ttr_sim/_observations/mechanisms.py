@@ -29,7 +29,7 @@ def destination_count(rules: Rules, ticket: int) -> int:
 
 @inline
 def find_destinations(distances: Distances, rules: Rules, ticket: int, costs: DestinationCosts) -> None:
-    """The cost of each of a ticket's destinations. It is 0 for those that are reached or would add nothing."""
+    """Find the cost of each of a ticket's destinations, or 0 if it is reached or would add nothing."""
     for destination in range(MAX_DESTINATIONS):
         costs.of_destination[destination] = FAR
     reached = 0
@@ -82,7 +82,10 @@ def write_tour(game: State, rules: Rules, seat: int, at: Offsets, raw: RawObserv
 def write_gains(
     game: State, rules: Rules, seat: int, now: Score, afresh: bool, at: Offsets, raw: RawObservation
 ) -> None:
-    """A rival's claim only closes routes, so the gains are worked out `afresh` after the seat's own."""
+    """Write what each route would gain.
+
+    A rival's claim only closes routes, so the gains are worked out `afresh` after the seat's own.
+    """
     after = local(SCORE)
     for route in range(rules.route_count):
         is_open = raw[at.route_open + route]

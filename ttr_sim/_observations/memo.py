@@ -33,7 +33,7 @@ def forget(memo: Memo) -> None:
 
 @inline
 def seat_at(game: State, seat: int, after: int) -> int:
-    """The seat so many places after another."""
+    """Return the seat so many places after another."""
     return seat + after if seat + after < game.players else seat + after - game.players
 
 
@@ -45,7 +45,7 @@ def blank(raw: RawObservation, start: int, end: int) -> None:
 
 @kernel
 def look_alike(game: State, other: State, seat: int) -> bool:
-    """Whether two games have the same pieces on the board, and a seat knows the same of their tickets."""
+    """Tell whether two games have the same pieces on the board, and a seat knows the same of their tickets."""
     unlike = game.trains[seat] != other.trains[seat] or (game.phase == OPENING) != (other.phase == OPENING)
     unlike |= game.ticket_top != other.ticket_top or game.done_total != other.done_total
     unlike |= (

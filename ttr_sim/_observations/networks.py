@@ -20,7 +20,7 @@ def note_city(rules: Rules, memo: Memo, after: int, city: int) -> None:
 
 @inline
 def measure_part(game: State, rules: Rules, owner: int, city: int) -> tuple[int, bool]:
-    """The trains in the part of a seat's network that holds a city, and whether one path takes them all."""
+    """Return the trains in the part of a seat's network that holds a city, and whether one path takes them all."""
     network = game.network[owner]
     trains = 0
     low = high = 0  # a bit for each city with an odd count of routes

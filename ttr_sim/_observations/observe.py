@@ -121,7 +121,7 @@ def write_cards(game: State, rules: Rules, seat: int, at: Offsets, raw: RawObser
 
 @inline
 def write_needs(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, raw: RawObservation) -> None:
-    """The cards that the plan takes. Of two twins it counts the one whose colour the hand has more of."""
+    """Write the cards that the plan takes. Of two twins it counts the one whose colour the hand has more of."""
     needs = local(BY_KIND).counts
     hand = game.hand[seat]
     gray = 0
@@ -152,7 +152,7 @@ def write_needs(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, r
 
 @inline
 def write_prices(game: State, rules: Rules, seat: int, at: Offsets, raw: RawObservation) -> None:
-    """What the hand lacks for each route. It is worked out in bytes, so that the loop takes few vectors."""
+    """Write what the hand lacks for each route. It works in bytes, so that the loop takes few vectors."""
     held, lacking = local(BYTES).counts, local(BYTES).counts
     for color in range(COLOR_COUNT):
         held[color] = min(game.hand[seat, color], MAX_LENGTH)
@@ -173,7 +173,7 @@ def write_prices(game: State, rules: Rules, seat: int, at: Offsets, raw: RawObse
 
 @inline
 def own_key(game: State, rules: Rules, seat: int) -> int:
-    """A number above 0 that changes, within one game, when a seat places a piece or its tickets move."""
+    """Return a number above 0 that changes, within one game, when a seat places a piece or its tickets move."""
     swaps = game.ticket_top if is_race(rules) else 0
     pieces = game.route_count[seat] + game.station_count[seat]
     return 1 + (swaps << 32 | pieces << 16 | game.ticket_count[seat] << 8 | game.offer_count[seat])
@@ -217,7 +217,10 @@ def write_fast_features(game: State, rules: Rules, seat: int, at: Offsets, raw: 
 
 @inline
 def block_at(first: int, size: int) -> range:
-    """The `LANES` places from `first` on. The last block overlaps the one before, as odd places would go one by one."""
+    """Return the `LANES` places from `first` on.
+
+    The last block overlaps the one before, as odd places would go one by one.
+    """
     start = min(first, size - LANES)
     return range(start, start + LANES)
 
@@ -254,7 +257,10 @@ def write_plain(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, r
 
 @inline
 def prefetch_game(game: State, seat: int, memo: Memo) -> None:
-    """A batch is larger than the processor's nearest caches, so the next game is fetched while one is observed."""
+    """Prefetch a game.
+
+    A batch is larger than the processor's nearest caches, so the next game is fetched while one is observed.
+    """
     prefetch(game, HOT_LINES)
     prefetch(game.tickets[seat], 1)
     prefetch(game.rejected[seat], 3)

@@ -69,7 +69,7 @@ def observe_movers(
 
 
 def highest_values(layout: ObservationLayout, dtype: np.dtype) -> np.ndarray:
-    """The largest value that each entry of an observation can have."""
+    """Return the largest value that each entry of an observation can have."""
     if dtype == np.uint8:
         return np.minimum(layout._limits, LARGEST_BYTE).astype(np.uint8)
     return layout._highest.copy()

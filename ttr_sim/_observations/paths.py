@@ -118,7 +118,7 @@ def write_planned(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets,
 
 @kernel
 def write_prospects(rules: Rules, distances: Distances, at: Offsets, raw: RawObservation) -> None:
-    """How well the tickets that the seat might draw lie along its plan."""
+    """Write how well the tickets that the seat might draw lie along its plan."""
     count, free, near, far = 0, 0, 0, 0
     for ticket in range(rules.ticket_count):
         taken = raw[at.ticket_held + ticket] | raw[at.ticket_offered + ticket]
@@ -139,7 +139,7 @@ def write_prospects(rules: Rules, distances: Distances, at: Offsets, raw: RawObs
 def write_keeps(
     game: State, rules: Rules, seat: int, distances: Distances, plan: Path, at: Offsets, raw: RawObservation
 ) -> None:
-    """What each choice among the offered tickets would add to the plan."""
+    """Write what each choice among the offered tickets would add to the plan."""
     order, trial, added, path = local(RANKING), local(DISTANCES), local(PATH), local(PATH)
     spare = game.trains[seat] - plan.trains
     for keep in range(at.keeps):

@@ -82,7 +82,7 @@ def gather_costs(distances: Distances, rules: Rules, ways: WayLanes) -> None:
 
 @inline
 def lies_on_a_best_path(distances: Distances, rules: Rules, route: int, ways: WayLanes) -> bool:
-    """Whether going by a route, in either direction, costs one of the ways no more than its cheapest path."""
+    """Tell whether going by a route, in either direction, costs one of the ways no more than its cheapest path."""
     one, other = rules.route_a[route], rules.route_b[route]
     forward = capped_sum(read_lanes(ways.from_a[one], 0), read_lanes(ways.from_b[other], 0))
     backward = capped_sum(read_lanes(ways.from_a[other], 0), read_lanes(ways.from_b[one], 0))
@@ -140,7 +140,7 @@ def write_best_paths(
 
 @inline
 def best_paths_unchanged(game: State, rules: Rules, seat: int, memo: Memo) -> bool:
-    """Whether the rivals' claims have left the seat's best paths as they were."""
+    """Tell whether the rivals' claims have left the seat's best paths as they were."""
     lost = 0
     for word in range(rules.words):
         lost |= memo.best[word] & ~game.open[seat, word]

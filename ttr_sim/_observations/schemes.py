@@ -35,5 +35,5 @@ SCHEMES = {
 
 
 def scheme_name(extended: object) -> str:
-    """The scheme that a user's keywords ask for."""
+    """Return the scheme that a user's keywords ask for."""
     return "extended" if extended else "plain"

@@ -16,7 +16,7 @@ def way_cost(distances: Distances, rules: Rules, way: int) -> int:
 
 @inline
 def cheapest_way(distances: Distances, rules: Rules, ticket: int) -> int:
-    """Of equally cheap ways, the dearest."""
+    """Choose a ticket's cheapest way, and of equally cheap ones the dearest."""
     best = rules.first_way[ticket]
     for way in range(best + 1, rules.first_way[ticket + 1]):
         best = way if way_cost(distances, rules, way) < way_cost(distances, rules, best) else best
@@ -30,13 +30,13 @@ def ticket_cost(distances: Distances, rules: Rules, ticket: int) -> int:
 
 @inline
 def cheapest_points(distances: Distances, rules: Rules, ticket: int) -> int:
-    """What a ticket scores by its cheapest way."""
+    """Return what a ticket scores by its cheapest way."""
     return rules.way_points[cheapest_way(distances, rules, ticket)]
 
 
 @inline
 def cost_by_loan(distances: Distances, rules: Rules, ticket: int, city: int, other: int) -> int:
-    """A ticket's cost by a free route between two cities."""
+    """Return a ticket's cost by a free route between two cities."""
     least = FAR
     for way in ways_of(rules, ticket):
         a, b = rules.way_a[way], rules.way_b[way]
@@ -47,7 +47,7 @@ def cost_by_loan(distances: Distances, rules: Rules, ticket: int, city: int, oth
 
 @kernel
 def best_loan(game: State, rules: Rules, seat: int, distances: Distances, city: int) -> tuple[int, int]:
-    """The rival's route at a city that takes most off the seat's tickets, or NONE, and how much."""
+    """Return the rival's route at a city that takes most off the seat's tickets, or NONE, and how much."""
     best, most = NONE, 0
     for word in range(rules.words):
         for route in members(rivals_routes(game, seat, word) & rules.touching[city, word], word):

@@ -29,7 +29,7 @@ def cost_between(distances: Distances, city: int, other: int) -> int:
 
 @inline
 def exit_of(distances: Distances, rules: Rules, exit: int) -> tuple[int, int]:
-    """The city that an exit leads to, and its cost."""
+    """Return the city that an exit leads to, and its cost."""
     return rules.exit_city[exit], distances.cost[rules.exit_route[exit]]
 
 

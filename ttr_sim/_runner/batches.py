@@ -61,7 +61,7 @@ def play_together(guard: Guard, buffer: JobBuffer, edition: Edition) -> BatchRes
 
 
 def _first_states(buffer: JobBuffer, chosen: np.ndarray, edition: Edition) -> np.ndarray:
-    """Copies of some jobs' games, before their first moves."""
+    """Return copies of some jobs' games, before their first moves."""
     states = np.empty(len(chosen), STATE)
     if buffer.progress["set_up"]:
         calls.copy_games(buffer.states, chosen, states)
@@ -166,11 +166,11 @@ class _GuardedLockstep(Lockstep):
 
 
 def _without_frames(fault: Fault) -> Fault:
-    """A copy that does not keep the agent alive through the frames of its traceback."""
+    """Return a copy that does not keep the agent alive through the frames of its traceback."""
     return Fault(*fault.args)
 
 
 @lru_cache
 def _say_once(message: str) -> None:
-    """A worker's warnings reach no filter of the caller's, so this is just a line."""
+    """Print a message once. A worker's warnings reach no filter of the caller's, so this is just a line."""
     show_warning(message)

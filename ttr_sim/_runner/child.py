@@ -98,7 +98,7 @@ def _failure(error: Exception) -> bytes:
 
 
 def serve() -> None:
-    """The child's main loop. It ends as soon as the parent closes the pipe or dies."""
+    """Run the child's main loop, until the parent closes the pipe or dies."""
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)

@@ -16,7 +16,10 @@ _BOOKKEEPING = {
 
 
 def digest_object(given: Any, module: str | None = None) -> str:
-    """Code from a notebook, a script or `module` counts by its bytecode and all it uses; the rest by name."""
+    """Hash an object.
+
+    Code from a notebook, a script or `module` counts by its bytecode and all it uses; the rest by name.
+    """
     digest = hashlib.sha256()
     stack = [given]
     seen: dict[int, Any] = {}  # holds the objects too, so that no id is used again

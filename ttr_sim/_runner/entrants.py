@@ -123,7 +123,7 @@ def _name(agent: Any) -> str:
 
 
 def _version(name: str, agent: Any) -> int:
-    """The version of a built-in bot's play. That of `policy` goes with its weights."""
+    """Return the version of a built-in bot's play. That of `policy` goes with its weights."""
     return version_of_policy(agent) if name == "policy" else BUILT_IN[name].version
 
 
@@ -177,7 +177,7 @@ def _pickled_entrant(label: str, agent: Any) -> Entrant:
 
 
 def _unreachable_module(agent: Any) -> ModuleType | None:
-    """The agent's module, if a worker could not import it by name, as when it was loaded from a file."""
+    """Return the agent's module, if a worker could not import it by name, as when it was loaded from a file."""
     module = sys.modules.get(getattr(getattr(agent, "func", agent), "__module__", None) or "")
     if module is None or module.__name__ == "__main__":
         return None
@@ -199,7 +199,7 @@ def _hash_file(path: Path) -> str | None:
 
 
 def with_files(entrant: Entrant, paths: Iterable[Path]) -> Entrant:
-    """The entrant, made of those of these paths that are files."""
+    """Return the entrant, made of those of these paths that are files."""
     hashes = {str(path.absolute()): _hash_file(path) for path in filter(os.path.isfile, paths)}
     files = {path: digest for path, digest in sorted(hashes.items()) if digest}
     if not files:

@@ -55,7 +55,10 @@ _EXAMINED: dict[str, Any] = {}  # in a child process: the agents, by label
 
 
 def examine(entrants: Sequence[Entrant], edition: Edition, child: Child | None = None) -> tuple[Entrant, ...]:
-    """The entrants with their files. Users' code runs in a child process, which keeps the agents if it is given."""
+    """Return the entrants with their files.
+
+    Users' code runs in a child process, which keeps the agents if it is given.
+    """
     if all(entrant.examined for entrant in entrants):
         return tuple(entrants)
     if child is None:
@@ -141,7 +144,7 @@ def _files_of(modules: Iterable[object]) -> set[Path]:
 
 
 def _named_weights(entrant: Entrant, agent: Any) -> set[Path]:
-    """Weights that an option or attribute names: they may be read late, or by code that is not Python."""
+    """Return weights that an option or attribute names: they may be read late, or by code that is not Python."""
     if isinstance(agent, Program):
         return {Path(word).absolute() for word in agent.words if _is_part_of_program(Path(word))}
     options = parse_spec(entrant.spec).options if entrant.spec else {}
@@ -151,7 +154,7 @@ def _named_weights(entrant: Entrant, agent: Any) -> set[Path]:
 
 
 def _is_part_of_program(path: Path) -> bool:
-    """Whether a word of a command names its code or weights, and not an interpreter or a log."""
+    """Tell whether a word of a command names its code or weights, and not an interpreter or a log."""
     if not os.path.isfile(path):  # noqa: PTH113
         return False
     is_interpreter = str(path.parent) in os.get_exec_path() or (path.parent.parent / "pyvenv.cfg").exists()

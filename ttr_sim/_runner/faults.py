@@ -41,7 +41,7 @@ class Failure(NamedTuple):
 
 
 def fault_for(seat: int, error: BaseException, time_limit: float) -> Fault:
-    """The fault of an agent whose call raised."""
+    """Return the fault of an agent whose call raised."""
     if isinstance(error, OutOfTime):
         return Fault(seat, "time", too_slow(time_limit), _agents_traceback(error))
     if isinstance(error, ProgramError):
@@ -53,7 +53,7 @@ def fault_for(seat: int, error: BaseException, time_limit: float) -> Fault:
 
 
 def illegal_action(seat: int, error: IllegalActionError) -> Fault:
-    """The fault of an agent whose answer was refused."""
+    """Return the fault of an agent whose answer was refused."""
     return Fault(seat, "illegal_action", str(error), "".join(traceback.format_exception_only(error)))
 
 

@@ -91,7 +91,7 @@ class Guard:
 
 
 def read_action(answer: Any, seat: int, edition: Edition) -> int | Fault:
-    """An answer as an action's number, which may yet be illegal, or else the fault that it is."""
+    """Return an answer as an action's number, which may yet be illegal, or else the fault that it is."""
     try:
         return actions_of(edition).number(answer)
     except IllegalActionError as error:
@@ -99,7 +99,7 @@ def read_action(answer: Any, seat: int, edition: Edition) -> int | Fault:
 
 
 def read_actions(answer: Any, seats: np.ndarray, edition: Edition) -> tuple[np.ndarray, dict[int, Fault]]:
-    """What `act_batch` returned, as numbers, and by place the fault of each item of a list that is no action.
+    """Return what `act_batch` returned, as numbers, and by place the fault of each item of a list that is no action.
 
     Raises:
         WrongAnswersError: If it is not an answer for each of the seats.

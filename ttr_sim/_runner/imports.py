@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def imported_files(sources: Iterable[Path], wanted: Callable[[Path], bool]) -> set[Path]:
-    """The `wanted` files that some Python files import from their own folders, directly or through each other."""
+    """Return the `wanted` files that some Python files import from their own folders, directly or through each other."""
     found: set[Path] = set()
     waiting = [(source, _import_root(source)) for source in sources if source.suffix == ".py"]
     while waiting:
@@ -18,12 +18,12 @@ def imported_files(sources: Iterable[Path], wanted: Callable[[Path], bool]) -> s
 
 
 def _import_root(source: Path) -> Path:
-    """The folder that a file's absolute imports start from: its own, or the one that holds its package."""
+    """Return the folder that a file's absolute imports start from: its own, or the one that holds its package."""
     return next((folder for folder in source.parents if not (folder / "__init__.py").exists()), source.parent)
 
 
 def _candidates(source: Path, root: Path) -> Iterator[Path]:
-    """Every path that an import in a file could stand for."""
+    """Return every path that an import in a file could stand for."""
     try:
         tree = ast.parse(source.read_bytes())
     except (OSError, SyntaxError, ValueError):  # it may be for another Python, or never be imported

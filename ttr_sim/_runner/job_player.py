@@ -76,7 +76,7 @@ class _GuardedTable(Table):
 
 
 def memory_size() -> int:
-    """The size of this process in bytes, or 0 where the system does not tell."""
+    """Return the size of this process in bytes, or 0 where the system does not tell."""
     with suppress(OSError):
         return int(Path("/proc/self/statm").read_text().split()[0]) * mmap.PAGESIZE
     return 0

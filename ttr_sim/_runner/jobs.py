@@ -85,11 +85,11 @@ class JobBuffer:
         self.fields = {name: self.progress_array[name] for name in PROGRESS.names or ()}
 
     def lineup(self) -> list[int]:
-        """The entrant in each seat of the job in progress."""
+        """Return the entrant in each seat of the job in progress."""
         return self.jobs["lineup"][self.progress["job"], : self.progress["players"]].tolist()
 
     def game(self, edition: Edition) -> Game:
-        """The game in progress, and not a copy of it."""
+        """Return the game in progress, and not a copy of it."""
         place = self.progress["job"] if self.progress["set_up"] else 0
         return game_in(self.states[place : place + 1], edition)
 

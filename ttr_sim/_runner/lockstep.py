@@ -64,7 +64,7 @@ def advance_all(
     moves: MoveRows,
     counts: Ints,
 ) -> None:
-    """In each game play the answer, if it has one, and then the kernels' moves. Note who is to move next.
+    """Play each game's answer, if it has one, and then the kernels' moves. Note who is to move next.
 
     Each game must have room for one more move, and stops when it has none left.
     """
@@ -109,18 +109,18 @@ def ask_batch(
     table_at: Callable[[int], Table],
     followers: Followers | None,
 ) -> np.ndarray:
-    """An agent's action in each of some games. The actions may yet be illegal."""
+    """Return an agent's action in each of some games. The actions may yet be illegal."""
     with views_now(states, rows, edition, followers) as views:
         return checked_actions(act_batch(views, Generators(table_at, rows, views.seat)), len(rows), edition)
 
 
 def can_share(agent: Any) -> bool:
-    """Whether one agent can play in many games at once. Built-in bots keep nothing from one move to the next."""
+    """Tell whether one agent can play in many games at once. Built-in bots keep nothing from one move to the next."""
     return is_batched(agent) or is_compiled(agent) or name_of(agent) is not None
 
 
 def fit_for_lockstep(agents: Sequence[Any], lineups: np.ndarray) -> np.ndarray:
-    """For each game, whether it seats a batched agent, and none that must play one game at a time."""
+    """Tell, for each game, whether it seats a batched agent, and none that must play one game at a time."""
     batched = np.array([is_batched(agent) for agent in agents])
     sharing = np.array([can_share(agent) for agent in agents])
     return sharing[lineups].all(axis=1) & batched[lineups].any(axis=1)
@@ -167,7 +167,7 @@ class Lockstep:
             self._play_round()
 
     def game(self, row: int) -> Game:
-        """One of the games, and not a copy of it."""
+        """Return one of the games, and not a copy of it."""
         return game_in(self._states[row : row + 1], self._edition)
 
     def moves_of(self, row: int) -> np.ndarray:
@@ -238,7 +238,7 @@ class Lockstep:
 
 
 def play_all(games: Games, given: Sequence[Any], keys: np.ndarray) -> np.ndarray:
-    """A `SCORE` record for a copy of each game, played to its end."""
+    """Return a `SCORE` record for a copy of each game, played to its end."""
     agents, edition = agents_for(games, given), games.edition
     scores = np.empty(len(games), SCORE)
     for start in range(0, len(games), GAMES_TOGETHER):

@@ -57,7 +57,7 @@ def begin_job(progress: Progress, job: Job, game: State, rules: Rules, entrants:
 def play_noting_moves(
     progress: Progress, job: Job, game: State, rules: Rules, seats: Seats, bots: Ints
 ) -> None:
-    """Like `play_on`, while there is room to record the moves."""
+    """Play as `play_on` does, while there is room to record the moves."""
     clock = progress.clock if job.timed else 0
     noted = progress.move_count
     while is_kernels_move(game, seats) and noted < MOVE_ROOM:

@@ -41,7 +41,7 @@ class Outcomes(NamedTuple):
     forfeits: Mapping[int, str]
 
     def of(self, game: int) -> bytes | str:
-        """A game's outcome, as a value to compare. A game that was lost on time may have stopped at any move."""
+        """Return a game's outcome, as a value to compare. A game that was lost on time may have stopped at any move."""
         if self.forfeits.get(game) == LATE:
             return LATE
         row = self.rows[game - self.start]
@@ -88,7 +88,9 @@ def recheck_stored(
 
 
 def _samples(runner: Runner, stored: Iterable[Outcomes], agents: Sequence[int]) -> list[list[_Sampled]]:
-    """For each agent, a random sample of its games. Some forfeits come first, since the bot may have been mended.
+    """Return, for each agent, a random sample of its games.
+
+    Some forfeits come first, since the bot may have been mended.
 
     A game that was lost on time is taken only if there is no other.
     """
@@ -130,18 +132,18 @@ class _Replayer:
         ]
 
     def alone(self, games: Sequence[int]) -> list[bytes | str]:
-        """The outcome of each game when it is played by itself."""
+        """Return the outcome of each game when it is played by itself."""
         return [each.of(each.start) for each in self._play([(game, game + 1) for game in games])]
 
     def _in_its_batch(self, sampled: _Sampled) -> bytes | str:
-        """A game's outcome among those that it was first played with, on which a network's rounding may depend."""
+        """Return a game's outcome among those that it was first played with, on which a network's rounding may depend."""
         task = next(task for task in self._runner.tasks(*sampled.stored_with) if sampled.game < task[1])
         if task not in self._batches:
             (self._batches[task],) = self._play([task])
         return self._batches[task].of(sampled.game)
 
     def problem_with(self, sampled: _Sampled, now: bytes | str, place: Path) -> str | None:
-        """Why a game has just ended otherwise, unless that was a passing fault or the lack of its batch."""
+        """Say why a game has just ended otherwise, unless that was a passing fault or the lack of its batch."""
         game = sampled.game
         seated = [self._runner.entrants[each] for each in self._runner.workload.lineups(game, game + 1)[0]]
         (again,) = self.alone([game])

@@ -136,7 +136,7 @@ class Referee:
         return np.frombuffer(moves, MOVE), failures
 
     def _save_states(self) -> bytes:
-        """A copy of the games that were set up, if one might have to start again."""
+        """Return a copy of the games that were set up, if one might have to start again."""
         progress = self._buffer.progress
         if progress["set_up"] and isinstance(self._player, Sandbox):
             return self.states[: progress["job_count"]].tobytes()
@@ -167,7 +167,10 @@ class Referee:
         return job
 
     def _culprit(self, fault: Fault) -> Fault:
-        """The fault to rule on. If a process died twice in one game, an agent that kept growing takes the blame."""
+        """Return the fault to rule on.
+
+        If a process died twice in one game, an agent that kept growing takes the blame.
+        """
         progress = self._buffer.progress
         leaked = progress["growth"] - progress["greatest_growth"]
         leaker = int(leaked.argmax())
@@ -189,14 +192,14 @@ class Referee:
         return failure
 
     def take_timings(self) -> np.ndarray:
-        """Two rows, by entrant, since the last time: nanoseconds of thought, and the moves that they were for."""
+        """Return two rows, by entrant, since the last time: nanoseconds of thought, and the moves that they were for."""
         progress = self._buffer.progress
         timings = np.array([progress["nanoseconds"], progress["timed_moves"]])[:, : self._entrant_count]
         progress["nanoseconds"] = progress["timed_moves"] = 0
         return timings
 
     def take_usage(self) -> Usage:
-        """What the agents' own counts have grown by since the last time."""
+        """Return what the agents' own counts have grown by since the last time."""
         return take_usage(self._buffer.usage[: self._entrant_count])
 
     def close(self) -> None:
@@ -205,6 +208,6 @@ class Referee:
 
 
 def _with_batch_moves(moves: np.ndarray, move_counts: np.ndarray, batch: BatchResult) -> np.ndarray:
-    """The moves of all the jobs in order, given those of the jobs that were played one by one."""
+    """Return the moves of all the jobs in order, given those of the jobs that were played one by one."""
     by_job = np.split(moves, np.cumsum(move_counts)[:-1])
     return np.concatenate([batch.moves.get(job, own) for job, own in enumerate(by_job)])

@@ -37,10 +37,10 @@ class Workload(Protocol):
         """The entries that `play` calls itself."""
 
     def lineups(self, start: int, stop: int) -> np.ndarray:
-        """[game, seat]: places among the entrants."""
+        """List the places among the entrants, as [game, seat]."""
 
     def play(self, referee: Referee, start: int, stop: int) -> Any:
-        """On a worker: make the jobs of at most `MAX_JOBS` games, have them played, and keep what matters."""
+        """Make the jobs of at most `MAX_JOBS` games on a worker, have them played, and keep what matters."""
 
 
 class TaskResult(NamedTuple):
@@ -127,7 +127,7 @@ class Runner:
         return self.play_tasks(self.tasks(start, stop)) if start < stop else iter(())
 
     def tasks(self, start: int, stop: int) -> Iterator[tuple[int, int]]:
-        """The ranges that `play` would cut these games into."""
+        """Return the ranges that `play` would cut these games into."""
         return self._pacer.tasks(start, stop)
 
     def play_tasks(self, tasks: Iterable[tuple[int, int]]) -> Iterator[TaskResult]:
@@ -158,7 +158,7 @@ class Runner:
 def open_workers(
     function: Callable[[Any], Any], workers: int | None, scheduler: str | None = None, bytecode: bool = False
 ) -> Pool:
-    """Threads that share `function`, or the Dask cluster at `scheduler`, where it is sent once to each process."""
+    """Open threads that share `function`, or the Dask cluster at `scheduler`, which gets it once for each process."""
     if scheduler is None:
         return Threads(function, worker_count(workers))
     if workers is not None:

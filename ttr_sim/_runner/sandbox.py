@@ -75,7 +75,7 @@ class Sandbox:
         self.buffer = JobBuffer(self._folder / _BUFFER)
 
     def play(self, edition: Edition) -> None:
-        """As `JobPlayer.play`. Whoever fails is built afresh, and whoever is late takes its whole process with it.
+        """Play as `JobPlayer` does. Whoever fails is built afresh, and whoever is late takes its whole process with it.
 
         Raises:
             ProcessFault: If the process dies or runs out of memory, which may be the fault of an earlier call.
@@ -104,7 +104,7 @@ class Sandbox:
             self._stop_child()  # it could not be built beside what is left of the old one
 
     def play_together(self, edition: Edition) -> BatchResult:
-        """As `JobPlayer.play_together`. If the process hangs or dies, no job counts as played."""
+        """Play a batch as `JobPlayer` does. If the process hangs or dies, no job counts as played."""
         if (child := self._ready_child()) is None:
             return BatchResult()
         broken, self._broken = self._broken, None

@@ -26,7 +26,7 @@ class Stopwatch:
         self._pauses = 0
 
     def enforce(self) -> None:
-        """For a process's only stopwatch: pause while anything compiles or starts, and obey a watchdog's signal."""
+        """Make this the process's only stopwatch. It pauses while anything compiles or starts, and obeys a watchdog."""
         watch_compiler(self._pause, self._resume)
         Program.while_starting = self._pause, self._resume
         if INTERRUPT is not None:

@@ -113,7 +113,7 @@ _CHECKS = {
 
 
 def _job(number: int, seed: int, players: int, copy: str) -> np.ndarray:
-    """Game `number`, in which a copy of the agent has the next seat in turn."""
+    """Make game `number`, in which a copy of the agent has the next seat in turn."""
     lineup = [(number + after) % len(RIVALS) for after in range(players - 1)]
     job = np.zeros(1, JOB)
     job["seed"] = job["key"] = seed

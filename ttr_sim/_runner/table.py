@@ -22,7 +22,7 @@ from ttr_sim.agents._internal import (
 
 
 def generator_at(state: Sequence[int], seed: int = 0) -> np.random.Generator:
-    """A generator in the state that `state_of` gave. The seed serves only `Generator.spawn`."""
+    """Return a generator in the state that `state_of` gave. The seed serves only `Generator.spawn`."""
     *words, has_half, half = state
     source = np.random.SFC64(seed)
     stream: Any = {"state": np.array(words, np.uint64)}
@@ -68,7 +68,7 @@ class Table:
         return table
 
     def call(self, seat: int, name: str, *arguments: Any) -> Any:
-        """The one way into an agent's code. A subclass may guard it."""
+        """Call an agent's code. It is the one way in. A subclass may guard it."""
         return call_agent(self.agents[seat], name, *arguments)
 
     def reset(self) -> None:
@@ -82,14 +82,14 @@ class Table:
                 self.call(seat, "finish", game.view(seat), game.result())
 
     def rng(self, seat: int) -> np.random.Generator:
-        """A seat's generator, which draws the same words as a kernel in that seat would."""
+        """Return a seat's generator, which draws the same words as a kernel in that seat would."""
         if seat not in self._rngs:
             words = self.seats["stream"][seat].tolist()
             self._rngs[seat] = generator_at([*words, 0, 0], words[0])
         return self._rngs[seat]
 
     def ask(self, game: Game, method: str = "act") -> Any:
-        """The answer of the agent that is to move."""
+        """Return the answer of the agent that is to move."""
         seat = game.seat
         return self.call(seat, method, View(states_of(game), 0, game.edition, seat), self.rng(seat))
 

@@ -25,7 +25,7 @@ def has_usage(agent: Any) -> bool:
 
 
 def read_usage(agent: Any) -> dict[str, float]:
-    """An agent's running totals.
+    """Return an agent's running totals.
 
     Raises:
         AgentError: If it gives anything but names with numbers, or None.

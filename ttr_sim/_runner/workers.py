@@ -113,7 +113,7 @@ def close_function(function: Any) -> None:
 
 
 def worker_count(workers: int | None) -> int:
-    """The number asked for, or else the cores that this process may use, within a container's quota."""
+    """Return the number asked for, or else the cores that this process may use, within a container's quota."""
     if workers is not None:
         return whole_number(workers, "workers", 1, MAX_WORKERS)
     from loky import cpu_count

@@ -33,7 +33,7 @@ class AgentError(InputError):
 
 
 def shown(value: object) -> str:
-    """A short `repr`, whatever the value does."""
+    """Return a short `repr`, whatever the value does."""
     if isinstance(value, int) and value.bit_length() > LONGEST_SHOWN:
         return "an enormous number"
     try:

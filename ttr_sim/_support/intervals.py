@@ -19,14 +19,14 @@ class Estimate(NamedTuple):
 
 
 def standard_errors(freedom: Any = np.inf) -> Any:
-    """How many an interval reaches to each side, by Student's distribution."""
+    """Find how many an interval reaches to each side, by Student's distribution."""
     from scipy.special import stdtrit
 
     return stdtrit(np.maximum(freedom, 1), (1 + CONFIDENCE) / 2)
 
 
 def mean_interval(sums: np.ndarray, squares: np.ndarray, deals: int, per_deal: np.ndarray) -> Estimate:
-    """Student's interval for a mean per game, from each deal's total over its `per_deal` games."""
+    """Compute Student's interval for a mean per game, from each deal's total over its `per_deal` games."""
     mean = sums / deals / per_deal
     if deals < 2:
         return Estimate(mean, mean * np.nan, mean * np.nan)
@@ -36,7 +36,7 @@ def mean_interval(sums: np.ndarray, squares: np.ndarray, deals: int, per_deal: n
 
 
 def wilson_interval(rate: np.ndarray, trials: Any, freedom: Any = np.inf) -> Estimate:
-    """For a rate over so many independent trials, which need not be a whole number."""
+    """Compute Wilson's interval for a rate over so many independent trials, which need not be a whole number."""
     pull = standard_errors(freedom) ** 2 / trials
     centre = (rate + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
@@ -55,21 +55,21 @@ class Ratio:
         self._sums += [term.sum(axis=0) for term in terms]
 
     def moments(self) -> tuple[np.ndarray, ...]:
-        """The ratios, their variances by the delta method, and how many deals each rests on."""
+        """Return the ratios, their variances by the delta method, and how many deals each rests on."""
         top, bottom, tops, products, bottoms, deals = np.where(self._sums[1] > 0, self._sums, np.nan)
         ratio = top / bottom
         variance = np.maximum(tops - 2 * ratio * products + ratio**2 * bottoms, 0) / bottom**2
         return ratio, variance, deals
 
     def mean(self) -> Estimate:
-        """Student's interval, by the delta method. It is NaN for fewer than two deals."""
+        """Compute Student's interval, by the delta method. It is NaN for fewer than two deals."""
         ratio, variance, deals = self.moments()
         freedom = np.where(deals > 1, deals - 1, np.nan)
         reach = standard_errors(freedom) * np.sqrt(variance * deals / freedom)
         return Estimate(ratio, ratio - reach, ratio + reach)
 
     def share(self) -> Estimate:
-        """Wilson's interval, on as many independent trials as would give the variance of the deals."""
+        """Compute Wilson's interval, on as many independent trials as would give the variance of the deals."""
         rate, variance, deals = self.moments()
         of_a_trial = rate * (1 - rate)
         with np.errstate(invalid="ignore", divide="ignore"):

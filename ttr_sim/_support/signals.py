@@ -16,7 +16,7 @@ def _leave(number: int, _: object) -> None:
 
 
 def guard_start() -> None:
-    """If this process is one of our commands, let Ctrl-C end it at once while it is still importing."""
+    """Let Ctrl-C end one of our commands at once while it is still importing."""
     options = sys.orig_argv[: len(sys.orig_argv) - len(sys.argv) + 1]
     by_module = sys.argv[:1] == ["-m"] and options[-1].removeprefix("-m").partition(".")[0] == "ttr_sim"
     by_script = any(Path(name).stem == "ttr-sim" for name in sys.argv[:1])
@@ -26,7 +26,10 @@ def guard_start() -> None:
 
 @contextmanager
 def stoppable() -> Iterator[list[int]]:
-    """Both signals raise KeyboardInterrupt. It yields a list of those that came, as an import may hide one."""
+    """Let the block be interrupted.
+
+    Both signals raise KeyboardInterrupt. It yields a list of those that came, as an import may hide one.
+    """
     received: list[int] = []
 
     def stop(number: int, _: object) -> None:

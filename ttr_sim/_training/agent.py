@@ -34,7 +34,7 @@ class ModuleAgent(Agent):
         return self._network.module
 
     def evaluate(self, games: Any) -> tuple[np.ndarray, np.ndarray]:
-        """For each game, find the probability of each action and the expected margin, as `policy.evaluate` does."""
+        """Find each game's probability of each action and its expected margin, as `policy.evaluate` does."""
         states, edition = states_to_evaluate(games), games.edition
         self._network.require_fit(edition, games.players)
         probabilities = np.zeros((len(states), edition.action_count), np.float32)

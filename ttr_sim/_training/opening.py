@@ -133,7 +133,7 @@ def _refuse_unused(given: dict[str, Any], settings: TrainingSettings, network: N
 
 
 def checked_device(name: str | None) -> str:
-    """Without a name, choose the GPU if PyTorch can really compute on it, which an old card may not."""
+    """Check a device. Without a name, choose the GPU if PyTorch can really compute on it, which an old card may not."""
     chosen = name or ("cuda" if torch.cuda.is_available() else "cpu")
     try:
         ones = torch.ones(2, 2, device=chosen)

@@ -42,7 +42,7 @@ class ShortestPaths:
             routes[a, b] = routes[b, a] = index
 
     def _solve(self, loans: tuple[int, ...], built: tuple[int, ...] = ()) -> tuple[np.ndarray, ...]:
-        """Table, by pair of cities, the cheapest way's cost, its last city but one, and the direct route."""
+        """Tabulate, by pair of cities, the cheapest way's cost, its last city but one, and the direct route."""
         if (loans, built) not in self._solved:
             costs, routes = self._costs.copy(), self._routes.copy()
             for index in {*built} - {*loans}:

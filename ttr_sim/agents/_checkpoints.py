@@ -37,7 +37,7 @@ class Checkpoint(NamedTuple):
     arrays: dict[str, np.ndarray]
 
     def layers(self, shapes_for: Callable[[int, int], Shapes], prefix: str = "") -> dict[str, np.ndarray]:
-        """The weights under a prefix, checked against the shapes for their width and rank."""
+        """Return the weights under a prefix, checked against the shapes for their width and rank."""
         if "module" in self.header:
             raise AgentError(
                 f"{self.path} has the weights of a user's own module, {self.header['module']}; "
@@ -125,7 +125,7 @@ def _unpack(content: bytes) -> dict[str, np.ndarray]:
 
 @lru_cache(maxsize=64)
 def edition_fingerprint(edition: Edition) -> str:
-    """A hash of the routes, the tickets and the action numbers."""
+    """Return a hash of the routes, the tickets and the action numbers."""
     routes = [(r.a, r.b, r.length, r.color, r.tunnel, r.locomotives) for r in edition.board.routes]
     tickets = [(t.a, t.b, t.points, t.long) for t in edition.board.tickets]
     parts = [routes, tickets, [action.text for action in actions_of(edition).actions]]
@@ -133,5 +133,5 @@ def edition_fingerprint(edition: Edition) -> str:
 
 
 def described_place(edition: Edition) -> dict[str, Any]:
-    """What a header says of where a network was trained."""
+    """Return what a header says of where a network was trained."""
     return {"edition": edition.name, "board": edition.board.name, "fingerprint": edition_fingerprint(edition)}

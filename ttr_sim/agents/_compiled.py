@@ -28,7 +28,7 @@ def require_move(view: View) -> None:
 
 
 def new_seat(bot: int, edition: Edition) -> np.ndarray:
-    """An array of one `SEAT` record, ready for a game of this edition."""
+    """Return an array of one `SEAT` record, ready for a game of this edition."""
     return np.ndarray(1, SEAT, bytearray(_blank_seat(bot, edition)))
 
 
@@ -40,9 +40,9 @@ def _blank_seat(bot: int, edition: Edition) -> bytes:
         prepare_planner(seats["planner"][0], edition, shipped_weights(edition))
     if bot == POLICY:
         features = rule_features(edition)
-        seats["mind"]["contests"] = True
-        seats["mind"]["unit"] = unit_of(edition)
-        seats["mind"]["rules"] = tuple(features[name] for name in RULE_FEATURES.names or ())
+        seats["policy"]["contests"] = True
+        seats["policy"]["unit"] = unit_of(edition)
+        seats["policy"]["rules"] = tuple(features[name] for name in RULE_FEATURES.names or ())
     return seats.tobytes()
 
 
@@ -99,7 +99,10 @@ class Planner(CompiledAgent):
 
 
 def is_compiled(agent: Any) -> bool:
-    """Whether a kernel can stand in for an agent. It cannot if it has its own `act`, or wants to hear of the end."""
+    """Tell whether a kernel can stand in for an agent.
+
+    It cannot if it has its own `act`, or wants to hear of the end.
+    """
     if not isinstance(agent, CompiledAgent) or hasattr(agent, "finish") or agent._stand_in:
         return False
     return (
@@ -109,7 +112,7 @@ def is_compiled(agent: Any) -> bool:
 
 
 def seat_records(agents: Sequence[Any], edition: Edition) -> np.ndarray:
-    """A `SEAT` record for each agent, or for None, which leaves the seat to the caller."""
+    """Return a `SEAT` record for each agent, or for None, which leaves the seat to the caller."""
     seats = [
         agent._seat(edition)
         if is_compiled(agent)

@@ -18,6 +18,7 @@ from ttr_sim.agents._graph.shortlisted import rate_positions
 from ttr_sim.agents._graph.writer import ACTION_KEYS, Graph, GraphSize, GraphWriter, graph_of, writer_for
 from ttr_sim.agents._moves import decide
 from ttr_sim.agents._neighbours import installed_folders, loaded_modules, neighbours_of, users_modules
+from ttr_sim.agents._network.evaluation import CHANCES, drawn_option, evaluate_position, find_chances, lead_of
 from ttr_sim.agents._network.inputs import (
     LARGEST_INPUT,
     MAX_OPTIONS,
@@ -29,7 +30,6 @@ from ttr_sim.agents._network.layers import ESTIMATES
 from ttr_sim.agents._network.records import EVALUATION, Evaluation
 from ttr_sim.agents._network.rule_features import unit_of
 from ttr_sim.agents._network.situation import is_paying
-from ttr_sim.agents._network.thinking import CHANCES, drawn_option, find_chances, lead_of, think
 from ttr_sim.agents._network.weights import EARLIER_INPUTS, Weights, layer_shapes
 from ttr_sim.agents._policy import (
     SHIPPED_WEIGHTS,

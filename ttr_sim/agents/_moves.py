@@ -30,7 +30,7 @@ def planner_move(game: State, rules: Rules, seat: Seat) -> int:
 
 @inline
 def decide(game: State, rules: Rules, seat: Seat, bots: Ints) -> int:
-    """The action of the bot at a seat. `bots` comes from `bot_addresses`."""
+    """Return the action of the bot at a seat. `bots` comes from `bot_addresses`."""
     if seat.bot >= len(bots) or bots[seat.bot] == 0:
         raise LookupError("no kernel is loaded for the bot at this seat")
     return call_at(bots[seat.bot], game, rules, seat)
@@ -38,6 +38,6 @@ def decide(game: State, rules: Rules, seat: Seat, bots: Ints) -> int:
 
 @entry
 def decide_first(games: States, rules: RulesArray, seats: Seats, bots: Ints, word: int) -> int:
-    """What the new seat `seats[0]` would play in the first game, were `word` its next random one."""
+    """Return what the new seat `seats[0]` would play in the first game, were `word` its next random one."""
     seats[0].stream[0] = word
     return decide(games[0], rules[0], seats[0], bots)

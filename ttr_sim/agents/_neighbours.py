@@ -29,7 +29,7 @@ def installed_folders() -> list[Path]:
 
 
 def _users_place(spec: ModuleSpec | None) -> Path | None:
-    """Where a module is, unless it is built in or installed."""
+    """Find where a module is, unless it is built in or installed."""
     if spec is None:
         return None
     place = spec.origin if spec.has_location else next(iter(spec.submodule_search_locations or ()), None)
@@ -42,7 +42,7 @@ def _place_of(module: object) -> Path | None:
 
 
 class Neighbours:
-    """In a `with` block, a name that this folder has a module for means that module."""
+    """The modules in a bot's folder. In a `with` block, their names mean them."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -64,7 +64,7 @@ class Neighbours:
         self._names = set(filter(_is_free, found))
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        """As the first of Python's finders, it puts this folder before the working one."""
+        """Find a module, with this folder before the working one. It is the first of Python's finders."""
         return PathFinder.find_spec(name, [str(self.folder)]) if name in self._names else None
 
     def _is_own(self, module: object) -> bool:
@@ -90,7 +90,7 @@ class Neighbours:
         self._visits.append((displaced, next(reversed(sys.modules))))
 
     def _is_beside(self, name: str, module: object) -> bool:
-        """Whether a module that someone else imported is this folder's, and not that of a folder within it."""
+        """Tell whether a module that someone else imported is this folder's, and not that of a folder within it."""
         place = _place_of(module)
         return place is not None and self.folder / name in (place, place.with_suffix(""), place.parent)
 
@@ -112,7 +112,7 @@ class Neighbours:
         return file is None or _by_file.setdefault(file, self) is self
 
     def contested(self) -> list[ModuleType]:
-        """Its modules, if another bot has one of the same name."""
+        """Return its modules, if another bot has one of the same name."""
         others = (other for other in _by_folder.values() if other is not self)
         return (
             list(self.modules.values())
@@ -122,7 +122,7 @@ class Neighbours:
 
 
 def _is_free(name: str) -> bool:
-    """Whether a name is left for users' modules. An installed package keeps its own."""
+    """Tell whether a name is left for users' modules. An installed package keeps its own."""
     if name in sys.stdlib_module_names or name in ("__main__", "ttr_sim"):
         return False
     try:
@@ -141,7 +141,7 @@ def neighbours_in(folder: Path) -> Neighbours:
 
 
 def neighbours_of(function: object) -> Any:
-    """Those of the bot that a function or method was written for, or else a `with` block that does nothing."""
+    """Return those of the bot that a function or method was written for, or else a `with` block that does nothing."""
     if len(_by_folder) < 2:
         return nullcontext()
     file = getattr(function, "__globals__", {}).get("__file__", "")

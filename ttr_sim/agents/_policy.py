@@ -20,18 +20,18 @@ from ttr_sim.agents._checkpoints import ONE_BOARD, read_checkpoint
 from ttr_sim.agents._compiled import CompiledAgent, new_seat
 from ttr_sim.agents._evaluators import states_to_evaluate
 from ttr_sim.agents._first_policy.player import FirstPlayer
-from ttr_sim.agents._network.inputs import OPTION
-from ttr_sim.agents._network.layers import rate_option
-from ttr_sim.agents._network.options import describe_option
-from ttr_sim.agents._network.records import EVALUATION, WORKING, Evaluation, Working
-from ttr_sim.agents._network.thinking import (
+from ttr_sim.agents._network.evaluation import (
     CHANCES,
     best_option,
     chosen_action,
+    evaluate_position,
+    evaluate_with,
     find_chances,
-    think,
-    think_with,
 )
+from ttr_sim.agents._network.inputs import OPTION
+from ttr_sim.agents._network.layers import rate_option
+from ttr_sim.agents._network.options import describe_option
+from ttr_sim.agents._network.records import EVALUATION, SCRATCH, Evaluation, Scratch
 from ttr_sim.agents._network.weights import Weights, layer_shapes
 from ttr_sim.agents._registry import BUILT_IN
 from ttr_sim.agents._seat import POLICY, Seat, Seats, forget_game, random_word
@@ -48,12 +48,12 @@ _loaded: dict[int, Weights] = {}
 @callback
 def policy_move(game: State, rules: Rules, seat: Seat) -> int:
     legal, evaluation = local(ACTIONS), local(EVALUATION)
-    word = random_word(seat) if seat.mind.temperature else 0
+    word = random_word(seat) if seat.policy.temperature else 0
     list_legal(game, rules, legal)
     if legal.count == 1:
         return nth_action(legal, 0)
-    think(game, rules, seat.planner, seat.mind, legal, evaluation)
-    return chosen_action(evaluation, seat.mind.temperature, word)
+    evaluate_position(game, rules, seat.planner, seat.policy, legal, evaluation)
+    return chosen_action(evaluation, seat.policy.temperature, word)
 
 
 @kernel
@@ -62,7 +62,7 @@ def rate_the_rest(
     rules: Rules,
     seat: Seat,
     legal: Actions,
-    working: Working,
+    scratch: Scratch,
     evaluation: Evaluation,
     probabilities: Floats,
 ) -> None:
@@ -73,8 +73,8 @@ def rate_the_rest(
         legal.words[word_of(evaluation.actions[place])] &= ~bit_of(evaluation.actions[place])
     for word in range(rules.action_words):
         for action in members(legal.words[word], word):
-            describe_option(game, rules, seat.planner, seat.mind, working, action, option)
-            gap = evaluation.logits[best] - rate_option(seat.mind, evaluation, option)
+            describe_option(game, rules, seat.planner, seat.policy, scratch, action, option)
+            gap = evaluation.logits[best] - rate_option(seat.policy, evaluation, option)
             probabilities[action] = highest * math.exp(-max(gap, SHORTLISTS_LEAD))
             total += probabilities[action]
     for action in range(len(probabilities)):
@@ -85,7 +85,7 @@ def rate_the_rest(
 def evaluate_games(
     games: States, rules: RulesArray, seats: Seats, probabilities: FloatRows, margins: Floats
 ) -> None:
-    seat, working = seats[0], local(WORKING)
+    seat, scratch = seats[0], local(SCRATCH)
     legal, evaluation, chances, score = (
         local(ACTIONS),
         local(EVALUATION),
@@ -100,13 +100,13 @@ def evaluate_games(
             continue
         forget_game(seat)
         list_legal(game, rules[0], legal)
-        think_with(game, rules[0], seat.planner, seat.mind, legal, working, evaluation)
+        evaluate_with(game, rules[0], seat.planner, seat.policy, legal, scratch, evaluation)
         find_chances(evaluation, 1.0, chances)
         margins[index] = evaluation.margin
         for place in range(evaluation.count):
             probabilities[index, evaluation.actions[place]] = chances[place]
-        if seat.mind.contests and legal.count > evaluation.count:
-            rate_the_rest(game, rules[0], seat, legal, working, evaluation, probabilities[index])
+        if seat.policy.contests and legal.count > evaluation.count:
+            rate_the_rest(game, rules[0], seat, legal, scratch, evaluation, probabilities[index])
 
 
 def shipped_network(version: int = LATEST) -> Weights:
@@ -118,10 +118,10 @@ def shipped_network(version: int = LATEST) -> Weights:
 
 
 def network_seat(weights: Weights, edition: Edition, temperature: float = 0.0) -> np.ndarray:
-    """An array of one `SEAT` record, which serves for as long as the weights live."""
+    """Return an array of one `SEAT` record, which serves for as long as the weights live."""
     seats = new_seat(POLICY, edition)
-    weights.seat_at(seats["mind"])
-    seats["mind"]["temperature"] = temperature
+    weights.seat_at(seats["policy"])
+    seats["policy"]["temperature"] = temperature
     return seats
 
 
@@ -188,7 +188,7 @@ class Policy(CompiledAgent):
         return network_seat(self._network(), edition, self._temperature)
 
     def evaluate(self, games: Games | Views | Game | View) -> tuple[np.ndarray, np.ndarray]:
-        """For each game, the probability of each action and the expected final margin over the best rival.
+        """Return, for each game, the probability of each action and the expected final margin over the best rival.
 
         Both are for the seat to move, from its view alone, and are shaped (games, actions) and (games,). The
         margin is what it expects if everyone plays on as well as it does.
@@ -216,7 +216,7 @@ class Policy(CompiledAgent):
 
 
 def is_first_policy(agent: object) -> bool:
-    """Whether it plays a checkpoint of version 1."""
+    """Tell whether it plays a checkpoint of version 1."""
     return isinstance(agent, Policy) and agent._stand_in is not None
 
 

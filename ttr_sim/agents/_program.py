@@ -57,7 +57,7 @@ def _dismiss(process: Tethered) -> None:
 
 
 def _unread_bytes(process: Any) -> int:
-    """Of those written to a process, where the system tells."""
+    """Count the bytes that a process has yet to read, where the system tells."""
     with suppress(ImportError, OSError):
         import fcntl
         import termios
@@ -67,7 +67,7 @@ def _unread_bytes(process: Any) -> int:
 
 
 class Program(Agent):
-    """It starts the command when it is first needed, and again after any fault."""
+    """An agent that is a program. It is started when it is first needed, and again after any fault."""
 
     while_starting: ClassVar[tuple[Callable[[], None], Callable[[], None]]] = (lambda: None, lambda: None)
 

@@ -13,7 +13,7 @@ _ONLY_ROW = np.zeros(1, np.int64)
 
 
 def acting_method(agent: Any) -> Any:
-    """An agent's `act`, or else its `act_batch`, or None."""
+    """Return an agent's `act`, or else its `act_batch`, or None."""
     return getattr(agent, "act", None) or getattr(agent, "act_batch", None)
 
 
@@ -26,7 +26,7 @@ class WrongAnswersError(IllegalActionError):
 
 
 def checked_actions(answer: Any, count: int, edition: Edition) -> np.ndarray:
-    """What `act_batch` returned, as numbers. They may yet be illegal."""
+    """Return what `act_batch` returned, as numbers. They may yet be illegal."""
     answer = answer.tolist() if hasattr(answer, "detach") else answer  # a tensor, on any device
     if isinstance(answer, list | tuple) and any(isinstance(each, str) for each in answer):
         answer = list(map(actions_of(edition).number, answer))
@@ -43,7 +43,7 @@ def checked_actions(answer: Any, count: int, edition: Edition) -> np.ndarray:
 
 
 def act_alone(agent: Any, view: View, rng: np.random.Generator) -> int:
-    """A batched agent's action, from a batch of one."""
+    """Return a batched agent's action, from a batch of one."""
     views = Views(states_of(view), _ONLY_ROW, view.edition)
     return int(checked_actions(agent.act_batch(views, [rng]), 1, view.edition)[0])
 
@@ -61,7 +61,7 @@ class Agent(ABC):
             cls.act = act_alone  # type: ignore[method-assign,assignment]
 
     def reset(self) -> None:  # noqa: B027
-        """Called before each game."""
+        """Get ready for a game. It is called before each."""
 
     @abstractmethod
     def act(self, view: View, rng: np.random.Generator) -> int | str:

@@ -13,7 +13,7 @@ _HERE = "ttr_sim.agents."
 
 
 class BuiltIn(NamedTuple):
-    """Places are `module:name`, so that a bot is imported and compiled only if it plays.
+    """A built-in bot. Places are `module:name`, so that it is imported and compiled only if it plays.
 
     Attributes:
         version: Moves when it would choose another move. Only a league that seats it then refuses to resume.
@@ -50,12 +50,12 @@ _MOVES = {name: bot.move for name, bot in BUILT_IN.items() if bot.move}
 
 
 def place_of(name: str) -> list[str]:
-    """A bot's module and class."""
+    """Return a bot's module and class."""
     return (_HERE + BUILT_IN[name].agent).split(":")
 
 
 def name_of(agent: Any) -> str | None:
-    """Which built-in bot an object is, if it is of that very class."""
+    """Find which built-in bot an object is, if it is of that very class."""
     place = [type(agent).__module__, type(agent).__name__]
     return next((name for name in BUILT_IN if place_of(name) == place), None)
 
@@ -66,12 +66,12 @@ def kernels_of(name: str) -> list[Any]:
 
 
 def bot_number(name: str) -> int:
-    """What a `SEAT` record calls a bot that is a kernel."""
+    """Return what a `SEAT` record calls a bot that is a kernel."""
     return 1 + list(_MOVES).index(name)
 
 
 @lru_cache
 def bot_addresses(numbers: frozenset[int]) -> np.ndarray:
-    """By bot number, where the callbacks of these bots are in this process. The others are 0."""
+    """List where these bots' callbacks are in this process, by bot number. The others are 0."""
     wanted = [place if bot_number(name) in numbers else None for name, place in _MOVES.items()]
     return np.array([0, *(address_of(resolve_name(_HERE + place)) if place else 0 for place in wanted)])

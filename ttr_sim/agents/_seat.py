@@ -15,7 +15,7 @@ RANDOM, GREEDY, HOARDER, PLANNING, POLICY = map(
 )
 FIRST_SEAT_STREAM = 16  # children of a seed below this belong to the deal
 
-SEAT = layout(("bot", "i8"), ("stream", "u8", 4), ("planner", PLANNER), ("mind", NETWORK_STATE))
+SEAT = layout(("bot", "i8"), ("stream", "u8", 4), ("planner", PLANNER), ("policy", NETWORK_STATE))
 Seat: TypeAlias = Annotated[Any, record_of(SEAT)]
 Seats: TypeAlias = Annotated[Any, array_of(SEAT)]
 
@@ -25,7 +25,7 @@ _1, _3, _11, _24, _40 = (np.uint64(number) for number in (1, 3, 11, 24, 40))
 @inline
 def forget_game(seat: Seat) -> None:
     seat.planner.plan.valid = False
-    seat.mind.survey.key = 0
+    seat.policy.survey.key = 0
 
 
 @inline
@@ -39,7 +39,7 @@ def take_seat(seat: Seat, number: int, key: int) -> None:
 
 @inline
 def random_word(seat: Seat) -> int:
-    """The next word of NumPy's SFC64, so a bot draws alike here and from the `Generator` of a Python game."""
+    """Return the next word of NumPy's SFC64, so a bot draws alike here and from the `Generator` of a Python game."""
     a, b, c, counter = seat.stream[0], seat.stream[1], seat.stream[2], seat.stream[3]
     word = a + b + counter
     seat.stream[0], seat.stream[1] = b ^ (b >> _11), c + (c << _3)

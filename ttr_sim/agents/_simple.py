@@ -24,7 +24,7 @@ _FIRST_OF_ALL = 1 << 20  # a weight that outranks any sum of points or cards
 
 @inline
 def expense(game: State, rules: Rules, action: int) -> int:
-    """Fewest and cheapest tickets; fewest traded cards, then fewest locomotives; the rarest card to trade."""
+    """Rate an action's expense: fewest and cheapest tickets; fewest traded cards, then locomotives; the rarest card."""
     kind, subject = rules.action_kind[action], rules.action_subject[action]
     if kind == KEEP:
         points = 0
@@ -41,7 +41,7 @@ def expense(game: State, rules: Rules, action: int) -> int:
 
 @shared
 def cheapest_action(game: State, rules: Rules) -> int:
-    """The first of the least expensive actions. So it draws blind, and pays a surcharge if it can."""
+    """Return the first of the least expensive actions. So it draws blind, and pays a surcharge if it can."""
     actions = local(ACTIONS)
     list_legal(game, rules, actions)
     best, least = NONE, 0
@@ -63,7 +63,7 @@ def locomotives_needed(game: State, rules: Rules, route: int) -> int:
 
 @shared
 def best_claim(game: State, rules: Rules, shortest: int, by_points: bool) -> int:
-    """The longest or best-scoring route that can be paid for: fewest locomotives, then board order."""
+    """Return the longest or best-scoring route that can be paid for: fewest locomotives, then board order."""
     claimable = local(ROUTE_SET)
     find_claimable(game, rules, game.seat, claimable)
     best, most = NONE, 0
@@ -79,7 +79,7 @@ def best_claim(game: State, rules: Rules, shortest: int, by_points: bool) -> int
 
 @inline
 def longest_in_reach(game: State, rules: Rules) -> int:
-    """The greatest length among the routes that are open to the mover and fit its trains, or 1 if none is."""
+    """Return the greatest length among the routes that are open to the mover and fit its trains, or 1 if none is."""
     longest = 1
     for word in range(rules.words):
         reach = within_reach(game, rules, game.seat, word)

@@ -100,7 +100,7 @@ def _import(name: str) -> ModuleType:
 
 
 def describe_failure(error: BaseException) -> str:
-    """An exception from a user's code in one line, with the place that raised it."""
+    """Return an exception from a user's code in one line, with the place that raised it."""
     frames = traceback.extract_tb(error.__traceback__)
     place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
     try:
@@ -111,7 +111,7 @@ def describe_failure(error: BaseException) -> str:
 
 
 def find_factory(spec: Spec) -> Callable[..., Any]:
-    """The class or function that a spec names."""
+    """Return the class or function that a spec names."""
     try:
         module = (
             _load_file(Path(spec.source).expanduser())
@@ -177,7 +177,7 @@ def _arguments(factory: Callable[..., Any], options: dict[str, str], spec: str) 
 
 
 def takes_two(method: Any) -> bool:
-    """Whether a method can be called as `act(view, rng)` and `finish(view, result)` are."""
+    """Tell whether a method can be called as `act(view, rng)` and `finish(view, result)` are."""
     try:
         inspect.signature(method, follow_wrapped=False).bind("view", "other")
     except TypeError:
@@ -226,7 +226,7 @@ def make(spec: str) -> Any:
 
 
 def as_agent(given: Any) -> Any:
-    """An agent, given one, a spec, a class or a factory."""
+    """Return an agent, given one, a spec, a class or a factory."""
     if isinstance(given, str):
         return make(given)
     if acting_method(given) and not isinstance(given, type):

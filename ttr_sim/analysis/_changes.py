@@ -43,7 +43,7 @@ class Change(NamedTuple):
 
 
 def playable(study: Study, edit: Edit) -> Study | None:
-    """The study of the edited board, or None if the rules forbid it or an agent is tied to the old board."""
+    """Return the study of the edited board, or None if the rules forbid it or an agent is tied to the old board."""
     try:
         other = study._with(edit.applied_to(study.edition))
         require_playable(other, "an edited board")
@@ -82,7 +82,7 @@ def _outcome(
 
 
 def _harms_the_rest(fault: Fault, before: Survey, after: Survey, found: Sequence[Fault]) -> bool:
-    """Whether an edit brought a new fault that is as bad as the old one, or clearly made the deck more uneven.
+    """Tell whether an edit brought a new fault that is as bad as the old one, or clearly made the deck more uneven.
 
     A way round a bottleneck changes what every ticket is worth, so there the deck is left to later edits.
     """

@@ -26,7 +26,7 @@ def _ticket_name(ticket: Ticket) -> str:
 
 
 def _by_deal(measured: Measurements) -> dict[str, pd.DataFrame]:
-    """The experiments' results, with a row for each deal and a column for each subject."""
+    """Return the experiments' results, with a row for each deal and a column for each subject."""
     names = with_marks([(_ticket_name(ticket), "") for ticket in measured.study.edition.board.tickets])
     return {
         ADVANTAGE: pd.DataFrame(
@@ -105,7 +105,7 @@ def _parts(edition: Edition) -> dict[tuple[str, str], Counter[str]]:
 
 
 def differences(earlier: Edition, edition: Edition) -> Iterator[tuple[str, str, str, str]]:
-    """Each route, ticket, city and rule that differs: its kind, its name, and what it was and is."""
+    """Return each route, ticket, city and rule that differs: its kind, its name, and what it was and is."""
     old, new = _parts(earlier), _parts(edition)
     for key in new | old:
         if old.get(key) != new.get(key):

@@ -90,7 +90,10 @@ class Locks:
     """The routes and tickets that must stay as they are."""
 
     def __init__(self, board: Board, names: str | Iterable[str] = ()) -> None:
-        """A name is two cities, as in `Denver-Omaha`, or is `routes` or `tickets` for all of those."""
+        """Read the names of the locks.
+
+        A name is two cities, as in `Denver-Omaha`, or is `routes` or `tickets` for all of those.
+        """
         if not isinstance(names, Iterable):
             raise InputError(f"locks are a list of names, such as 'Denver-Omaha', not {shown(names)}")
         parts: list[Part] = [*board.routes, *board.tickets]
@@ -105,7 +108,7 @@ class Locks:
             self._names.add(fold(name))
 
     def allow(self, edit: Edit) -> bool:
-        """Whether an edit leaves all that is locked alone. Locking all routes or tickets also forbids new ones."""
+        """Tell whether an edit leaves all that is locked alone. Locking all routes or tickets also forbids new ones."""
         names = [
             ALL_TICKETS if isinstance(part, Ticket) else ALL_ROUTES for part in (*edit.removed, *edit.added)
         ]

@@ -44,7 +44,7 @@ def _against_peers(wins: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def routes_given(study: Study) -> pd.DataFrame:
-    """What it is worth to start with each route: its trains are placed and scored, for no cards or turn.
+    """Return what it is worth to start with each route: its trains are placed and scored, for no cards or turn.
 
     Long routes are bound to be worth more, so `premium` is `win` less that of the other routes of the same
     length. A route that takes more trains than a player has is NaN.
@@ -86,7 +86,7 @@ def _by_pair(study: Study, kind: int, names: Sequence[str], label: str) -> pd.Da
 
 
 def routes_denied(study: Study) -> pd.DataFrame:
-    """What it costs one seat to have a route closed to it, while its rivals may still claim it.
+    """Return what it costs one seat to have a route closed to it, while its rivals may still claim it.
 
     Twins are closed together, so they share a result.
     """
@@ -94,7 +94,7 @@ def routes_denied(study: Study) -> pd.DataFrame:
 
 
 def routes_closed(study: Study) -> pd.DataFrame:
-    """What taking a route and its twins off the board does to a player's `score` and `tickets_done`.
+    """Return what taking a route and its twins off the board does to a player's `score` and `tickets_done`.
 
     The table as a whole cannot win less often; `routes_denied` has the effect on win chance.
     """
@@ -114,7 +114,7 @@ def advantage_table(study: Study, differences: Differences) -> pd.DataFrame:
 
 
 def ticket_advantage(study: Study) -> pd.DataFrame:
-    """What it is worth to find each ticket in one's opening offer, in place of a ticket taken at random.
+    """Return what it is worth to find each ticket in one's opening offer, in place of a ticket taken at random.
 
     The two tickets trade places, and the rest of the deal is left alone. The bot may still reject it.
     """
@@ -122,7 +122,7 @@ def ticket_advantage(study: Study) -> pd.DataFrame:
 
 
 def placebos(study: Study, count: int = 100) -> pd.DataFrame:
-    """Changes that change nothing, each measured on deals of its own: a picture of pure noise.
+    """Measure changes that change nothing, each on deals of its own, for a picture of pure noise.
 
     About one interval in twenty should leave out zero.
     """

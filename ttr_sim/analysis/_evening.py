@@ -36,7 +36,7 @@ def shared_advantage(surveys: Sequence[Survey]) -> np.ndarray:
 
 
 def _can_drop(survey: Survey, chosen: Sequence[Change], edit: Edit) -> bool:
-    """Whether the deck can still be dealt without one more ticket, and no route loses its only use."""
+    """Tell whether the deck can still be dealt without one more ticket, and no route loses its only use."""
     dropped = [
         part for change in chosen if change.edit and not change.edit.added for part in change.edit.removed
     ]

@@ -68,7 +68,7 @@ class Fault(NamedTuple):
 
 
 def fresh_series() -> Iterator[int]:
-    """Numbers of series of deals that no other part of a report plays."""
+    """Return numbers of series of deals that no other part of a report plays."""
     return count(CHECK_SERIES + 1)
 
 
@@ -78,14 +78,14 @@ def item_of(estimates: Estimate, index: int) -> Estimate:
 
 
 def _exceeds(figure: Estimate, limit: float, is_lenient: bool, sign: int = 1) -> bool:
-    """Whether a figure is above a limit, or with a `sign` of -1 below it. If lenient, whether it may be."""
+    """Tell whether a figure is above a limit, or with a `sign` of -1 below it. If lenient, whether it may be."""
     return bool(
         sign * ((figure.high if sign > 0 else figure.low) if is_lenient else figure.value) > sign * limit
     )
 
 
 def _ticket_fault(survey: Survey, index: int, is_lenient: bool) -> Fault | None:
-    """A ticket is at fault if its value is far from its path price, and the games bear that out.
+    """Judge one ticket. A ticket is at fault if its value is far from its path price, and the games bear that out.
 
     A value that looks like a misprint needs only that the games do not show it to be what keeps the ticket fair.
     """
@@ -130,7 +130,7 @@ def _ticket_faults(survey: Survey, is_lenient: bool) -> Iterator[Fault]:
 
 
 def cut_off_by(survey: Survey, link: Link) -> tuple[Estimate, float]:
-    """The share of games in which losing a link costs somebody a ticket, and the win chance that they lose."""
+    """Return the share of games in which losing a link costs somebody a ticket, and the win chance that they lose."""
     return survey.cut_off(link, needs_of(survey.edition).delays(link) >= LONG_DELAY)
 
 
@@ -174,7 +174,7 @@ def _useless_routes(survey: Survey, is_lenient: bool) -> Iterator[Fault]:
 
 
 def color_spaces(edition: Edition) -> dict[str, int]:
-    """The spaces of each colour on the board."""
+    """Return the spaces of each colour on the board."""
     routes = edition.board.routes
     return {color: sum(r.length for r in routes if r.color == color) for color in edition.rules["colors"]}
 

@@ -18,7 +18,7 @@ def _index(names: Iterable[tuple[str, ...]], noun: str) -> pd.Index:
 
 
 def route_rows(edition: Edition) -> pd.DataFrame:
-    """A row for each route that can be claimed, named as its action is. Identical twins are one."""
+    """Return a row for each route that can be claimed, named as its action is. Identical twins are one."""
     rows = [route[:4] for route in actions_of(edition).routes]
     return pd.DataFrame(rows, _index(actions_of(edition).route_names, "route"), ["a", "b", "length", "color"])
 
@@ -34,7 +34,7 @@ def link_name(link: Link) -> str:
 
 
 def by_link(table: pd.DataFrame) -> pd.DataFrame:
-    """A table of routes in which twins agree, with one row for each link, and the links as its index."""
+    """Return a table of routes in which twins agree, with one row for each link, and the links as its index."""
     links = pd.Index(
         [frozenset(ends) for ends in zip(table["a"], table["b"], strict=True)], object, name="link"
     )
@@ -42,7 +42,10 @@ def by_link(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def ticket_rows(edition: Edition, board: Board | None = None) -> pd.DataFrame:
-    """A row for each ticket, of the edition's board or another, named by its ends. In a race they have no points."""
+    """Return a row for each ticket, of the edition's board or another, named by its ends.
+
+    In a race they have no points.
+    """
     board = board or edition.board
     names = [(ticket.a, "/".join(place for place, _ in ticket.destinations)) for ticket in board.tickets]
     frame = board.tickets_frame().set_axis(_index(with_marks(names), "ticket"))

@@ -47,7 +47,7 @@ class _BoardGraph:
         return [between.get(a, {}).get(b, np.inf) for a, b, *_ in pairs]
 
     def flow(self, a: str, b: str) -> Counter[Link]:
-        """For each edge, the share of the shortest paths from a to b that use it."""
+        """Return, for each edge, the share of the shortest paths from a to b that use it."""
         before, distances = nx.dijkstra_predecessor_and_distance(self.graph, a, weight="length")
         ways: dict[str, int] = {}
         for city in distances:  # nearest first
@@ -61,11 +61,11 @@ class _BoardGraph:
         return shares
 
     def least(self, ticket: Ticket, without: Link | None = None, unit: str | None = "length") -> float:
-        """The distance of a ticket's nearest destination."""
+        """Return the distance of a ticket's nearest destination."""
         return min(self.distance(a, b, without, unit) for a, b, _ in self.board.ways(ticket))
 
     def nearest(self, ticket: Ticket) -> list[tuple[str, str]]:
-        """The pairs of cities that complete a ticket with the fewest trains."""
+        """Return the pairs of cities that complete a ticket with the fewest trains."""
         least = self.least(ticket)
         return [(a, b) for a, b, _ in self.board.ways(ticket) if self.distance(a, b) == least]
 
@@ -84,14 +84,14 @@ class _BoardGraph:
 
 
 def trains_needed(edition: Edition) -> np.ndarray:
-    """For each ticket, the trains on the shortest path to its least valuable destination."""
+    """Return, for each ticket, the trains on the shortest path to its least valuable destination."""
     network = _BoardGraph(edition)
     return np.array([network.least(ticket._replace(others=())) for ticket in edition.board.tickets], float)
 
 
 @lru_cache(maxsize=2)
 def ticket_paths(edition: Edition) -> pd.DataFrame:
-    """What lies on each ticket's shortest paths, which share alike.
+    """Return what lies on each ticket's shortest paths, which share alike.
 
     The columns are its `trains`, the `route_points` that they score, and the other tickets that have
     `shared` a train of it, on average.
@@ -110,7 +110,7 @@ def ticket_paths(edition: Edition) -> pd.DataFrame:
 
 
 def route_graph(edition: str | Edition | Board = "usa", players: int = 2) -> pd.DataFrame:
-    """Each route's place in the network. Twins count as one link. A bare `Board` gets the USA's rules.
+    """Return each route's place in the network. Twins count as one link. A bare `Board` gets the USA's rules.
 
     Columns:
         betweenness: The share of all pairs of cities whose shortest path uses it. Ties share.
@@ -134,7 +134,7 @@ def route_graph(edition: str | Edition | Board = "usa", players: int = 2) -> pd.
 
 
 def ticket_graph(edition: str | Edition | Board = "usa", players: int = 2) -> pd.DataFrame:
-    """How hard each ticket is on an empty board. Of several destinations, the nearest counts.
+    """Find how hard each ticket is on an empty board. Of several destinations, the nearest counts.
 
     Columns:
         trains: On its shortest path.
@@ -153,7 +153,7 @@ def ticket_graph(edition: str | Edition | Board = "usa", players: int = 2) -> pd
 
 
 def color_demand(edition: str | Edition | Board = "usa") -> pd.DataFrame:
-    """Each colour's supply against the demand for it. Gray routes and ferry symbols are left out.
+    """Return each colour's supply against the demand for it. Gray routes and ferry symbols are left out.
 
     Columns:
         cards, spaces: Its cards in the deck, and its spaces on the board.

@@ -46,7 +46,7 @@ class Needs:
         return np.minimum(np.minimum.reduceat(way_lengths, self._first_ways), self._rules["trains"])
 
     def _through(self, distances: np.ndarray, link: Link, length: int) -> np.ndarray:
-        """The trains of each way if it must take a link that `distances` lacks."""
+        """Return the trains of each way if it must take a link that `distances` lacks."""
         a, b = self._numbers(link)
         starts, ends = distances[self._starts], distances[self._ends]
         return np.minimum(starts[:, a] + ends[:, b], starts[:, b] + ends[:, a]) + length
@@ -58,19 +58,22 @@ class Needs:
         return self._by_ticket(direct)
 
     def distance(self, a: str, b: str) -> float:
-        """The trains on the shortest path between two cities."""
+        """Return the trains on the shortest path between two cities."""
         return float(self._distances[self._number[a], self._number[b]])
 
     def delays(self, link: Link) -> np.ndarray:
-        """The extra trains that each ticket takes when a link is blocked."""
+        """Return the extra trains that each ticket takes when a link is blocked."""
         return self._trains_needed(self._without[link]) - self._trains_needed(self._distances)
 
     def detour(self, link: Link) -> float:
-        """The extra trains between a link's cities when it is blocked. It is infinite if there is no way round."""
+        """Return the extra trains between a link's cities when it is blocked.
+
+        It is infinite if there is no way round.
+        """
         return float(self._without[link][tuple(self._numbers(link))] - self.lengths[link])
 
     def _leads_to_bonus(self, link: Link) -> bool:
-        """Whether the rules score a mark of the link's remoter city, which is the one with fewer neighbours."""
+        """Tell whether the rules score a mark of the link's remoter city, which is the one with fewer neighbours."""
         neighbours = {city: sum(city in other for other in self.lengths) for city in link}
         remote = [
             self._board.places[self._number[c]] for c in link if neighbours[c] == min(neighbours.values())
@@ -143,7 +146,7 @@ class Needs:
 
 
 def _side(start: np.ndarray, end: np.ndarray, point: np.ndarray) -> np.ndarray:
-    """Positive if a point is left of a line, negative if right. All are complex numbers."""
+    """Tell the side of a line that a point is on: positive for left. All are complex numbers."""
     return np.round((np.conj(end - start) * (point - start)).imag, 9)
 
 

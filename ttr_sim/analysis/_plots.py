@@ -48,7 +48,7 @@ def _caption(column: str) -> str:
 
 
 def _chosen(table: pd.DataFrame, columns: str | Sequence[str] | None) -> list[str]:
-    """The columns asked for, or else the table's main ones."""
+    """Return the columns asked for, or else the table's main ones."""
     if not isinstance(table, pd.DataFrame) or table.empty:
         raise InputError(f"give one of this package's tables, with at least one row, not {table!r}")
     numeric = [str(name) for name in table.select_dtypes("number")]
@@ -66,13 +66,13 @@ def _chosen(table: pd.DataFrame, columns: str | Sequence[str] | None) -> list[st
 
 
 def _values(table: pd.DataFrame, column: str) -> np.ndarray:
-    """Three rows, in the units that are drawn: the values and the ends of their intervals."""
+    """Return three rows, in the units that are drawn: the values and the ends of their intervals."""
     rows = [table.get(f"{column}{end}", table[column]).to_numpy(float) for end in ("", "_low", "_high")]
     return np.where(np.isfinite(rows), rows, np.nan) * (100 if column in SHARES else 1)
 
 
 def _points(ax: "Axes", table: pd.DataFrame, column: str, x: Any, y: Any, series: int, label: str) -> None:
-    """Dots, which are hollow where the table has tested for an effect and flagged none."""
+    """Draw dots, which are hollow where the table has tested for an effect and flagged none."""
     color = COLORS[series % len(COLORS)]
     marker = MARKERS[series % len(MARKERS)]
     solid = np.broadcast_to(table.get(f"{column}_flagged", True), len(table))

@@ -30,7 +30,7 @@ class PathPrices(NamedTuple):
 
 
 def points_of(edition: Edition) -> np.ndarray:
-    """Each ticket's points, for its least valuable destination."""
+    """Return each ticket's points, for its least valuable destination."""
     return np.array([ticket.points for ticket in edition.board.tickets])
 
 

@@ -54,7 +54,7 @@ class Proposal:
 
 
 def ticket_spread(study: Study) -> pd.DataFrame:
-    """One row, with the standard deviation of the tickets' advantages, less sampling noise, as `spread`."""
+    """Return one row, with the standard deviation of the tickets' advantages, less sampling noise, as `spread`."""
     spread = spread_of(offer_each_ticket(checked_study(study))["win"])
     return pd.DataFrame(spread.columns("spread"), pd.Index([name_of(study)], name="agents"))
 
@@ -87,13 +87,15 @@ def agents_worse_off(proposal: Proposal) -> list[str]:
 
 
 def falls_for_first(proposal: Proposal) -> bool:
-    """Whether the check shows a clear fall in the spread under the study's own agents."""
+    """Tell whether the check shows a clear fall in the spread under the study's own agents."""
     own = proposal.checks.iloc[0]
     return bool(own["after_high"] < own["before_low"])
 
 
 def is_clear_fall(proposal: Proposal) -> bool:
-    """Whether the check shows a fall under the study's agents, and no rise that matters under the others in the fit."""
+    """Tell whether the check shows a fall under the study's agents, and no rise that matters under the others in the
+    fit.
+    """
     return falls_for_first(proposal) and not agents_worse_off(proposal)
 
 

@@ -26,7 +26,7 @@ def without_stall_warnings() -> Iterator[None]:
 
 
 def stalled_share(played: league.League) -> float:
-    """The share of a league's games that ended by stalemate or the turn limit."""
+    """Return the share of a league's games that ended by stalemate or the turn limit."""
     return sum(played.endings.get(ending, 0) for ending in ("stalemate", "turn_limit")) / played.games
 
 
@@ -40,7 +40,7 @@ def _stalls(edition: Edition, players: int) -> bool:
 
 
 def _most_trains(edition: Edition, players: int) -> int | None:
-    """The edition's trains if under 1% of games stall, or else the most that are found to do, by bisection.
+    """Return the edition's trains if under 1% of games stall, or else the most that are found to do, by bisection.
 
     It is None if no number does that lets a player claim a route before the final round.
     """

@@ -12,7 +12,7 @@ UNSEEN_SQUARES = 0.5  # added to each sum of squares, so that a few equal outcom
 
 
 def mean_of(samples: np.ndarray) -> Estimate:
-    """The mean of each column, given a row for each deal."""
+    """Return the mean of each column, given a row for each deal."""
     samples = np.asarray(samples, float)
     return mean_interval(samples.sum(0), (samples**2).sum(0) + UNSEEN_SQUARES, len(samples), np.ones(()))
 
@@ -23,7 +23,7 @@ def error_of(estimate: Estimate, deals: float = np.inf) -> np.ndarray:
 
 
 def flags_of(estimate: Estimate, deals: int) -> np.ndarray:
-    """Which values differ from zero, by Benjamini and Hochberg's rule over all that are not NaN."""
+    """Find which values differ from zero, by Benjamini and Hochberg's rule over all that are not NaN."""
     from scipy.stats import false_discovery_control  # slow to import, and no worker needs it
 
     tested = ~np.isnan(estimate.value)
@@ -47,7 +47,7 @@ def change_between(before: Estimate, after: Estimate) -> Estimate:
 
 
 def effect_columns(name: str, differences: np.ndarray) -> dict[str, np.ndarray]:
-    """Mean differences, with intervals and flags."""
+    """Return mean differences, with intervals and flags."""
     estimate = mean_of(differences)
     flagged = flags_of(estimate, len(differences))
     if name in ("win", "premium"):
@@ -56,7 +56,7 @@ def effect_columns(name: str, differences: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def spread_of(differences: np.ndarray) -> Estimate:
-    """The standard deviation of the columns' true means: that of their sample means, less sampling noise."""
+    """Return the standard deviation of the columns' true means: that of their sample means, less sampling noise."""
     deals, count = differences.shape
     centred = differences - differences.mean(axis=1, keepdims=True, dtype=float)
     means = centred.mean(axis=0)
@@ -71,7 +71,7 @@ def spread_of(differences: np.ndarray) -> Estimate:
 
 
 def win_chance_per_point(squared_lead: float, players: int) -> float:
-    """The win chance that one more point brings, from the mean squared lead and taking scores as normal."""
+    """Return the win chance that one more point brings, from the mean squared lead and taking scores as normal."""
     score_deviation = np.sqrt(max(1.0, squared_lead * (players - 1) / players))
     lead = np.linspace(-6, 6, 241)
     density = (players - 1) * np.exp(-(lead**2)) / (2 * np.pi) * special.ndtr(lead) ** (players - 2)

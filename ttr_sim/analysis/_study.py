@@ -152,7 +152,7 @@ class Study:
         return other
 
     def _piece(self, entrants: Sequence[Entrant], *work: Any) -> Path | None:
-        """The place of some games in the journal, if there is one."""
+        """Return the place of some games in the journal, if there is one."""
         if self._journal is None:
             return None
         return self._journal.piece(edition_to_dict(self.edition), self.players, self.seed, entrants, *work)

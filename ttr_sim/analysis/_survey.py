@@ -145,11 +145,11 @@ class Survey:
         return np.unpackbits(bits, axis=2, count=len(self._links)).astype(bool)
 
     def _holders(self, link: Link) -> np.ndarray:
-        """[game, seat]: whether the seat claimed a track of the link."""
+        """Tell whether each seat claimed a track of the link, as [game, seat]."""
         return np.asarray(self._claims[..., self._links == link].any(axis=2))
 
     def claimed(self, link: Link) -> Estimate:
-        """The share of games in which a link is claimed."""
+        """Return the share of games in which a link is claimed."""
         return wilson_interval(self._holders(link).any(axis=1).mean(), self.games)
 
     def cut_off(self, link: Link, needs_it: np.ndarray) -> tuple[Estimate, float]:

@@ -70,7 +70,7 @@ def _contests(rows: list[dict[str, Any]], index: pd.Index) -> pd.DataFrame:
 
 
 def styles(study: Study, agents: Agents = tuple(STYLES)) -> pd.DataFrame:
-    """A row for each pair of agents, with the `win_rate` of `agent` against `rival`. Even is 0.5.
+    """Return a row for each pair of agents, with the `win_rate` of `agent` against `rival`. Even is 0.5.
 
     At larger tables each side has half of the seats. The study's own agents play no part.
     """
@@ -82,7 +82,7 @@ def styles(study: Study, agents: Agents = tuple(STYLES)) -> pd.DataFrame:
 
 
 def dominant_style(contests: pd.DataFrame) -> str | None:
-    """The agent that beats every other beyond doubt, if there is one."""
+    """Return the agent that beats every other beyond doubt, if there is one."""
     winners = pd.concat(
         [
             contests["agent"][contests["win_rate_low"] > EVEN],
@@ -96,7 +96,7 @@ def dominant_style(contests: pd.DataFrame) -> str | None:
 def sweep(
     study: Study, rule: str, values: Iterable[Any], *, agents: Agents = HOARDING_AND_TICKETS
 ) -> pd.DataFrame:
-    """A contest of two agents for each value of a house rule, all on the same deals.
+    """Return a contest of two agents for each value of a house rule, all on the same deals.
 
     `win_rate` and `mean_score` are the first agent's. The study's own agents play no part.
 
@@ -119,7 +119,7 @@ def sweep(
 def sweep_points(
     study: Study, scales: Sequence[float] = SCALES, *, agents: Agents = HOARDING_AND_TICKETS
 ) -> pd.DataFrame:
-    """A `sweep` over points tables of two shapes, each multiplied by every scale and rounded.
+    """Return a `sweep` over points tables of two shapes, each multiplied by every scale and rounded.
 
     The shape "linear" pays `scale` points a train. The shape "current" multiplies the edition's own table.
     """
@@ -136,7 +136,7 @@ def sweep_points(
 
 
 def _crossing(places: np.ndarray, rates: np.ndarray) -> float:
-    """Where a line through the points first reaches one half."""
+    """Find where a line through the points first reaches one half."""
     gaps = rates - EVEN
     for left in np.flatnonzero(gaps[:-1] * gaps[1:] <= 0):
         part = gaps[left] / (gaps[left] - gaps[left + 1]) if gaps[left] else 0
@@ -145,7 +145,7 @@ def _crossing(places: np.ndarray, rates: np.ndarray) -> float:
 
 
 def break_even(results: pd.DataFrame) -> pd.DataFrame:
-    """Where a sweep's two agents are equally good, by interpolation: a row, or one for each shape of table.
+    """Find where a sweep's two agents are equally good, by interpolation: a row, or one for each shape of table.
 
     The interval ends where those of the win rate cross one half. Whatever lies outside the sweep is NaN.
     """

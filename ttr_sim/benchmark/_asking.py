@@ -47,7 +47,7 @@ class _OnlyQuestions:
 
 class _OnlyQuestionsBatched(_OnlyQuestions):
     def act_batch(self, views: Views, rngs: Sequence[np.random.Generator]) -> Any:
-        """Every game starts with its question, so a batch is all questions or has none."""
+        """Answer a batch. Every game starts with its question, so a batch is all questions or has none."""
         if views[0].key() in self._keys:
             return call_agent(self._agent, "act_batch", views, rngs)
         return views.action_mask().argmax(axis=1)
@@ -66,7 +66,7 @@ class Questionnaire:
     kernels = ()
 
     def entrants(self, examined: Entrant) -> list[Entrant]:
-        """The agent and the finisher. A kernel is quick enough to finish its games itself."""
+        """Return the agent and the finisher. A kernel is quick enough to finish its games itself."""
         if not examined.compiled:
             keys = frozenset(view_of(question.position).key() for question in self.questions)
             examined = replace(examined, wrap=partial(_wrapped, keys), has_kernel=False)

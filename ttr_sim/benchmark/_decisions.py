@@ -84,7 +84,10 @@ def ask_decisions(agent: Any, tables: Sequence[DecisionTable], options: RunOptio
 def _ask(
     workload: Questionnaire, stored: int, entrant: Entrant, journal: _Journal, options: RunOptions
 ) -> None:
-    """The first `stored` questions have answers already, and the agent must give a sample of those again."""
+    """Ask the agent its questions.
+
+    The first `stored` questions have answers already, and the agent must give a sample of those again.
+    """
     total = len(workload.questions)
     keys = map(_key, workload.questions)
     runner = Runner(

@@ -46,5 +46,5 @@ class Entry:
 
 
 def identity_of(entrant: Entrant) -> dict[str, Any]:
-    """What tells an examined agent from any other."""
+    """Return what tells an examined agent from any other."""
     return {"spec": entrant.spec, "sha256": entrant.digest, "version": entrant.version}

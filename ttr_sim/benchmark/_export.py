@@ -41,7 +41,7 @@ def common_suite(summaries: Sequence[Summary]) -> Suite:
 
 
 def _title(summary: Summary) -> str:
-    """The agent's name, with the version of a built-in bot."""
+    """Return the agent's name, with the version of a built-in bot."""
     version = summary["agent"]["version"]
     is_told = version is None or "version=" in summary["name"]
     return summary["name"] if is_told else f"{summary['name']} (version {version})"
@@ -83,7 +83,10 @@ def _notes(summary: Summary, suite: Suite) -> list[str]:
 
 
 def _by_agent(summaries: Sequence[Summary], suite: Suite) -> Grid:
-    """The columns after the score are the suite's groups, or its tables if it has one group."""
+    """Lay out a row for each agent.
+
+    The columns after the score are the suite's groups, or its tables if it has one group.
+    """
     style = STYLES[suite.measure]
     part = "group" if len(suite.groups) > 1 else "table"
     names = list(suite.groups) if part == "group" else [table.name for table in suite.tables]

@@ -125,12 +125,12 @@ class BenchmarkResult:
         return f"<BenchmarkResult of {self.name} on {self.suite}, score {self.score}>"
 
     def _samples(self, table: str, column: str) -> np.ndarray:
-        """A value for each of a table's deals or decisions."""
+        """Return a value for each of a table's deals or decisions."""
         values = np.array([row[column] for row in self._rows[table]], float)
         return values.reshape(-1, self._tables[table].players if self._suite.plays_games else 1).mean(axis=1)
 
     def _estimate(self, groups: Iterable[list[str]]) -> Figures:
-        """The suites' formula: groups count alike, and so do the games or decisions within a group."""
+        """Return the suites' formula: groups count alike, and so do the games or decisions within a group."""
         weights = {
             table: len(self._rows[table]) / sum(len(self._rows[each]) for each in group)
             for group in groups
@@ -142,7 +142,9 @@ class BenchmarkResult:
         return weighted_mean(samples, list(weights.values()), is_rate=self._suite.plays_games, floor=0.0)
 
     def _margin(self, table: str) -> Figures | None:
-        """The mean lead over the best rival, in the deals without a forfeit, since quitting early would hide a rout."""
+        """Return the mean lead over the best rival, in the deals without a forfeit, since quitting early would hide a
+        rout.
+        """
         whole = self._samples(table, "margin")[self._samples(table, "forfeited") == 0]
         return weighted_mean([whole], [1], is_rate=False) if len(whole) > 1 else None
 

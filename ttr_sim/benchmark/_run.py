@@ -76,7 +76,7 @@ def run(
 
 
 def _work(folder: Path, suite: Suite) -> Path:
-    """Where a suite's leagues or answers are kept."""
+    """Find where a suite's leagues or answers are kept."""
     return folder / f"{suite.name}-v{suite.version}"
 
 
@@ -110,5 +110,5 @@ def _checked_folder(out: object, suite: Suite, tables: Sequence[SuiteTable]) -> 
 
 
 def _holds_work(work: Path, suite: Suite, table: str) -> bool:
-    """Whether a table's league or answers are there, by which another agent is told apart and refused."""
+    """Tell whether a table's league or answers are there, by which another agent is told apart and refused."""
     return (work / table if suite.plays_games else work).is_dir()

@@ -107,7 +107,7 @@ def _read_suite(name: str) -> Suite:
 
 
 def choose_tables(suite: Suite, only: str | Iterable[str] | None, players: int | None) -> list[Any]:
-    """The tables that `only` names, themselves or by their group or board, and that seat so many players."""
+    """Return the tables that `only` names, themselves or by their group or board, and that seat so many players."""
     tables = list(suite.tables)
     if only is not None:
         wanted: list[Any] = list(only) if isinstance(only, Iterable) and not isinstance(only, str) else [only]

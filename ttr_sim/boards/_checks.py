@@ -212,7 +212,7 @@ def check_known(routes: Labelled, tickets: Labelled, cities: Labelled) -> None:
 
 
 def _check_crossings(routes: Labelled, cities: Labelled) -> None:
-    """A crossing is a dead end (ruling 46)."""
+    """Check the border crossings. A crossing is a dead end (ruling 46)."""
     countries = {city.name: city.country for _, city in cities if city.country}
     first_routes: dict[str, str] = {}
     for label, route in routes:

@@ -72,7 +72,7 @@ def _path_lengths(board: Board) -> dict[str, dict[str, int]]:
 
 
 def _distances(board: Board) -> dict[tuple[str, str], int]:
-    """The trains between each pair of cities that routes join. A border crossing is no city."""
+    """Return the trains between each pair of cities that routes join. A border crossing is no city."""
     paths = _path_lengths(board)
     cities = sorted(city.name for city in board.places if not city.country)
     return {(a, b): paths[a][b] for a, b in combinations(cities, 2) if b in paths[a]}

@@ -69,12 +69,12 @@ class Ticket(NamedTuple):
 
 
 def ends_of(part: Route | Ticket) -> tuple[str, ...]:
-    """Every place that a route or a ticket names."""
+    """Return every place that a route or a ticket names."""
     return (part.a, part.b, *(place for place, _ in getattr(part, "others", ())))
 
 
 def cities_by(field: str, cities: Iterable[City]) -> dict[Any, tuple[str, ...]]:
-    """The names of the cities in each country, or in each district."""
+    """Return the names of the cities in each country, or in each district."""
     groups: dict[Any, tuple[str, ...]] = {}
     for city in cities:
         if (key := getattr(city, field)) is not None:
@@ -83,7 +83,7 @@ def cities_by(field: str, cities: Iterable[City]) -> dict[Any, tuple[str, ...]]:
 
 
 def ways_of(ticket: Ticket, countries: Mapping[str, Sequence[str]]) -> list[tuple[str, str, int]]:
-    """Each pair of cities that completes a ticket, with its points, dearest first."""
+    """Return each pair of cities that completes a ticket, with its points, dearest first."""
     return [
         (start, goal, points)
         for place, points in reversed(ticket.destinations)

@@ -28,7 +28,7 @@ __all__ = [
 def pettingzoo_env(
     edition: EditionChoice = "usa", players: int | Sequence[int] | None = None, **arguments: Any
 ) -> Any:
-    """A PettingZoo `AECEnv`, with the agents `player_0`, `player_1` and so on.
+    """Return a PettingZoo `AECEnv`, with the agents `player_0`, `player_1` and so on.
 
     It takes the arguments of `TicketToRideEnv`, but for those that choose opponents and a seat.
     """
@@ -39,7 +39,7 @@ def pettingzoo_env(
 
 
 def openspiel_game(edition: str | Edition = "usa", players: int = 2) -> Any:
-    """A `pyspiel.Game`, for OpenSpiel's algorithms. It also registers the name `python_ticket_to_ride`."""
+    """Return a `pyspiel.Game`, for OpenSpiel's algorithms. It also registers the name `python_ticket_to_ride`."""
     require("pyspiel", "openspiel", "openspiel_game")
     from ttr_sim.env._openspiel import load_game
 
@@ -47,7 +47,7 @@ def openspiel_game(edition: str | Edition = "usa", players: int = 2) -> Any:
 
 
 def sb3_vec_env(num_envs: int, edition: EditionChoice = "usa", **arguments: Any) -> Any:
-    """A `VecEnv` that SB3's `MaskablePPO` takes as it is. The arguments are those of `TicketToRideEnv`."""
+    """Return a `VecEnv` that SB3's `MaskablePPO` takes as it is. The arguments are those of `TicketToRideEnv`."""
     require("stable_baselines3", "sb3", "sb3_vec_env")
     from ttr_sim.env._sb3 import TicketToRideVecEnv
 

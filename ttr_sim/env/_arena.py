@@ -107,24 +107,24 @@ class Arena:
         return self.slots["status"] == kernels.FINISHED
 
     def game(self, index: int) -> Game:
-        """A copy of one slot's game."""
+        """Return a copy of one slot's game."""
         self._require_game(index)
         with self._guard:
             return copy_of(self.states, index, self._kinds[index].edition)
 
     def legal(self) -> np.ndarray:
-        """The action masks, as a new array."""
+        """Return the action masks, as a new array."""
         with self._guard:
             return self.observer.legal(self.states, self.slots)
 
     def seen_by(self, seats: np.ndarray) -> Any:
-        """New observations, for any seat of each slot."""
+        """Return new observations, for any seat of each slot."""
         self._require_game(slice(None))
         with self._guard:
             return self.observer.seen_by(self.states, self.slots, seats)
 
     def state(self) -> Any:
-        """What a central critic sees in each slot."""
+        """Return what a central critic sees in each slot."""
         self._require_game(slice(None))
         with self._guard:
             return self.observer.state(self.states, self.slots)
@@ -153,7 +153,7 @@ class Arena:
             self.slots["next_learner"] = self._seat
 
     def _next_seeds(self, which: Any) -> dict[int, int]:
-        """By slot, the seed of its next game."""
+        """Return the seed of each slot's next game."""
         seeds = deal_seeds(self.slots["key"][which], self.slots["deals"][which])
         return dict(zip(np.arange(self.count)[which].tolist(), seeds.tolist(), strict=True))
 
@@ -213,7 +213,10 @@ class Arena:
         self.slots["command"][which] = kernels.START
 
     def _read(self, position: Any, seed: int) -> Game:
-        """A position's game. Where there is just one edition, the position need not name its board and rules."""
+        """Read a position.
+
+        A position's game. Where there is just one edition, the position need not name its board and rules.
+        """
         if not isinstance(position, Mapping):
             raise PositionError(f"a position is a dict, as from game.position(), not {position!r:.80}")
         sampler = self.sampler

@@ -40,7 +40,7 @@ def make_arena(
     dtype: Any = "float32",
     **unknown: Any,
 ) -> Arena:
-    """An arena for the arguments that docs/environments.md describes."""
+    """Return an arena for the arguments that docs/environments.md describes."""
     for name in unknown:
         raise InputError(
             f"unknown argument {name!r}{suggestion(name, ARGUMENTS)}; the arguments are {', '.join(ARGUMENTS)}, "
@@ -82,7 +82,7 @@ def _observer(
 
 
 def _candidates(opponents: Any = None, pool: Any = None) -> list[list[Any]]:
-    """The agents that may sit at each seat after the learner's, or at all of those seats."""
+    """Return the agents that may sit at each seat after the learner's, or at all of those seats."""
     if pool is not None:
         return [_listed(pool, "pool")]
     return [[each] for each in _listed("random" if opponents is None else opponents, "opponents")]
@@ -175,12 +175,12 @@ class EnvAttributes:
 
 
 def draw_keys(rng: np.random.Generator, count: int) -> np.ndarray:
-    """A key for each slot's series of deals. The first does not depend on the count."""
+    """Return a key for each slot's series of deals. The first does not depend on the count."""
     return rng.integers(2**63, size=count)
 
 
 def checked_options(options: Mapping[str, Any] | None, *more: str) -> dict[str, Any]:
-    """The arguments of `Arena.deal` among the options of `reset`."""
+    """Return the arguments of `Arena.deal` among the options of `reset`."""
     if not isinstance(options, Mapping | None):
         raise InputError(f"options must be a dict, such as {{'position': ...}}, not {options!r:.80}")
     for key in options or ():
@@ -198,7 +198,7 @@ def checked_render_mode(mode: str | None) -> str | None:
 
 
 def render(game: Game, mode: str | None) -> Any:
-    """The whole game, hidden cards included, as text or as a picture."""
+    """Return the whole game, hidden cards included, as text or as a picture."""
     if mode == "rgb_array":
         from ttr_sim.render import rgb_array
 

@@ -63,7 +63,7 @@ class FlatObserver(SlotObserver):
         return spaces.Box(0, np.tile(highest_values(self.layout, self._dtype), seats), dtype=self._dtype.type)
 
     def use_kinds(self, kinds: Sequence[GameKind]) -> None:
-        """There is just one kind."""
+        """Choose the kinds of game. There is just one kind."""
 
     def allocate(self) -> None:
         self._vectors = np.empty((self._count, self.layout.size), self._dtype)

@@ -22,7 +22,7 @@ def warn_of_forfeit() -> None:
 
 
 def forfeit_rewards(edition: Edition) -> tuple[int, int]:
-    """A score and a margin that no game of an edition can fall below.
+    """Return a score and a margin that no game of an edition can fall below.
 
     The score is that of failing every ticket in the deck. For the margin, a rival has every route and every bonus,
     and each ticket counts against the seat once: failed by it, or completed by the rival.
@@ -38,7 +38,7 @@ def forfeit_rewards(edition: Edition) -> tuple[int, int]:
 
 
 def _most_from(bonus: Bonus, edition: Edition) -> int:
-    """At least as much as one seat can get from an end bonus."""
+    """Bound what one seat can get from an end bonus."""
     points = edition.rules[bonus.rule]
     if not isinstance(points, int):
         return max(points)

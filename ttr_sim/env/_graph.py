@@ -26,7 +26,7 @@ MOST_BYTES = 2**29  # in one step's observations; Gymnasium's batched space take
 
 
 def most_legal_actions(edition: Edition) -> int:
-    """A number that no decision's legal actions exceed."""
+    """Return a number that no decision's legal actions exceed."""
     actions = actions_of(edition).actions
     kinds = Counter(action.kind for action in actions)
     by_total = Counter(action.cards + action.locomotives for action in actions if action.kind == PAY)
@@ -120,7 +120,7 @@ class GraphObserver(SlotObserver):
     def _graph(
         self, states: np.ndarray, slots: np.ndarray, rows: np.ndarray, seats: np.ndarray, hidden: bool = False
     ) -> Graph:
-        """The graphs of some slots, with their masks. A forfeited game has no actions left."""
+        """Return the graphs of some slots, with their masks. A forfeited game has no actions left."""
         forfeited = np.flatnonzero(slots["illegal"][rows])
         if len(rows) < self._count:
             chosen = np.empty(len(rows), STATE)

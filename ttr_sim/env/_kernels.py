@@ -138,7 +138,7 @@ def advance(game: State, rules: Rules, settings: Settings, seats: Seats, bots: I
 
 @inline
 def total_reward(slot: Slot, players: int, seat: int) -> float:
-    """What a seat's rewards add up to, if the episode ends now."""
+    """Return what a seat's rewards add up to, if the episode ends now."""
     forfeits = slot.illegal and seat == slot.seat
     if slot.reward_kind == WIN:
         return (slot.score.win[seat] * players - 1) / (players - 1)

@@ -30,11 +30,11 @@ class SlotObserver(ABC):
 
     @abstractmethod
     def space(self) -> spaces.Space[Any]:
-        """A new space of one slot's observations."""
+        """Return a new space of one slot's observations."""
 
     @abstractmethod
     def state_space(self) -> spaces.Space[Any]:
-        """A new space of one slot's `state`."""
+        """Return a new space of one slot's `state`."""
 
     @abstractmethod
     def use_kinds(self, kinds: Sequence[GameKind]) -> None:
@@ -50,23 +50,26 @@ class SlotObserver(ABC):
 
     @abstractmethod
     def legal(self, states: np.ndarray, slots: np.ndarray) -> np.ndarray:
-        """What `masks` held before it was handed out, as a new array."""
+        """Return what `masks` held before it was handed out, as a new array."""
 
     @abstractmethod
     def read_action(self, action: Any) -> int:
-        """A single environment's action as an int. It raises for one outside the action space."""
+        """Return a single environment's action as an int. It raises for one outside the action space."""
 
     @abstractmethod
     def action_numbers(self, actions: np.ndarray) -> np.ndarray:
-        """The game's number for each slot's action, or NONE if it has none."""
+        """Return the game's number for each slot's action, or NONE if it has none."""
 
     @abstractmethod
     def seen_by(self, states: np.ndarray, slots: np.ndarray, seats: np.ndarray) -> Any:
-        """New observations, for any seat of each slot. A mask among them is all 0 unless that seat is to move."""
+        """Return new observations, for any seat of each slot.
+
+        A mask among them is all 0 unless that seat is to move.
+        """
 
     @abstractmethod
     def state(self, states: np.ndarray, slots: np.ndarray) -> Any:
-        """What a central critic sees, as new arrays."""
+        """Return what a central critic sees, as new arrays."""
 
 
 def mask_space(count: int) -> spaces.Box:
@@ -74,12 +77,12 @@ def mask_space(count: int) -> spaces.Box:
 
 
 def has_ended(states: np.ndarray, slots: np.ndarray) -> np.ndarray:
-    """Which games are over or forfeited."""
+    """Find which games are over or forfeited."""
     return slots["illegal"] | (states["phase"] == OVER)
 
 
 def row_of(observations: Any, index: int) -> Any:
-    """A copy of one slot's observation."""
+    """Return a copy of one slot's observation."""
     if isinstance(observations, dict):
         return {key: rows[index].copy() for key, rows in observations.items()}
     return observations[index].copy()

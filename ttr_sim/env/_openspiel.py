@@ -48,7 +48,10 @@ def load_game(edition: str | Edition, players: int) -> Any:
 
 
 def _no_information_state_tensor(*_: Any, **__: Any) -> NoReturn:
-    """OpenSpiel's default is an empty tensor, on which an algorithm would build a network with no inputs."""
+    """Refuse to give an information state tensor.
+
+    OpenSpiel's default is an empty tensor, on which an algorithm would build a network with no inputs.
+    """
     raise NotImplementedError(
         "Ticket to Ride has no information state tensor, which would have to hold a seat's whole history; "
         "use observation_tensor, as rl_environment does, or information_state_string"
@@ -151,7 +154,7 @@ class SpielState(pyspiel.State):
         return self.game is not None and self.game.over
 
     def returns(self) -> list[float]:
-        """As the environments' reward "win": 1 for a sole winner, and a sum of 0."""
+        """Return the environments' reward "win": 1 for a sole winner, and a sum of 0."""
         players = self.num_players()
         if not self.is_terminal():
             return [0.0] * players
@@ -159,7 +162,7 @@ class SpielState(pyspiel.State):
         return [((seat in winners) / len(winners) * players - 1) / (players - 1) for seat in range(players)]
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
-        """A state that the player cannot tell from this one. It has no history."""
+        """Return a state that the player cannot tell from this one. It has no history."""
         state = SpielState(self.get_game())
         if self.game is not None:
             state.game = self.game.view(player).sample(int(sampler() * 2**53))

@@ -96,7 +96,7 @@ class Opponents:
         self._seated &= set(map(id, self._instances.values()))
 
     def records_for(self, edition: Edition) -> np.ndarray:
-        """A `SEAT` record for each entrant, ready for a game of an edition."""
+        """Return a `SEAT` record for each entrant, ready for a game of an edition."""
         records = self._records.get(edition)
         if records is None:
             records = self._records[edition] = _checked_records(self._agents, edition)
@@ -110,8 +110,8 @@ class Opponents:
     def renew_addresses(self, slots: np.ndarray) -> None:
         """Point the seats at their networks again. Call it on a copy, whose networks lie elsewhere in memory."""
         self._records = {}
-        addresses = self.records_for(self._sampler.editions[0])["mind"]["address"]
-        self.seats["mind"]["address"] = addresses[slots["entrants"][:, : self.seats.shape[1]]]
+        addresses = self.records_for(self._sampler.editions[0])["policy"]["address"]
+        self.seats["policy"]["address"] = addresses[slots["entrants"][:, : self.seats.shape[1]]]
 
     def reply(self, states: np.ndarray, slots: np.ndarray, groups: dict[GameKind, np.ndarray]) -> None:
         """Play one decision in each slot that waits for an agent in Python."""
@@ -174,7 +174,7 @@ class Opponents:
         self._tables[index].reset()
 
     def _instance(self, index: int, after: int, entrant: int) -> Any:
-        """The Python agent at one seat of one slot, if any. One that keeps state serves just one such place."""
+        """Return the Python agent at one seat of one slot, if any. One that keeps state serves just one such place."""
         given, agent = self.entrants[entrant], self._agents[entrant]
         if agent is None or is_compiled(agent):
             return None

@@ -41,7 +41,7 @@ class TicketToRideAEC(AECEnv):
         self.state_space = env.state_space
 
     def state(self) -> Any:
-        """What a central critic sees: every seat's observation end to end, or the graph with nothing hidden."""
+        """Return what a central critic sees: every seat's observation end to end, or the graph with nothing hidden."""
         return self._env.state()
 
     @property
@@ -67,7 +67,10 @@ class TicketToRideAEC(AECEnv):
         self.agent_selection = self.agents[info["seat"]]
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        """What an agent may know. Its mask is all 0 unless it is to move, and without a seat it sees only padding."""
+        """Return what an agent may know.
+
+        Its mask is all 0 unless it is to move, and without a seat it sees only padding.
+        """
         seat = self.possible_agents.index(agent)
         if seat >= self._arena.slots["players"].item():
             boxes = self.observation_spaces[agent].items()

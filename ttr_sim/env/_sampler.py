@@ -74,7 +74,7 @@ class GameSampler:
         return self._changed(drawn) if isinstance(drawn, Edition | str) else drawn  # which the mix refuses
 
     def draw(self, seed: int) -> GameKind:
-        """The kind of the game that has this seed, a kernel's word."""
+        """Return the kind of the game that has this seed, a kernel's word."""
         kind = GameKind(*self._mix.draw(np.random.default_rng(seed % 2**64)))
         if kind.players not in self.player_counts:
             raise InputError(
@@ -84,7 +84,7 @@ class GameSampler:
         return kind
 
     def place_of(self, edition: Edition) -> int:
-        """Where an edition first stands in the list."""
+        """Find where an edition first stands in the list."""
         return NOT_LISTED if self.function else self._places[edition]
 
     @property

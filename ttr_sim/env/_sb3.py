@@ -77,15 +77,18 @@ class TicketToRideVecEnv(VecEnv):
         return observations, rewards.astype(np.float32), ended, infos
 
     def action_masks(self) -> np.ndarray:
-        """A new bool array (games, actions), True where an action is legal."""
+        """Return a new bool array (games, actions), True where an action is legal."""
         return self._envs.action_masks()
 
     def state(self) -> Any:
-        """What a central critic sees in each game."""
+        """Return what a central critic sees in each game."""
         return self._envs.state()
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
-        """The methods are `action_masks`, `render`, `game`, `get_wrapper_attr` and `set_wrapper_attr`."""
+        """Call a method for each game.
+
+        The methods are `action_masks`, `render`, `game`, `get_wrapper_attr` and `set_wrapper_attr`.
+        """
         if method_name == "get_wrapper_attr":
             return self.get_attr(args[0], indices)
         if method_name == "set_wrapper_attr":

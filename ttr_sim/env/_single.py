@@ -106,11 +106,11 @@ class TicketToRideEnv(common.EnvAttributes, gymnasium.Env[Any, Any]):
         return row_of(arena.observer.observations, 0), info
 
     def action_masks(self) -> np.ndarray:
-        """A new bool array, True where an action is legal. Once the game is over, only `pass` is True."""
+        """Return a new bool array, True where an action is legal. Once the game is over, only `pass` is True."""
         return self._arena.observer.masks[0].copy()
 
     def state(self) -> Any:
-        """What a central critic sees: every seat's observation end to end, or the graph with nothing hidden."""
+        """Return what a central critic sees: every seat's observation end to end, or the graph with nothing hidden."""
         return row_of(self._arena.state(), 0)
 
     def render(self) -> Any:

@@ -92,11 +92,11 @@ class TicketToRideVectorEnv(common.EnvAttributes, VectorEnv):
         return batch_space(self.single_state_space, self.num_envs)
 
     def state(self) -> Any:
-        """What a central critic sees in each game: every seat's observation end to end, or the graph unhidden."""
+        """Return what a central critic sees in each game: every seat's observation end to end, or the graph unhidden."""
         return self._arena.state()
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
-        """An attribute, once for each game, as Gymnasium's other vector environments give it."""
+        """Return an attribute, once for each game, as Gymnasium's other vector environments give it."""
         return (getattr(self, name),) * self.num_envs
 
     def set_attr(self, name: str, values: Any) -> None:
@@ -120,7 +120,7 @@ class TicketToRideVectorEnv(common.EnvAttributes, VectorEnv):
             self._arena.close()
 
     def game(self, index: int) -> Game:
-        """A copy of one game in progress, hidden cards included."""
+        """Return a copy of one game in progress, hidden cards included."""
         return self._arena.game(whole_number(index, "index", 0, self.num_envs - 1))
 
     def reset(
@@ -233,7 +233,7 @@ class TicketToRideVectorEnv(common.EnvAttributes, VectorEnv):
         return info
 
     def action_masks(self) -> np.ndarray:
-        """A new bool array (games, actions), True where legal. In an ended game only `pass` is True."""
+        """Return a new bool array (games, actions), True where legal. In an ended game only `pass` is True."""
         return self._arena.legal()
 
     def render(self) -> tuple[Any, ...] | None:

@@ -19,7 +19,7 @@ def bonus_column(name: str) -> str:
 
 
 def outcome_dtype(players: int) -> np.dtype:
-    """One game's outcome. `forfeit` is the seat that forfeited, or NONE."""
+    """Return one game's outcome. `forfeit` is the seat that forfeited, or NONE."""
     by_seat = [("points", "i4", (len(POINT_COLUMNS), players)), ("win", "f8", (players,))]
     return np.dtype(
         [*by_seat, ("turns", "i4"), ("ended_by", "i1"), ("forfeit", "i1"), ("approximate", "?")], align=True
@@ -52,7 +52,7 @@ class Forfeit:
     _rng_state: list[int] = field(repr=False)
 
     def rng(self) -> np.random.Generator:
-        """The agent's generator as it was at that call."""
+        """Return the agent's generator as it was at that call."""
         return generator_at(self._rng_state)
 
 
@@ -84,7 +84,7 @@ class Batch:
         return self.start + len(self)
 
     def before(self, stop: int) -> "Batch":
-        """The games with numbers below `stop`. They get their share of the usage."""
+        """Return the games with numbers below `stop`. They get their share of the usage."""
         if stop >= self.stop:
             return self
         forfeits = [forfeit for forfeit in self.forfeits if forfeit.game < stop]
@@ -104,7 +104,7 @@ class Batch:
 
 
 def join(batches: Sequence[Batch]) -> Batch:
-    """Consecutive batches as one."""
+    """Join consecutive batches into one."""
 
     def joined(name: str) -> Any:
         arrays = [getattr(batch, name) for batch in batches]

@@ -42,7 +42,7 @@ class CombinedLeague(LeagueTables):
         super().__init__(matched.entrants, leagues[0].edition, leagues[0].players, tally)
 
     def _usage_from(self, number: int) -> Usage:
-        """One league's usage under the places here, cut down to the share of each agent's games that count."""
+        """Return one league's usage under the places here, cut down to the share of each agent's games that count."""
         own, matched = self._parts[number]._tally, self._matched
         places = matched.places[number].tolist()
         is_own = (self._firsts[number] <= matched.games) & (matched.games < self._firsts[number + 1])
@@ -101,7 +101,7 @@ class CombinedLeague(LeagueTables):
         ]
 
     def _labels(self, number: int) -> dict[str, str]:
-        """The label here of each agent of one league."""
+        """Return the label here of each agent of one league."""
         own, places = self._parts[number].agents, self._matched.places[number]
         return {label: self._entrants[place].label for label, place in zip(own, places, strict=True)}
 
@@ -161,7 +161,7 @@ def combine(leagues: Iterable[League | str | os.PathLike[str]]) -> CombinedLeagu
 
 
 def combined(leagues: Sequence[League], names: Sequence[str]) -> CombinedLeague:
-    """`combine` for leagues that are loaded, with what to call each in an error."""
+    """Combine leagues that are loaded, given what to call each in an error."""
     _require_alike(leagues, names)
     whole_number(
         sum(each.games for each in leagues), "the games of the leagues together", 1, MAX_GAMES_COMBINED

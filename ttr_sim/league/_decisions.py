@@ -44,7 +44,7 @@ def _joined(steps: list[Chunk]) -> Chunk:
 def _steps(
     batch: Batch, games: np.ndarray, settings: LeagueSettings, wanted: np.ndarray, layout: ObservationLayout
 ) -> Iterator[Chunk]:
-    """The wanted rows among the games' first decisions, then among their second, and so on."""
+    """Return the wanted rows among the games' first decisions, then among their second, and so on."""
     assert batch.moves is not None and batch.move_counts is not None
     edition, numbers, every = settings.edition, batch.start + games, np.arange(len(games))
     states, observer = np.empty(len(games), STATE), Observer(layout, len(games))

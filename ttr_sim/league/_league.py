@@ -85,18 +85,18 @@ class League(LeagueTables):
         return outcome | {"evidence_better": better, "evidence_not_better": not_better} | vars(test.sprt)
 
     def lineup(self, game: int) -> tuple[str, ...]:
-        """The agent in each seat of a game."""
+        """Return the agent in each seat of a game."""
         game = self._checked(game)
         return tuple(self.agents[agent] for agent in self._settings.schedule.lineups(game, game + 1)[0])
 
     def deal(self, game: int) -> Game:
-        """A game as it was before its first move."""
+        """Return a game as it was before its first move."""
         self._require_same_rules()
         number = self._checked(game) // self._settings.schedule.games_per_deal
         return Game(self.edition, self.players, int(deal_seeds(to_word(self.seed), np.array([number]))[0]))
 
     def moves(self, game: int) -> list[str]:
-        """A game's actions as text, to be played on `deal(game)`. A forfeit cuts them short."""
+        """Return a game's actions as text, to be played on `deal(game)`. A forfeit cuts them short."""
         game = self._checked(game)
         self._require_moves()
         return [self.edition.describe(action) for action in self._source_of(game).actions(game)]
@@ -104,7 +104,9 @@ class League(LeagueTables):
     def decisions(
         self, agent: str | None = None, *, extended: bool = False
     ) -> Iterator[dict[str, np.ndarray]]:
-        """The decisions of one agent, or of all, in chunks of some thousands. The league must have kept its moves.
+        """Return the decisions of one agent, or of all, in chunks of some thousands.
+
+        The league must have kept its moves.
 
         Each chunk has arrays with a row for each decision: `observation`, `action_mask`, `action`, the `game` and
         `seat`, and that seat's final share of the `win` and `margin` over its best rival.
@@ -201,7 +203,7 @@ class League(LeagueTables):
 
 
 def batches_of(league: League, with_moves: bool = False) -> Iterator[Batch]:
-    """All of a league's games, in order, a part at a time."""
+    """Return all of a league's games, in order, a part at a time."""
     for source in league._sources():
         if source.start < league.games:
             batch = source if isinstance(source, Batch) else source.read(league._settings, with_moves)

@@ -63,7 +63,7 @@ def match(leagues: Sequence[League]) -> Matched:
 
 
 def _deal_numbers(leagues: Sequence[League]) -> np.ndarray:
-    """Each game's deal, numbered from 0. Leagues with one seed share their deals."""
+    """Return each game's deal, numbered from 0. Leagues with one seed share their deals."""
     seeds = list(dict.fromkeys(league.seed for league in leagues))
     most = max(league.deals for league in leagues)
     numbers = [
@@ -79,7 +79,7 @@ def _lineups(leagues: Sequence[League], places: Sequence[np.ndarray]) -> np.ndar
 
 
 def _first_alike(*columns: np.ndarray) -> np.ndarray:
-    """For each row, the first row that has the same value in every column."""
+    """Return, for each row, the first row that has the same value in every column."""
     order = np.lexsort(columns)
     begins_group = np.append(True, np.any([np.diff(column[order]) != 0 for column in columns], axis=0))
     first = np.empty_like(order)
@@ -88,7 +88,7 @@ def _first_alike(*columns: np.ndarray) -> np.ndarray:
 
 
 def _to_blame(entrants: Sequence[Entrant], lineups: np.ndarray) -> set[int]:
-    """The bots that account for the games of these lineups having two outcomes.
+    """Return the bots that account for the games of these lineups having two outcomes.
 
     The only bot at a table that could play otherwise is to blame. If a table seats no such culprit, all who could are.
     """
@@ -99,7 +99,10 @@ def _to_blame(entrants: Sequence[Entrant], lineups: np.ndarray) -> set[int]:
 
 
 def _identity(entrant: Entrant) -> Hashable:
-    """What makes two entrants the same bot. Where its files lie does not matter, as their hash says what is in them."""
+    """Return what makes two entrants the same bot.
+
+    Where its files lie does not matter, as their hash says what is in them.
+    """
     words = re.split(r"[\s:,=]+", (entrant.spec or "").strip())
     return entrant.digest, entrant.version, *(Path(word).name if entrant.digest else word for word in words)
 
@@ -107,7 +110,7 @@ def _identity(entrant: Entrant) -> Hashable:
 def _merged(
     leagues: Sequence[League], keys: Sequence[Sequence[Hashable]]
 ) -> tuple[list[Entrant], list[np.ndarray]]:
-    """One entrant for each key, under a label of its own, and for each league the places of its entrants."""
+    """Return one entrant for each key, under a label of its own, and for each league the places of its entrants."""
     places: dict[Hashable, int] = {}
     merged: list[Entrant] = []
     taken = {label for league in leagues for label in league.agents}

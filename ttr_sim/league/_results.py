@@ -26,7 +26,7 @@ def usage_column(name: str) -> str:
 
 
 def _records(columns: dict[str, Any]) -> list[dict[str, Any]]:
-    """Columns as rows of plain values, with None for NaN."""
+    """Return columns as rows of plain values, with None for NaN."""
     lists = [values.tolist() if isinstance(values, np.ndarray) else values for values in columns.values()]
     return [
         {
@@ -59,11 +59,11 @@ class LeagueTables(ABC):
 
     @abstractmethod
     def _own_cautions(self) -> list[str]:
-        """Reasons to doubt the standings that come from how the games were chosen."""
+        """Return reasons to doubt the standings that come from how the games were chosen."""
 
     @abstractmethod
     def _seated_games(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """All the outcomes, with their lineups, some at a time."""
+        """Return all the outcomes, with their lineups, some at a time."""
 
     @property
     @abstractmethod
@@ -187,7 +187,7 @@ class LeagueTables(ABC):
 
 
 def standing_rows(league: LeagueTables) -> list[dict[str, Any]]:
-    """The standings as JSON-ready rows, with None for what is unknown or unlimited."""
+    """Return the standings as JSON-ready rows, with None for what is unknown or unlimited."""
     return [
         {name: None if value in (math.inf, -math.inf) else value for name, value in row.items()}
         for row in league._standings

@@ -153,7 +153,7 @@ def _folder(given: object) -> Path:
 def _play(
     settings: LeagueSettings, total: int, runner: Runner, store: "Store | None", progress: bool
 ) -> tuple[Tally, list[Batch] | None]:
-    """Returns the sums, and the games too if they have no store and are few enough to hold."""
+    """Play, and return the sums, and the games too if they have no store and are few enough to hold."""
     tally = Tally(settings.schedule, settings.sprt)
     held: list[Batch] | None = [] if store is None and (total <= MAX_GAMES_HELD or settings.sprt) else None
     failing: set[str] = set()
@@ -181,7 +181,7 @@ def _play(
 def _in_order(
     settings: LeagueSettings, total: int, runner: Runner, store: "Store | None"
 ) -> Iterator[tuple[Batch, bool]]:
-    """Every batch of the league, from the store if it is there, and whether it was played just now."""
+    """Return every batch of the league, from the store if it is there, and whether it was played just now."""
     reached = 0
     for part in [*(part for part in (store.parts if store else []) if part.start < total), None]:
         for task in runner.play(reached, part.start if part else total):

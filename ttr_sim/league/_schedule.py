@@ -52,12 +52,12 @@ class Schedule:
         return self.members.astype(np.int16)[:, orders].swapaxes(0, 1).reshape(-1, self.players)
 
     def lineups(self, start: int, stop: int) -> np.ndarray:
-        """The agent in each seat of each of these games."""
+        """Return the agent in each seat of each of these games."""
         return self._cycle.take(np.arange(start, stop) % len(self._cycle), axis=0).astype(np.int64)
 
 
 def make_schedule(agent_count: int, players: int, gauntlet: bool, tables: int | None, seed: int) -> Schedule:
-    """Every combination of agents, or in a gauntlet those with the first; or a sample of so many `tables`."""
+    """Return every combination of agents, or in a gauntlet those with the first; or a sample of so many `tables`."""
     if agent_count < players:
         raise InputError(
             f"{players} players need at least {players} agents, not {agent_count}; "

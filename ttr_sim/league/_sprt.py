@@ -106,7 +106,9 @@ class SequentialTest:
     def _evidence(
         self, logs: list[float], variance: np.ndarray, least: np.ndarray, most: np.ndarray
     ) -> np.ndarray:
-        """[verdict, deal]. "better" goes by the least points that a deal may stand for, the other by the most."""
+        """Sum the evidence for each verdict. [verdict, deal]. "better" goes by the least points that a deal may stand
+        for, the other by the most.
+        """
         worse, better = (1 / (1 + 10 ** (-elo / 400)) for elo in (self.sprt.elo0, self.sprt.elo1))
         stake = (better - worse) / (variance + (better - worse) ** 2)
         gains = (
@@ -122,5 +124,5 @@ class SequentialTest:
 
 
 def _running(first: float, steps: np.ndarray) -> np.ndarray:
-    """`first`, then the total after each step."""
+    """Return `first`, then the total after each step."""
     return np.cumsum(np.concatenate([[first], steps]))

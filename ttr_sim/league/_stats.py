@@ -14,7 +14,7 @@ _MOST_STRETCH, _HALVINGS = 4.0, 12
 def rate_interval(
     rate: np.ndarray, variance: np.ndarray, deals: np.ndarray | int, games: np.ndarray
 ) -> Estimate:
-    """Wilson's interval for a rate over some games, on as many independent ones as would give its `variance`."""
+    """Compute Wilson's interval for a rate over some games, on as many independent ones as would give its `variance`."""
     with np.errstate(divide="ignore", invalid="ignore"):
         of_a_game = rate * (1 - rate)
         variance = variance + of_a_game / games / deals  # as if with one more deal, of unrelated games
@@ -32,7 +32,7 @@ def fit_ratings(
     deals: int,
     anchor: int | None = None,
 ) -> Estimate:
-    """Bradley-Terry ratings on the Elo scale, with intervals over deals.
+    """Fit Bradley-Terry ratings on the Elo scale, with intervals over deals.
 
     Args:
         points: [a, b]: the games in which a finished ahead of b, a tie counting half.
@@ -63,7 +63,7 @@ def fit_ratings(
 
 
 def _fit(points: np.ndarray) -> np.ndarray:
-    """The likeliest logits, by Newton's method."""
+    """Return the likeliest logits, by Newton's method."""
     games, logits = points + points.T, np.zeros(len(points))
     for _ in range(_NEWTON_STEPS):
         chance = _chance(logits[:, None] - logits)
@@ -85,7 +85,7 @@ def _stretch(
     errors: np.ndarray,
     deals: int,
 ) -> np.ndarray:
-    """For each rating, how much further than a parabola the likelihood reaches to one side, or 1.
+    """Return, for each rating, how much further than a parabola the likelihood reaches to one side, or 1.
 
     A gap that rests on a handful of upsets may be far larger than it looks, and hardly smaller.
     """
@@ -108,7 +108,10 @@ def _stretch(
 def _open_ends(
     points: np.ndarray, contrasts: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Only a chain of wins or ties, from b up to a, limits how far a can be above b."""
+    """Find the ratings that have no upper or lower limit.
+
+    Only a chain of wins or ties, from b up to a, limits how far a can be above b.
+    """
     limited = (points.T > 0) | np.eye(len(points), dtype=bool)
     for _ in range(len(points).bit_length()):
         limited = limited.astype(np.float32) @ limited > 0

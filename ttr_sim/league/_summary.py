@@ -30,7 +30,7 @@ def _figure(value: float, style: str) -> str:
 
 
 def with_interval(row: Mapping[str, Any], name: str, style: str) -> tuple[str, str]:
-    """An estimate and its interval, as two cells."""
+    """Return an estimate and its interval, as two cells."""
     low, high = row[f"{name}_low"], row[f"{name}_high"]
     if low is None or low == high:
         interval = ""
@@ -49,7 +49,7 @@ def duration(seconds: float | None) -> str:
 
 
 def _rate_cells(league: LeagueTables) -> tuple[Sequence[str], Mapping[str, Sequence[str]]]:
-    """The headers and each agent's cells for a rate that can be compared down the column, if there is one."""
+    """Return the headers and each agent's cells for a rate that can be compared down the column, if there is one."""
     if league._met_same_rivals:
         return ("Wins", "95%"), {
             row["agent"]: with_interval(row, "win_rate", ".1%") for row in league._standings
@@ -95,7 +95,7 @@ def breakdown_grid(league: LeagueTables) -> Grid:
 
 
 def usage_grid(league: LeagueTables) -> Grid:
-    """The totals of the agents' own counts, for those that keep any."""
+    """Return the totals of the agents' own counts, for those that keep any."""
 
     def amount(total: float | None) -> str:
         if total is None:
@@ -136,7 +136,7 @@ def headline(league: LeagueTables) -> str:
 
 
 def notes(league: LeagueTables) -> list[str]:
-    """What a reader of the standings must know."""
+    """Return what a reader of the standings must know."""
     zero = "The mean rating" if league._anchor is None else league.agents[league._anchor]
     lines = [f"{zero} is 0 Elo. Intervals are taken over deals."]
     for row in league._standings:
@@ -147,7 +147,7 @@ def notes(league: LeagueTables) -> list[str]:
 
 
 def cautions(league: LeagueTables) -> list[str]:
-    """Why the standings may mislead. They go wherever the standings go."""
+    """Say why the standings may mislead. They go wherever the standings go."""
     lines = []
     if stalls := unfinished_warning(league):
         lines.append(stalls)
@@ -171,7 +171,7 @@ def cautions(league: LeagueTables) -> list[str]:
 
 
 def describe_sprt(test: Mapping[str, Any], games: int) -> list[str]:
-    """How a sequential test came out, given `League.sprt`."""
+    """Find how a sequential test came out, given `League.sprt`."""
     heading = f"Sequential test of {test['elo0']:g} against {test['elo1']:g} Elo"
     if test["spoilt"]:
         forfeited = f"{test['forfeits']:,} of {games:,} games were forfeited"
@@ -187,7 +187,7 @@ def describe_sprt(test: Mapping[str, Any], games: int) -> list[str]:
 
 
 def _rating_groups(league: LeagueTables) -> tuple[list[str], list[str]] | None:
-    """The agents who met across the highest cut of the standings at which nobody below ever drew level."""
+    """Return the agents who met across the highest cut of the standings at which nobody below ever drew level."""
     order = [league.agents.index(row["agent"]) for row in league._standings]
     points = league._tally.ahead[order][:, order]
     for cut in range(1, len(order)):
@@ -198,7 +198,7 @@ def _rating_groups(league: LeagueTables) -> tuple[list[str], list[str]] | None:
 
 
 def unfinished_warning(league: LeagueTables) -> str | None:
-    """A warning, if many games ended by stalemate or the turn limit."""
+    """Return a warning, if many games ended by stalemate or the turn limit."""
     share = sum(league.endings.get(ending, 0) for ending in ("stalemate", "turn_limit")) / league.games
     if share <= UNFINISHED_SHARE:
         return None

@@ -38,7 +38,7 @@ class Moments:
         self.squares += np.einsum("d...,d...->...", by_deal, by_deal)
 
     def rate(self, unit: int, deals: int, per_deal: np.ndarray) -> Estimate:
-        """The estimate of a rate per game, from totals that count `unit` for a whole one."""
+        """Return the estimate of a rate per game, from totals that count `unit` for a whole one."""
         games = deals * per_deal
         deviations = np.maximum(self.squares - self.sums**2 / deals, 0)
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -50,7 +50,7 @@ class Moments:
 
 
 def pair_points(outcomes: np.ndarray, lineups: np.ndarray, deals: np.ndarray, agents: int) -> np.ndarray:
-    """[deal, a, b]: a's points against b. Winners come first and tie; the others go by score.
+    """Score a's points against b, as [deal, a, b]. Winners come first and tie; the others go by score.
 
     `deals` has each game's, counted from 0 and in order.
     """
@@ -105,7 +105,7 @@ class Totals(ABC):
 
     @abstractmethod
     def _spread_at(self, chance: np.ndarray) -> np.ndarray:
-        """The covariance of the agents' total points, given the chance that each finishes ahead of each."""
+        """Return the covariance of the agents' total points, given the chance that each finishes ahead of each."""
 
     @abstractmethod
     def win_rates(self) -> Estimate: ...
@@ -115,7 +115,7 @@ class Totals(ABC):
 
     @abstractmethod
     def head_to_head(self) -> Estimate:
-        """[a, b]: how often a finished ahead of b. NaN if they never met."""
+        """Find how often a finished ahead of b, as [a, b]. It is NaN if they never met."""
 
     @abstractmethod
     def seat_win_rates(self) -> Estimate: ...
@@ -195,7 +195,10 @@ class Tally(Totals):
         return self.pairs.rate(AHEAD, self.deals, meetings - np.diag(meetings.diagonal()))
 
     def _spread_at(self, chance: np.ndarray) -> np.ndarray:
-        """Every deal has the same tables, so what is expected of one is the same for all."""
+        """Compute the covariance of the points.
+
+        Every deal has the same tables, so what is expected of one is the same for all.
+        """
         points = self.ahead.sum(axis=1)
         return (
             (self.products / AHEAD**2 - np.outer(points, points) / self.deals) * self.deals / (self.deals - 1)
@@ -211,7 +214,7 @@ class Tally(Totals):
 def _first_agents_points(
     outcomes: np.ndarray, lineups: np.ndarray, deal_of: np.ndarray, pairs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """By deal: its points, the forfeited games, and its points in those."""
+    """Return by deal the first agent's points, the forfeited games, and its points in those."""
     forfeited = outcomes["forfeit"] != NONE
     from_forfeits = np.zeros(len(pairs), np.int64)
     if forfeited.any():

@@ -15,7 +15,7 @@ TIMED_EVERY = 64  # deals
 
 
 def keys_of(seeds: np.ndarray, games: np.ndarray, players: int) -> np.ndarray:
-    """The seed of the agents' random streams in each game. Each rotation of a deal has its own."""
+    """Return the seed of the agents' random streams in each game. Each rotation of a deal has its own."""
     return deal_seeds(seeds, FIRST_KEY + games % players)
 
 

@@ -56,7 +56,7 @@ def _city_indices(board: Board, key: Hashable) -> list[int]:
 
 
 def _numbers(board: Board, given: Any, noun: str, find: Callable[[Board, Hashable], list[int]]) -> np.ndarray:
-    """One float for each of the board's routes or cities, NaN where none is given."""
+    """Return one float for each of the board's routes or cities, NaN where none is given."""
     values = np.full(len(getattr(board, noun)), np.nan)
     if given is None:
         return values

@@ -19,7 +19,7 @@ TOWN = 0.4  # degrees; a board that spans less is a map of one city
 
 
 def is_town(board: Board) -> bool:
-    """Whether it is a map of one city, which has streets in place of a sea. Flat units lie round 0."""
+    """Tell whether it is a map of one city, which has streets in place of a sea. Flat units lie round 0."""
     spots = np.array([(city.lat, city.lon) for city in board.places if city.lat is not None])
     if len(spots) < 3 or any(route.locomotives for route in board.routes):
         return False
@@ -55,7 +55,7 @@ class Terrain:
         self.home = self._home(cities[~abroad], cities[abroad], is_town(board))
 
     def distance(self, *points: np.ndarray) -> np.ndarray:
-        """From each cell to the nearest of the points in some arrays."""
+        """Measure from each cell to the nearest of the points in some arrays."""
         return KDTree(np.concatenate([np.full((1, 2), 1e9), *points])).query(self.grid)[0]
 
     def _home(self, cities: np.ndarray, crossings: np.ndarray, town: bool) -> np.ndarray:

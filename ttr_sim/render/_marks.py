@@ -43,7 +43,7 @@ def land(layout: Layout) -> list[Mark]:
 
 
 def _streets(frame: np.ndarray) -> list[np.ndarray]:
-    """A slanting grid with uneven blocks, as large as the picture."""
+    """Return a slanting grid with uneven blocks, as large as the picture."""
     reach = np.linalg.norm(frame[2:] - frame[:2]) / 2
     offsets = np.arange(-reach, reach, BLOCK)
     offsets += BLOCK / 4 * np.sin(2.4 * np.arange(len(offsets)))
@@ -57,7 +57,7 @@ def country_names(layout: Layout) -> list[Mark]:
 
 
 def symbol(kind: str, spots: Iterable[Iterable[float]], size: float, color: str | None = None) -> list[Mark]:
-    """A colour's symbol at each (x, y, angle)."""
+    """Return a colour's symbol at each (x, y, angle)."""
     rings = [placed(ring * size, *spot) for spot in spots for ring in SYMBOLS[kind]]
     return [Shape(rings, color or ("#e9eaee" if kind == "black" else PAINTS[kind][1]))] if rings else []
 
@@ -91,7 +91,7 @@ def closed_route(track: Track) -> list[Mark]:
 
 
 def trains(track: Track, seat: int) -> list[Mark]:
-    """Coupled carriages from city to city, each with its seat's number."""
+    """Draw coupled carriages from city to city, each with its seat's number."""
     color = SEAT_COLORS[seat]
     cars = spaces(track, THICKNESS + 3, 5.5, 1)
     return [
@@ -112,7 +112,7 @@ def station(spot: np.ndarray, seat: int) -> list[Mark]:
 
 
 def city(board: Board, layout: Layout, number: int, fill: str | None = None) -> list[Mark]:
-    """A city's mark and name. With a `fill`, as on a heat map, the mark shows only that."""
+    """Return a city's mark and name. With a `fill`, as on a heat map, the mark shows only that."""
     place, spot, name = board.places[number], layout.cities[number], layout.names.get(number)
     marks: list[Mark] = []
     if name and name.distance > LEADER_FROM:
@@ -126,7 +126,10 @@ def city(board: Board, layout: Layout, number: int, fill: str | None = None) -> 
 
 
 def _city_mark(place: City, spot: np.ndarray, regions: list[Region]) -> list[Mark]:
-    """A crossing is square, and an attraction is a star. It holds the tags of its regions, and its coast's initial."""
+    """Draw a city's mark.
+
+    A crossing is square, and an attraction is a star. It holds the tags of its regions, and its coast's initial.
+    """
     x, y = spot
     text = "".join(region.tag for region in regions) + (place.coast or " ")[0].upper().strip()
     marks: list[Mark] = [Shape([star(8, STAR_RADIUS, 11) + spot], style.GOLD, INK, 1.2)] * place.attraction
@@ -146,7 +149,7 @@ def card(kind: str, x: float, y: float) -> list[Mark]:
 
 
 def ground(board: Board, layout: Layout) -> list[Mark]:
-    """What lies under the trains."""
+    """Return what lies under the trains."""
     routes = zip(board.routes, layout.tracks, strict=True)
     return land(layout) + [mark for route, track in routes for mark in open_route(route, track)]
 

@@ -38,14 +38,14 @@ def cut_short(name: str, names: Iterable[str] = ()) -> str:
 
 
 def _wrappings(name: str) -> list[list[str]]:
-    """The name on one line and, if it has several words, on two."""
+    """Return the name on one line and, if it has several words, on two."""
     words = name.split()
     splits = [[" ".join(words[:cut]), " ".join(words[cut:])] for cut in range(1, len(words))]
     return [[name], *sorted(splits, key=lambda lines: max(map(len, lines)))[:1]]
 
 
 def _boxes(city: np.ndarray, radius: float, half: np.ndarray) -> np.ndarray:
-    """Boxes of this half size all round a city, at each of `DISTANCES`."""
+    """Return boxes of this half size all round a city, at each of `DISTANCES`."""
     angles = np.linspace(0, 2 * np.pi, DIRECTIONS, endpoint=False)
     heading = np.column_stack([np.cos(angles), np.sin(angles)])
     slide = heading / np.abs(heading).max(axis=1, keepdims=True)
@@ -56,7 +56,7 @@ def _boxes(city: np.ndarray, radius: float, half: np.ndarray) -> np.ndarray:
 
 
 def gaps(boxes: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """The distance from each box to each point."""
+    """Return the distance from each box to each point."""
     outside = np.maximum(boxes[:, None, :2] - points, points - boxes[:, None, 2:])
     return np.linalg.norm(np.maximum(outside, 0), axis=2)
 
@@ -67,7 +67,7 @@ def _shared_area(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def _costs(boxes: np.ndarray, number: int, cities: np.ndarray, rails: np.ndarray) -> np.ndarray:
-    """For covering routes and cities, straying, seeming to name another city, and enlarging the picture."""
+    """Price covering routes and cities, straying, seeming to name another city, and enlarging the picture."""
     near = ((rails > boxes[:, :2].min(axis=0) - 10) & (rails < boxes[:, 2:].max(axis=0) + 10)).all(axis=1)
     covered = np.maximum(1 - gaps(boxes, rails[near]) / (THICKNESS / 2 + 1), 0).sum(axis=1)
     apart = gaps(boxes, cities)
@@ -87,7 +87,7 @@ def _costs(boxes: np.ndarray, number: int, cities: np.ndarray, rails: np.ndarray
 
 
 def rails_of(tracks: tuple[Track, ...]) -> np.ndarray:
-    """Points along every space."""
+    """Return points along every space."""
     steps = np.linspace(-0.42, 0.42, 6)[:, None] * (1, 0)
     return np.concatenate([placed(steps, *space) for track in tracks for space in track.spaces])
 

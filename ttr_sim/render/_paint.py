@@ -25,7 +25,7 @@ FIGURE_WIDTH = 11.0  # inches
 
 @lru_cache(maxsize=2048)
 def _lettering(text: str) -> Path:
-    """A text's outline at size 1, narrowed to the room that it was given, and centred in that room."""
+    """Return a text's outline at size 1, narrowed to the room that it was given, and centred in that room."""
     font = FontProperties(family=["sans-serif"], weight="bold")
     outline, codes = text_to_path.get_text_path(font, text, ismath=False)
     if not len(codes):

@@ -17,7 +17,7 @@ class Pieces(NamedTuple):
 
 @lru_cache(maxsize=16)
 def tracks_by_name(edition: Edition) -> dict[tuple[str, ...], list[int]]:
-    """The indices in `board.routes` of the identical twins behind each name in a position."""
+    """Return the indices in `board.routes` of the identical twins behind each name in a position."""
     actions = actions_of(edition)
     tracks: dict[tuple[str, ...], list[int]] = {}
     for index, route in enumerate(edition.board.routes):
@@ -28,7 +28,10 @@ def tracks_by_name(edition: Edition) -> dict[tuple[str, ...], list[int]]:
 def pieces_in(
     position: Mapping[str, Any], edition: Edition, earlier: Pieces | None = None, chosen: int | None = None
 ) -> Pieces:
-    """Identical twins go out in seat order, the `chosen` one first. Trains placed `earlier` stay where they are."""
+    """Place the pieces on the board.
+
+    Identical twins go out in seat order, the `chosen` one first. Trains placed `earlier` stay where they are.
+    """
     tracks = tracks_by_name(edition)
     board = edition.board
     owners = dict(earlier.owners) if earlier else {}

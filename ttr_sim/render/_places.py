@@ -90,7 +90,7 @@ def relax(
 
 
 def _crowding(points: np.ndarray, links: Links, passing: np.ndarray) -> tuple[float, np.ndarray]:
-    """The cost of routes that run too near other cities, and its gradient."""
+    """Return the cost of routes that run too near other cities, and its gradient."""
     along, offset = points[links.b] - points[links.a], points[:, None] - points[links.a]
     share = np.clip((offset * along).sum(axis=2) / ((along**2).sum(axis=1) + 1e-9), 0, 1)[..., None]
     away = offset - share * along
@@ -104,7 +104,7 @@ def _crowding(points: np.ndarray, links: Links, passing: np.ndarray) -> tuple[fl
 
 
 def _cross(a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray) -> np.ndarray:
-    """Whether the segments ab and cd cross, for arrays of points that broadcast."""
+    """Tell whether the segments ab and cd cross, for arrays of points that broadcast."""
 
     def side(start: np.ndarray, end: np.ndarray, point: np.ndarray) -> np.ndarray:
         along, offset = end - start, point - start
@@ -136,7 +136,7 @@ def _untangled(points: np.ndarray, links: Links) -> np.ndarray:
 
 
 def _by_lengths(count: int, links: Links) -> np.ndarray:
-    """Of several layouts that keep the distances along routes, the one with the fewest crossings."""
+    """Choose the layout with the fewest crossings, of several that keep the distances along routes."""
     far = shortest_path(_by_pair(count, links, links.wanted, 0.0), directed=False)
     far[np.isinf(far)] = far[np.isfinite(far)].max() * 0.7 + CITY_GAP
     centring = np.eye(count) - 1 / count
@@ -156,7 +156,10 @@ def _by_lengths(count: int, links: Links) -> np.ndarray:
 
 
 def _coordinates(board: Board) -> list[tuple[float | None, float | None]]:
-    """A board that has none, but mostly the cities of a shipped board, takes that board's."""
+    """Find the cities' coordinates.
+
+    A board that has none, but mostly the cities of a shipped board, takes that board's.
+    """
     if any(city.lat is not None for city in board.places):
         return [(city.lon, city.lat) for city in board.places]
 
@@ -169,7 +172,7 @@ def _coordinates(board: Board) -> list[tuple[float | None, float | None]]:
 
 
 def _projected(board: Board, links: Links) -> np.ndarray:
-    """The given coordinates, NaN where there are none. Degrees are told from plain x and y by the routes."""
+    """Return the given coordinates, NaN where there are none. Degrees are told from plain x and y by the routes."""
     points = np.array(_coordinates(board), float) * (1, -1)
     spans = _spans(points, links)
     known = spans > 0
@@ -191,7 +194,7 @@ def _completed(given: np.ndarray, known: np.ndarray, links: Links) -> np.ndarray
 
 
 def _widened(points: np.ndarray) -> np.ndarray:
-    """A tall board is stretched sideways, since screens are wide."""
+    """Widen a layout. A tall board is stretched sideways, since screens are wide."""
     width, height = points.max(axis=0)
     if width >= TALL * height:
         return points
@@ -199,12 +202,12 @@ def _widened(points: np.ndarray) -> np.ndarray:
 
 
 def _is_uneven(points: np.ndarray, links: Links) -> bool:
-    """Whether the distances suit the routes so badly that the routes should pull on the cities."""
+    """Tell whether the distances suit the routes so badly that the routes should pull on the cities."""
     return bool(np.log(np.maximum(_spans(points, links), 1) / links.wanted).std() > UNEVEN)
 
 
 def place_cities(board: Board, links: Links) -> np.ndarray:
-    """An (x, y) for each city, scaled so that a typical space has its usual length."""
+    """Return an (x, y) for each city, scaled so that a typical space has its usual length."""
     points = _projected(board, links)
     known = ~np.isnan(points[:, 0])
     if not known.all() or np.median(_spans(points, links)) == 0:

@@ -35,7 +35,7 @@ class _Canvas:
 
 @lru_cache(maxsize=4)
 def _fixed_layers(board: Board, frame: tuple[float, ...], width: int) -> tuple[np.ndarray, ...]:
-    """The ground's pixels; then the places, colours and opacities of the pixels that the cities touch."""
+    """Return the ground's pixels; then the places, colours and opacities of the pixels that the cities touch."""
     ground, cities = fixed_marks(board)
     canvas = _Canvas(frame, width)
     below = canvas.paint([Shape([rectangle(canvas.frame)], SEA, SEA, 4), *ground]).copy()
@@ -45,7 +45,7 @@ def _fixed_layers(board: Board, frame: tuple[float, ...], width: int) -> tuple[n
 
 
 def rgb_array(subject: Subject, *, width: int = 960) -> np.ndarray:
-    """The picture of a board, an edition, a game or a view, as a new uint8 array (height, width, 3).
+    """Return the picture of a board, an edition, a game or a view, as a new uint8 array (height, width, 3).
 
     Every game and view on one board gives the same shape.
     """

@@ -30,7 +30,7 @@ class Region(NamedTuple):
 
 
 def _tags(names: Sequence[str]) -> list[str]:
-    """As few first letters as tell the names apart or, if two would not, numbered initials."""
+    """Abbreviate names to as few first letters as tell them apart or, if two would not, to numbered initials."""
     for length in (1, 2):
         tags = [name[:length].capitalize() for name in names]
         if len(set(tags)) == len(tags):
@@ -59,7 +59,7 @@ def districts_of(board: Board, terrain: Terrain, cities: np.ndarray) -> list[Reg
 def countries_of(
     board: Board, terrain: Terrain, cities: np.ndarray, frame: np.ndarray, taken: np.ndarray
 ) -> list[Region]:
-    """`taken` are points that a name should keep clear of."""
+    """Draw the countries. `taken` are points that a name should keep clear of."""
     members = {name: _numbers(board, crossings) for name, crossings in board.countries.items()}
     regions = []
     for place, (name, tag) in enumerate(zip(members, _tags([*members]), strict=True)):
@@ -90,7 +90,7 @@ def _name(
     frame: np.ndarray,
     taken: np.ndarray,
 ) -> Label:
-    """In the open, on the country's `own` cells, and `near` its crossings."""
+    """Place a name in the open, on the country's `own` cells, and `near` its crossings."""
     half = np.array([text_width(text, COUNTRY_SIZE), COUNTRY_SIZE]) / 2
     strays = ndimage.uniform_filter(1.0 * ~own, tuple((2 * half[::-1] / CELL + 3).astype(int)))
     inside = ((grid - half - 8 > frame[:2]) & (grid + half + 8 < frame[2:])).all(axis=2)

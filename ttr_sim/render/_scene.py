@@ -38,7 +38,7 @@ class Scene(NamedTuple):
 
 @lru_cache(maxsize=16)
 def fixed_marks(board: Board) -> tuple[list[Mark], list[Mark]]:
-    """The ground, and the cities."""
+    """Return the ground, and the cities."""
     layout = layout_of(board)
     return _marks.ground(board, layout), _marks.cities(board, layout)
 
@@ -65,7 +65,7 @@ def scene_of(subject: Subject) -> Scene:
 
 
 def visible_scores(table: Game | View, position: Mapping[str, Any]) -> list[int]:
-    """The scores that everyone at the table can see: routes only or, in a race, tickets done."""
+    """Return the scores that everyone at the table can see: routes only or, in a race, tickets done."""
     if is_race_edition(table.edition):
         return [len(player["done"]) + player["coast_to_coast"] for player in position["players"]]
     return states_of(table)["route_points"][0, : table.players].tolist()
@@ -80,7 +80,7 @@ def _fitted(text: str, x: float, y: float, size: float, room: float, color: str)
 
 
 def _footer(table: Game | View, position: Mapping[str, Any], frame: np.ndarray) -> list[Mark]:
-    """Each seat's score and supplies, and the face-up cards."""
+    """Draw each seat's score and supplies, and the face-up cards."""
     left, _, right, top = frame
     y = top + FOOTER / 2
     marks: list[Mark] = [

@@ -49,7 +49,7 @@ def _letter_width(letter: str) -> float:
 
 
 def text_width(text: str, size: float) -> float:
-    """The room that a label is given, whichever font draws it."""
+    """Return the room that a label is given, whichever font draws it."""
     return size * sum(map(_letter_width, unicodedata.normalize("NFD", text)))
 
 
@@ -59,14 +59,14 @@ def placed(ring: np.ndarray, x: float, y: float, angle: float = 0.0, scale: floa
 
 
 def star(points: int, outer: float = 1.0, inner: float | None = None) -> np.ndarray:
-    """A star that points up or, without `inner`, a regular polygon."""
+    """Return a star that points up or, without `inner`, a regular polygon."""
     radii = np.resize([outer, inner] if inner else [outer], points * (2 if inner else 1))
     angles = np.linspace(0, 2 * np.pi, len(radii), endpoint=False)
     return np.column_stack([radii * np.sin(angles), -radii * np.cos(angles)])
 
 
 def box(length: float, height: float, radius: float) -> np.ndarray:
-    """A rounded rectangle around the origin."""
+    """Return a rounded rectangle around the origin."""
     radius = min(radius, length / 2, height / 2)
     steps = np.linspace(0, np.pi / 2, 3 if radius < 4 else 6)
     corners = []

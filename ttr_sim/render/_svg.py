@@ -17,12 +17,12 @@ _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def plain(text: str) -> str:
-    """Text that stays text in XML and HTML."""
+    """Return text that stays text in XML and HTML."""
     return escape(_NOT_XML.sub(" ", text))
 
 
 def _ring(ring: np.ndarray) -> str:
-    """As a start and steps, which are shorter to write than places."""
+    """Write a ring as a start and steps, which are shorter than places."""
     x, y, *steps = (np.diff((ring * 10).round(), axis=0, prepend=0) / 10 + 0.0).ravel().tolist()
     return f"M{x:g} {y:g}l{' '.join(f'{step:g}' for step in steps)}".replace(" -", "-")
 
@@ -67,7 +67,7 @@ def document(frame: Iterable[float], body: str, attributes: str = "") -> str:
 
 
 def svg(subject: Subject) -> str:
-    """The picture of a board, an edition, a game or a view, as the text of an SVG file."""
+    """Return the picture of a board, an edition, a game or a view, as the text of an SVG file."""
     scene = scene_of(subject)
     left, top, right, bottom = scene.frame
     sea = f'<rect x="{left:g}" y="{top:g}" width="{right - left:g}" height="{bottom - top:g}" fill="{SEA}"/>'

@@ -27,7 +27,7 @@ class Track(NamedTuple):
 
 
 def _curves(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """A parabola for each of `BENDS`, as an array (bends, samples, 2)."""
+    """Return a parabola for each of `BENDS`, as an array (bends, samples, 2)."""
     share = np.linspace(0, 1, SAMPLES)[:, None]
     along = end - start
     return start + share * along + BENDS[:, None, None] * 4 * share * (1 - share) * (-along[1], along[0])
@@ -43,12 +43,12 @@ def points_along(line: np.ndarray, distances: np.ndarray) -> np.ndarray:
 
 
 def _body(line: np.ndarray) -> np.ndarray:
-    """Points on the part of a line that has spaces."""
+    """Return points on the part of a line that has spaces."""
     return points_along(line, np.linspace(CITY_ROOM + 8, _travelled(line)[-1] - CITY_ROOM - 8, SAMPLES))
 
 
 def _overlap(bodies: np.ndarray, others: np.ndarray, room: np.ndarray | float) -> np.ndarray:
-    """For each body, how deeply its points come within `room` of the others."""
+    """Return, for each body, how deeply its points come within `room` of the others."""
     flat = bodies.reshape(-1, 2)
     room = np.broadcast_to(room, len(others))
     reach = room[:, None]
@@ -58,7 +58,7 @@ def _overlap(bodies: np.ndarray, others: np.ndarray, room: np.ndarray | float) -
 
 
 def _courses(cities: np.ndarray, links: Links) -> list[np.ndarray]:
-    """Each link's middle line. Links take turns to choose the bend that suits them best."""
+    """Return each link's middle line. Links take turns to choose the bend that suits them best."""
     curves = [_curves(cities[a], cities[b]) for a, b in zip(links.a, links.b, strict=True)]
     bodies = np.array([[_body(line) for line in options] for options in curves])
     halves = np.array([THICKNESS / 2 + TWIN_GAP * (len(twins) - 1) / 2 for twins in links.routes])
@@ -94,7 +94,7 @@ def _track(line: np.ndarray, ends: np.ndarray, count: int, room: np.ndarray) -> 
 
 
 def _rooms(courses: list[np.ndarray], links: Links) -> np.ndarray:
-    """How far from each of its two cities a link starts: further where another leaves at a sharp angle."""
+    """Find how far from each of its two cities a link starts: further where another leaves at a sharp angle."""
     city = np.concatenate([links.a, links.b])
     heading = np.array([line[3] - line[0] for line in courses] + [line[-4] - line[-1] for line in courses])
     angle = np.arctan2(heading[:, 1], heading[:, 0])
@@ -107,7 +107,7 @@ def _rooms(courses: list[np.ndarray], links: Links) -> np.ndarray:
 
 
 def lay_tracks(board: Board, cities: np.ndarray, links: Links) -> tuple[Track, ...]:
-    """A track for each of `board.routes`."""
+    """Return a track for each of `board.routes`."""
     tracks = {}
     courses = _courses(cities, links)
     for course, room, twins in zip(courses, _rooms(courses, links), links.routes, strict=True):

@@ -41,7 +41,7 @@ class Fields:
         return whole_number(value, self.path(key), low, high, PositionError)
 
     def choice(self, key: str, default: str | None, choices: Sequence[str | None]) -> int:
-        """The place of the value among the choices."""
+        """Return the place of the value among the choices."""
         return _place(self.get(key, default), self.path(key), choices)
 
     def items(self, key: str, most: int) -> list[Any]:

@@ -34,7 +34,7 @@ class Names:
             self._ticket_numbers.setdefault(identity(name), []).append(number)
 
     def city(self, name: object, where: str) -> int:
-        """A city's number. Case, accents and spacing do not matter."""
+        """Return a city's number. Case, accents and spacing do not matter."""
         number = self._city_numbers.get(fold(name)) if isinstance(name, str) else None
         if number is None:
             raise PositionError(f"{where}: unknown city {name!r}{suggestion(name, self.cities)}")
@@ -44,7 +44,7 @@ class Names:
         return self._find(name, where, "route", self.routes, self._route_numbers)[0]
 
     def ticket_copies(self, name: object, where: str) -> list[int]:
-        """The numbers of all the identical tickets with this name."""
+        """Return the numbers of all the identical tickets with this name."""
         return self._find(name, where, "ticket", self.tickets, self._ticket_numbers)
 
     def _find(
@@ -69,14 +69,14 @@ class Names:
         return numbers[identity(name)]
 
     def _place(self, name: str, where: str) -> str:
-        """A city or a country, as the board spells it."""
+        """Return a city or a country, as the board spells it."""
         if fold(name) not in self._places:
             raise PositionError(f"{where}: unknown city {name!r}{suggestion(name, self._places.values())}")
         return self._places[fold(name)]
 
 
 def as_list(name: Sequence[Any]) -> list[Any]:
-    """A name as a position has it."""
+    """Return a name as a position has it."""
     return [name[0], name[1] if isinstance(name[1], str) else list(name[1]), *name[2:]]
 
 
@@ -96,7 +96,7 @@ def _ticket_name(ticket: Ticket) -> Name:
 
 
 def _has_more(known: Name, name: Name) -> bool:
-    """Whether a ticket with several destinations starts where another name does."""
+    """Tell whether a ticket with several destinations starts where another name does."""
     return known[0] == name[0] and not isinstance(known[1], str)
 
 

@@ -16,7 +16,7 @@ def _need(state: Any, holds: Any, what: str) -> None:
 
 
 def check_phase(states: np.ndarray, edition: Edition) -> None:
-    """The checks that need nothing hidden."""
+    """Make the checks that need nothing hidden."""
     state = states[0]
     phase = state["phase"]
     _check_offers(state, edition)
@@ -92,7 +92,7 @@ def _check_tunnel(states: np.ndarray, edition: Edition) -> None:
 
 
 def check_playable(states: np.ndarray, edition: Edition) -> None:
-    """The check that needs the mover's hand: it has a legal action."""
+    """Check that the mover has a legal action, which needs its hand."""
     legal = calls.legal_actions(states, tables_of(edition), np.empty(core.MAX_ACTIONS, np.int64))
     state = states[0]
     _need(state, legal or state["phase"] == core.OVER, f"seat {state['seat']} must be able to pay or draw")

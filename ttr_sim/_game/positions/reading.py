@@ -51,7 +51,7 @@ _PENDING_KEYS = ("route", "station", "laid", "revealed", "owed")
 
 
 def read_position(position: object, seed: int) -> tuple[np.ndarray, Edition, int | None]:
-    """An array of one whole game, its edition, and whose view it was, if anyone's. `seed` is a kernel's word."""
+    """Return an array of one whole game, its edition, and whose view it was, if anyone's. `seed` is a kernel's word."""
     reader = _Reader(position, seed)
     reader.read_progress()
     reader.read_board()
@@ -107,7 +107,7 @@ class _Reader:
         self.placed: set[int] = set()  # tickets
 
     def _find_viewer(self) -> int | None:
-        """The one seat whose knowledge this is, if anything is given as a count."""
+        """Return the one seat whose knowledge this is, if anything is given as a count."""
         top = self.top
         seats = range(len(self.players))
         shown = [seat for seat in seats if not any(key in self.players[seat] for key in _HIDDEN)]

@@ -12,7 +12,7 @@ from ttr_sim._support.constants import CARD_NAMES, MAX_TICKETS
 
 
 def write_position(state: Any, edition: Edition, viewer: int | None = None) -> dict[str, Any]:
-    """The whole position, or just what `viewer` may see of it."""
+    """Return the whole position, or just what `viewer` may see of it."""
     names = names_of(edition)
     position = {
         "version": POSITION_VERSION,
@@ -88,7 +88,7 @@ def _player(state: Any, edition: Edition, seat: int, shown: bool) -> dict[str, A
 
 
 def _rejected(state: Any, names: Names, seat: int) -> list[dict[str, Any]]:
-    """Batches of rejects that are out of the game, or of which some are still in the deck."""
+    """Return batches of rejects that are out of the game, or of which some are still in the deck."""
     ends = state["rejected"][seat]
     top = int(state["ticket_top"])
     return [

@@ -55,7 +55,10 @@ class _Lower(lowering.Lower):
         return address, None if overlaps else name
 
     def _locate_item(self, array: Any, index: Any) -> tuple[Any, list[Any], str | None]:
-        """Where an item or a row is, its shape, and its field if that is known. A kernel's arrays are contiguous."""
+        """Find where an item or a row is, its shape, and its field if that is known.
+
+        A kernel's arrays are contiguous.
+        """
         builder, kind, parts = self.builder, self.typeof(array.name), self.typeof(index.name)
         model = self.context.data_model_manager[kind]
         value = self.loadvar(array.name)

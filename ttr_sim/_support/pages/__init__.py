@@ -38,7 +38,10 @@ _STYLE: Any = {
 
 
 def render(template: Path, **values: Any) -> str:
-    """The page that a template file gives for these values. `asset(name)` in it is a file beside it, as it is."""
+    """Return the page that a template file gives for these values.
+
+    `asset(name)` in it is a file beside it, as it is.
+    """
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([template.parent, Path(__file__).parent]),
         autoescape=True,
@@ -55,7 +58,7 @@ def render(template: Path, **values: Any) -> str:
 
 @contextmanager
 def drawing(width: float, height: float) -> Iterator["Figure"]:
-    """A figure in the pages' style, sized in inches. Draw on it and `embed` it inside the `with` block."""
+    """Return a figure in the pages' style, sized in inches. Draw on it and `embed` it inside the `with` block."""
     import matplotlib.style
     from matplotlib.figure import Figure
 
@@ -64,7 +67,7 @@ def drawing(width: float, height: float) -> Iterator["Figure"]:
 
 
 def embed(figure: "Figure") -> str:
-    """A figure as an address for the `figure` macro."""
+    """Return a figure as an address for the `figure` macro."""
     picture = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

@@ -86,7 +86,9 @@ class Stored:
 
 
 class Network(Stored, ABC):
-    """Its values are the mover's final margin and, if it `estimates_score`, its final score, in the edition's unit."""
+    """A network that plays and learns.
+
+    Its values are the mover's final margin and, if it `estimates_score`, its final score, in the edition's unit."""
 
     estimates_score = False
     needs_states = True  # to make its inputs again

@@ -27,7 +27,7 @@ class FirstModule(nn.Module):
         self.register_buffer("action_traits", torch.from_numpy(traits), persistent=False)
 
     def forward(self, inputs: tuple[Tensor, ...]) -> tuple[Tensor, Tensor]:
-        """The value also reads the next seat's own summary."""
+        """Rate the actions and value the position. The value also reads the next seat's own summary."""
         summaries, next_summaries, columns, decisions, actions = inputs
         context = self.second(self.first(summaries).relu()).relu()
         keys = ((self.traits(self.action_traits) + self.habits)[actions] + self.columns(columns)).relu()

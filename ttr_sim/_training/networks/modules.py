@@ -110,7 +110,7 @@ class GraphNetwork(UsersNetwork):
 
 
 class FlatNetwork(UsersNetwork):
-    """It reads the extended observation, so it plays one edition with one number of players."""
+    """A module that reads the extended observation, and so plays one edition with one number of players."""
 
     def __init__(self, build: Any, seed: int, edition: Edition, players: int) -> None:
         arguments = observation_layout(edition, players, extended=True), edition.action_count

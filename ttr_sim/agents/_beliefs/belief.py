@@ -28,7 +28,7 @@ def _clue_weights(rivals: str, race: bool) -> np.ndarray:
 
 
 def blank_belief(edition: Edition, rivals: str = "planner") -> np.ndarray:
-    """An array of one `BELIEF` record, which `form` fills for any view of this edition.
+    """Return an array of one `BELIEF` record, which `form` fills for any view of this edition.
 
     Its clues are weighed as they were fitted to the play of `rivals`: "planner" or "policy".
     """
@@ -54,20 +54,20 @@ class Belief:
         form(self._record, view)
 
     def sample(self, rng: np.random.Generator) -> Game:
-        """A whole game like those of `View.sample`, in which rivals' tickets tend to explain their play."""
+        """Return a whole game like those of `View.sample`, in which rivals' tickets tend to explain their play."""
         states = blank_records(STATE, 1)
         self._deal(np.array([seed_from(rng)]), states)
         return game_in(states, self._view.edition)
 
     def sample_many(self, rng: np.random.Generator, count: int) -> Games:
-        """So many games like those of `sample`, as a batch."""
+        """Sample so many games like those of `sample`, as a batch."""
         return sampled_games(self._view, rng, count, self._deal)
 
     def _deal(self, seeds: np.ndarray, into: np.ndarray) -> None:
         sampling.sample_worlds(tables_of(self._view.edition), self._record, seeds, into)
 
     def tickets(self, seat: int) -> dict[Ticket, float]:
-        """The chance that a seat holds each ticket, likeliest first, from 2,000 samples (±2 points at most)."""
+        """Return the chance that a seat holds each ticket, likeliest first, from 2,000 samples (±2 points at most)."""
         chances: dict[Ticket, float] = {}
         counts = self._holdings[whole_number(seat, "seat", 0, self._view.players - 1)]
         for ticket, count in zip(self._view.edition.board.tickets, counts.tolist(), strict=True):
@@ -75,7 +75,7 @@ class Belief:
         return dict(sorted(chances.items(), key=lambda item: -item[1]))
 
     def styles(self, seat: int) -> dict[str, float]:
-        """The chance that a rival plays most like `planner`, `hoarder` or `greedy`."""
+        """Return the chance that a rival plays most like `planner`, `hoarder` or `greedy`."""
         if whole_number(seat, "seat", 0, self._view.players - 1) == self._view.seat:
             raise InputError(f"seat {seat} is the viewer; styles are inferred for its rivals")
         return dict(zip(STYLES, self._record["styles"][0, seat].tolist(), strict=True))

@@ -47,7 +47,7 @@ def routes_at(game: State, rules: Rules, seat: int, city: int) -> int:
 
 @kernel
 def known_cards_needed(game: State, rules: Rules, rival: int, path: Network) -> int:
-    """How many of the cards that a rival was seen to pick would serve the coloured routes of a path."""
+    """Find how many of the cards that a rival was seen to pick would serve the coloured routes of a path."""
     needs = local(NEEDS)
     clear_record(needs)
     for word in range(rules.words):
@@ -131,7 +131,7 @@ def add_cover(belief: BeliefState, rival: int, ticket: int, cover: Cover) -> Non
 
 @kernel
 def cover_by_others(game: State, belief: BeliefState, rival: int, left_out: int, cover: Cover) -> None:
-    """How well a rival's routes are explained without the ticket in one place of its hand."""
+    """Find how well a rival's routes are explained without the ticket in one place of its hand."""
     clear_record(cover)
     for city in range(MAX_CITIES):
         cover.aside[city] = MOST_TRAINS
@@ -156,6 +156,6 @@ def newly_explained(belief: BeliefState, rival: int, ticket: int, cover: Cover) 
 
 @inline
 def track_shared(rules: Rules, ticket: int, cover: Cover) -> int:
-    """The trains that a ticket saves by joining the paths of the others."""
+    """Return the trains that a ticket saves by joining the paths of the others."""
     a, b = rules.ticket_a[ticket], rules.ticket_b[ticket]
     return max(0, min(rules.distance[a, b], MOST_TRAINS) - cover.aside[a] - cover.aside[b])

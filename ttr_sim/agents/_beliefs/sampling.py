@@ -84,7 +84,7 @@ def holding_of(game: State, rival: int, place: int, style: int) -> int:
 
 @inline
 def unseen_at(unseen: Unseen, index: int) -> tuple[int, int]:
-    """The pile and place of an unseen ticket, counting the regular ones first."""
+    """Return the pile and place of an unseen ticket, counting the regular ones first."""
     regular = unseen.count[REGULAR]
     return (REGULAR, index) if index < regular else (LONG, index - regular)
 

@@ -29,7 +29,7 @@ def log_chance(chance: float, hits: int, tries: int) -> float:
 
 @kernel
 def longest_claims(game: State, rules: Rules, rival: int) -> int:
-    """How many of a rival's claims were as long as any route that fitted its trains and is open even now."""
+    """Find how many of a rival's claims were as long as any route that fitted its trains and is open even now."""
     trains = game.trains[rival]
     count = 0
     for place in range(game.route_count[rival] - 1, -1, -1):
@@ -46,7 +46,7 @@ def longest_claims(game: State, rules: Rules, rival: int) -> int:
 
 @kernel
 def idle_hands(rules: Rules, rival: int, belief: BeliefState) -> tuple[int, int]:
-    """Of random hands the size of a rival's before its last draw: how many pay for no longest route, and for none."""
+    """Count the random hands of a rival's earlier size that pay for no longest route, and for none."""
     game = local(STATE)
     seen = belief.seen
     copy_record(game, seen)
@@ -75,7 +75,10 @@ def idle_hands(rules: Rules, rival: int, belief: BeliefState) -> tuple[int, int]
 
 @inline
 def cards_drawn(game: State, rules: Rules, rival: int) -> int:
-    """A sketch may not say, but the rival drew at least the cards that it holds and has paid for its routes."""
+    """Count the cards that a rival has drawn.
+
+    A sketch may not say, but the rival drew at least the cards that it holds and has paid for its routes.
+    """
     least = game.hand_size[rival] - rules.opening_hand
     for place in range(game.route_count[rival]):
         least += rules.length[game.routes[rival, place]]

@@ -114,7 +114,7 @@ class Encoder:
             self.traits[number, KIND_COUNT:] = _traits_of(action, rules) / TRAIT_UNITS
 
     def __call__(self, observations: np.ndarray, masks: np.ndarray, rows: np.ndarray) -> Inputs:
-        """The inputs for some rows of a batch."""
+        """Return the inputs for some rows of a batch."""
         pairs = np.count_nonzero(masks[rows])
         columns = np.empty((pairs, len(COLUMNS)), np.float32)
         decisions, actions = np.empty(pairs, np.int64), np.empty(pairs, np.int64)
@@ -129,7 +129,7 @@ encoder_for = lru_cache(maxsize=64)(Encoder)
 
 
 def _items_of(action: Any, number: int, keeps: range, rules: Any) -> dict[str, int]:
-    """The item of each group of the observation that an action is about."""
+    """Return the item of each group of the observation that an action is about."""
     if action.kind == core.CLAIM:  # a gray route reads the locomotives' entries
         card, a, b = (int(rules[name][action.subject]) for name in ("color", "route_a", "route_b"))
         return {"route": action.subject, "card": card, "city": a, "other city": b}

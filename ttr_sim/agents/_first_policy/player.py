@@ -17,7 +17,7 @@ _ONLY_ROW = np.zeros(1, np.int64)
 
 
 def score_actions(weights: Mapping[str, np.ndarray], traits: np.ndarray, inputs: Inputs) -> np.ndarray:
-    """A logit for each pair. It is the forward pass of `ttr_sim._training.stepwise.first`."""
+    """Return a logit for each pair. It is the forward pass of `ttr_sim._training.stepwise.first`."""
 
     def layer(name: str, values: np.ndarray) -> np.ndarray:
         return values @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
@@ -48,7 +48,7 @@ def header_for(edition: Edition) -> dict[str, Any]:
 
 
 def weights_for(checkpoint: Checkpoint, edition: Edition, prefix: str = "") -> dict[str, np.ndarray]:
-    """The network's weights, if it can play an edition. House rules that keep the actions are fine."""
+    """Return the network's weights, if it can play an edition. House rules that keep the actions are fine."""
     header = checkpoint.header
     if header["fingerprint"] != edition_fingerprint(edition):
         raise AgentError(

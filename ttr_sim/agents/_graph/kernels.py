@@ -60,10 +60,10 @@ from ttr_sim.agents._graph.secrets import (
     describe_plan,
     describe_rivals_plan,
 )
+from ttr_sim.agents._network.evaluation import read_position
 from ttr_sim.agents._network.inputs import LARGEST_INPUT, OPTION
 from ttr_sim.agents._network.options import describe_option
-from ttr_sim.agents._network.records import EVALUATION, WORKING, Evaluation, Working
-from ttr_sim.agents._network.thinking import read_position
+from ttr_sim.agents._network.records import EVALUATION, SCRATCH, Evaluation, Scratch
 from ttr_sim.agents._planner.plan import update_plan
 from ttr_sim.agents._seat import Seat, Seats, forget_game
 
@@ -115,7 +115,7 @@ def describe_actions(
     game: State,
     rules: Rules,
     seat: Seat,
-    working: Working,
+    scratch: Scratch,
     evaluation: Evaluation,
     legal: Actions,
     rows: ActionRows,
@@ -128,7 +128,7 @@ def describe_actions(
     place = 0
     for word in range(rules.action_words):
         for action in members(legal.words[word], word):
-            describe_option(game, rules, seat.planner, seat.mind, working, action, option)
+            describe_option(game, rules, seat.planner, seat.policy, scratch, action, option)
             describe_action(option, holds(shortlist.words, action), rows[place])
             numbers[place] = action
             place += 1
@@ -154,7 +154,7 @@ def describe_rivals_secrets(
         update_plan(theirs, rules, rival, seat.planner)
         describe_hand(theirs, rival, later, cards)
         describe_held_tickets(theirs, later, tickets)
-        describe_plan(theirs, rules, seat.planner, seat.mind, seats[later])
+        describe_plan(theirs, rules, seat.planner, seat.policy, seats[later])
         describe_rivals_plan(rules, seat.planner, seats[later], routes)
 
 
@@ -178,7 +178,7 @@ def write_graphs(
 ) -> None:
     """Describe each game as its viewer sees it, into blank rows. There is a reader for each board."""
     view, legal, distances = local(STATE), local(ACTIONS), local(DISTANCES)
-    working, evaluation = local(WORKING), local(EVALUATION)
+    scratch, evaluation = local(SCRATCH), local(EVALUATION)
     for index in range(len(games)):
         game, viewer = games[index], viewers[index]
         rules, seat = all_rules[boards[index]], readers[boards[index]]
@@ -189,21 +189,21 @@ def write_graphs(
         if game.seat == viewer and game.phase != OVER:
             list_legal(view, rules, legal)
         for word in range(rules.words):
-            working.claimable.words[word] = within_reach(view, rules, viewer, word)
+            scratch.claimable.words[word] = within_reach(view, rules, viewer, word)
         forget_game(seat)
-        read_position(view, rules, seat.planner, seat.mind, legal, working, evaluation)
+        read_position(view, rules, seat.planner, seat.policy, legal, scratch, evaluation)
         price_for_trains(view, rules, viewer, 0, distances)
         fill_distances(distances, rules)
 
-        describe_actions(view, rules, seat, working, evaluation, legal, actions[index], numbers[index])
-        describe_game(seat.mind, evaluation, game_rows[index])
-        describe_seat_rows(view, rules, seat.mind, seats[index])
-        describe_cards(view, working, cards[index])
-        describe_cities(view, rules, seat.mind, distances, cities[index])
-        describe_routes(view, rules, seat.planner, seat.mind, working, routes[index])
-        describe_tickets(view, rules, seat.mind, distances, tickets[index], ticket_ends[index])
+        describe_actions(view, rules, seat, scratch, evaluation, legal, actions[index], numbers[index])
+        describe_game(seat.policy, evaluation, game_rows[index])
+        describe_seat_rows(view, rules, seat.policy, seats[index])
+        describe_cards(view, scratch, cards[index])
+        describe_cities(view, rules, seat.policy, distances, cities[index])
+        describe_routes(view, rules, seat.planner, seat.policy, scratch, routes[index])
+        describe_tickets(view, rules, seat.policy, distances, tickets[index], ticket_ends[index])
         describe_held_tickets(view, 0, tickets[index])
-        describe_plan(view, rules, seat.planner, seat.mind, seats[index, 0])
+        describe_plan(view, rules, seat.planner, seat.policy, seats[index, 0])
         for later in range(game.players):
             describe_hand(view, seat_after(view, later), later, cards[index])
             seats[index, later].to_move = game.phase != OVER and game.seat == seat_after(view, later)
@@ -223,7 +223,7 @@ def limit_features(features: Floats) -> None:
 
 @inline
 def card_of(rules: Rules, action: int) -> int:
-    """The kind of card that an action takes, spends or needs, or NONE."""
+    """Return the kind of card that an action takes, spends or needs, or NONE."""
     kind, subject = rules.action_kind[action], rules.action_subject[action]
     if kind == DRAW and action != DRAW_DECK:
         return action - FIRST_FACE_UP

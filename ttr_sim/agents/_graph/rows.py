@@ -20,7 +20,7 @@ from ttr_sim.agents._graph.features import (
 from ttr_sim.agents._network.cuts import CERTAIN
 from ttr_sim.agents._network.inputs import LARGEST_INPUT, Numbers, Option
 from ttr_sim.agents._network.options import open_exits
-from ttr_sim.agents._network.records import Evaluation, NetworkState, Working
+from ttr_sim.agents._network.records import Evaluation, NetworkState, Scratch
 from ttr_sim.agents._network.shortlist import path_gain
 from ttr_sim.agents._network.situation import describe_rival, points_in_sight
 from ttr_sim.agents._network.survey import has_open_twin, rival_ends
@@ -44,12 +44,12 @@ def seat_after(game: State, later: int) -> int:
 
 
 @inline
-def describe_game(mind: NetworkState, evaluation: Evaluation, row: GameRow) -> None:
+def describe_game(policy: NetworkState, evaluation: Evaluation, row: GameRow) -> None:
     copy_features(row.values, evaluation.situation.values, SITUATION_FEATURES)
     row.to_move = 1
     row.over = 0
-    row.points = min(evaluation.base / mind.unit, LARGEST_INPUT)
-    row.unit = min(mind.unit / USUAL_UNIT, LARGEST_INPUT)
+    row.points = min(evaluation.base / policy.unit, LARGEST_INPUT)
+    row.unit = min(policy.unit / USUAL_UNIT, LARGEST_INPUT)
 
 
 @inline
@@ -59,24 +59,24 @@ def describe_action(option: Option, shortlisted: bool, row: ActionRow) -> None:
 
 
 @kernel
-def describe_seat_rows(game: State, rules: Rules, mind: NetworkState, rows: SeatRows) -> None:
+def describe_seat_rows(game: State, rules: Rules, policy: NetworkState, rows: SeatRows) -> None:
     for later in range(game.players):
         seat = seat_after(game, later)
-        describe_rival(game, rules, mind, seat, rows[later].public)
-        rows[later].points = points_in_sight(game, rules, mind.survey, seat) / mind.unit
+        describe_rival(game, rules, policy, seat, rows[later].public)
+        rows[later].points = points_in_sight(game, rules, policy.survey, seat) / policy.unit
 
 
 @kernel
-def describe_cards(game: State, working: Working, rows: CardRows) -> None:
+def describe_cards(game: State, scratch: Scratch, rows: CardRows) -> None:
     for kind in range(KINDS):
-        copy_record(rows[kind].card, working.piles[kind])
+        copy_record(rows[kind].card, scratch.piles[kind])
         rows[kind].locomotive = kind == LOCOMOTIVE
         rows[kind].discards = game.discards[kind] / 8
 
 
 @kernel
 def describe_cities(
-    game: State, rules: Rules, mind: NetworkState, distances: Distances, rows: CityRows
+    game: State, rules: Rules, policy: NetworkState, distances: Distances, rows: CityRows
 ) -> None:
     seat = game.seat
     for city in range(rules.city_count):
@@ -85,8 +85,8 @@ def describe_cities(
         row.open_exits = open_exits(game, rules, city) / 4
         row.reached = reaches(game, rules, seat, city)
         row.trains_to_reach = trains_to_reach(game, rules, distances, city) / 8
-        row.rivals_reach = mind.survey.rivals_reach[city] / 2
-        row.path_from_here = 2 * mind.survey.reach[city] / rules.trains
+        row.rivals_reach = policy.survey.rivals_reach[city] / 2
+        row.path_from_here = 2 * policy.survey.reach[city] / rules.trains
         row.rival_station = game.has_station[city]
         row.pending = city == game.city
         row.attraction = rules.attraction[city]
@@ -106,7 +106,7 @@ def describe_cities(
 
 @inline
 def trains_to_reach(game: State, rules: Rules, distances: Distances, city: int) -> int:
-    """How many trains would join a city to the mover's routes. It is 0 while the mover has none."""
+    """Find how many trains would join a city to the mover's routes. It is 0 while the mover has none."""
     least = FARTHEST if game.route_count[game.seat] else 0
     for place in range(game.route_count[game.seat]):
         least = min(least, cost_between(distances, rules.route_a[game.routes[game.seat, place]], city))
@@ -114,10 +114,10 @@ def trains_to_reach(game: State, rules: Rules, distances: Distances, city: int) 
 
 
 @inline
-def describe_printed_route(rules: Rules, mind: NetworkState, route: int, row: RouteRow) -> None:
+def describe_printed_route(rules: Rules, policy: NetworkState, route: int, row: RouteRow) -> None:
     row.present = 1
     row.length = rules.length[route] / 4
-    row.points = 5 * rules.points[route] / mind.unit
+    row.points = 5 * rules.points[route] / policy.unit
     row.gray = rules.color[route] == GRAY
     row.tunnel = rules.tunnel[route] * rules.tunnel_cards / 3
     row.ferry = rules.ferry[route] / 2
@@ -130,12 +130,12 @@ def describe_open_route(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: NetworkState,
-    working: Working,
+    policy: NetworkState,
+    scratch: Scratch,
     route: int,
     row: RouteRow,
 ) -> None:
-    seat, survey = game.seat, mind.survey
+    seat, survey = game.seat, policy.survey
     a, b = rules.route_a[route], rules.route_b[route]
     missing = cards_missing(game, rules, seat, route)
     row.open = 1
@@ -144,9 +144,9 @@ def describe_open_route(
     row.cards_missing = missing / 4
     row.pending = route == game.route
     row.planned = holds(survey.planned, route)
-    row.quick_planned = holds(working.quick, route)
-    row.saving = working.saving[route] / 6
-    row.nearness = max(0, 8 - working.regret[route]) / 8
+    row.quick_planned = holds(scratch.quick, route)
+    row.saving = scratch.saving[route] / 6
+    row.nearness = max(0, 8 - scratch.regret[route]) / 8
     row.extends = extends(planner, route)
     row.path_gain = 0 if row.planned else min(path_gain(rules, survey, route), 12) / 4
     row.touches = reaches(game, rules, seat, a) or reaches(game, rules, seat, b)
@@ -159,13 +159,13 @@ def describe_open_route(
 
 @kernel
 def describe_routes(
-    game: State, rules: Rules, planner: PlannerState, mind: NetworkState, working: Working, rows: RouteRows
+    game: State, rules: Rules, planner: PlannerState, policy: NetworkState, scratch: Scratch, rows: RouteRows
 ) -> None:
     for route in range(rules.route_count):
-        describe_printed_route(rules, mind, route, rows[route])
+        describe_printed_route(rules, policy, route, rows[route])
     for word in range(rules.words):
         for route in members(within_reach(game, rules, game.seat, word), word):
-            describe_open_route(game, rules, planner, mind, working, route, rows[route])
+            describe_open_route(game, rules, planner, policy, scratch, route, rows[route])
         for later in range(game.players):
             for route in members(game.owned[seat_after(game, later), word], word):
                 rows[route].owned_by[later] = 1
@@ -173,7 +173,7 @@ def describe_routes(
 
 @kernel
 def describe_tickets(
-    game: State, rules: Rules, mind: NetworkState, distances: Distances, rows: TicketRows, ends: IntRows
+    game: State, rules: Rules, policy: NetworkState, distances: Distances, rows: TicketRows, ends: IntRows
 ) -> None:
     for ticket in range(rules.ticket_count):
         row = rows[ticket]
@@ -182,7 +182,7 @@ def describe_tickets(
         ends[ticket, 0] = rules.way_a[way]
         ends[ticket, 1] = rules.way_b[way]
         row.present = 1
-        row.points = 3 * ticket_worth(rules, rules.way_points[way]) / mind.unit
+        row.points = 3 * ticket_worth(rules, rules.way_points[way]) / policy.unit
         row.length = rules.distance[rules.way_a[way], rules.way_b[way]] / 12
         row.long = rules.ticket_long[ticket]
         row.destinations = rules.first_way[ticket + 1] - rules.first_way[ticket] > 1
@@ -191,6 +191,6 @@ def describe_tickets(
         row.blocked = trains == FAR or trains > game.trains[game.seat]
         row.gone = game.rejected[game.seat, ticket] == OUT_OF_GAME
         for later in range(1, game.players):
-            row.rival_chance += mind.survey.contest.chance[seat_after(game, later), ticket] / CERTAIN
+            row.rival_chance += policy.survey.contest.chance[seat_after(game, later), ticket] / CERTAIN
     for place in range(game.done_total):
         rows[game.done[place]].gone = 1

@@ -16,7 +16,7 @@ from ttr_sim.agents._planner.records import PlannerState
 
 @inline
 def describe_hand(game: State, seat: int, later: int, rows: CardRows) -> None:
-    """In a view, a rival's hand holds just the cards that it was seen to take."""
+    """Describe a seat's hand. In a view, a rival's hand holds just the cards that it was seen to take."""
     for kind in range(KINDS):
         rows[kind].held_by[later] = game.hand[seat, kind] / 5
 
@@ -34,17 +34,19 @@ def describe_held_tickets(game: State, later: int, rows: TicketRows) -> None:
 
 
 @kernel
-def describe_plan(game: State, rules: Rules, planner: PlannerState, mind: NetworkState, row: SeatRow) -> None:
+def describe_plan(
+    game: State, rules: Rules, planner: PlannerState, policy: NetworkState, row: SeatRow
+) -> None:
     """Sum up the mover's plan, which must be up to date."""
     network, budget = planner.plan.network, local(BUDGET)
     make_budget(game, rules, planner, budget)
     row.shown = 1
     for place in range(game.ticket_count[game.seat]):
         reached = points_reached(rules, game.network[game.seat], game.tickets[game.seat, place])
-        row.secured += ticket_worth(rules, reached) * (reached > 0) / mind.unit
+        row.secured += ticket_worth(rules, reached) * (reached > 0) / policy.unit
     row.plan_trains = network.trains / 16
-    row.plan_points = 2 * network.points / mind.unit
-    row.plan_lost = 3 * network.lost_points / mind.unit
+    row.plan_points = 2 * network.points / policy.unit
+    row.plan_lost = 3 * network.lost_points / policy.unit
     row.plan_short = max(0, budget.missing - budget.spare[LOCOMOTIVE]) / 8
 
 

@@ -9,9 +9,9 @@ from ttr_sim._core.layout import ACTIONS, RulesArray, States
 from ttr_sim._jit import Flags, FloatRows, Floats, Ints, array_of, clear_record, entry, local
 from ttr_sim.agents._graph.features import ACTION, FEATURES, GAME, ActionRows, GameRows
 from ttr_sim.agents._graph.rows import describe_action, describe_game
+from ttr_sim.agents._network.evaluation import evaluate_position
 from ttr_sim.agents._network.inputs import MAX_OPTIONS
 from ttr_sim.agents._network.records import EVALUATION
-from ttr_sim.agents._network.thinking import think
 from ttr_sim.agents._network.weights import Weights
 from ttr_sim.agents._seat import SEAT
 
@@ -40,14 +40,14 @@ def rate_games(
     for index in range(len(games)):
         game = games[index]
         seat = readers[tables[index], game.seat]
-        seat.mind.unskilled = unskilled[index]
+        seat.policy.unskilled = unskilled[index]
         clear_record(legal)
         if acting[index]:
             list_legal(game, rules[boards[index]], legal)
-        think(game, rules[boards[index]], seat.planner, seat.mind, legal, evaluation)
-        describe_game(seat.mind, evaluation, game_rows[index])
-        values[index, 0] = evaluation.margin / seat.mind.unit
-        values[index, 1] = evaluation.score / seat.mind.unit
+        evaluate_position(game, rules[boards[index]], seat.planner, seat.policy, legal, evaluation)
+        describe_game(seat.policy, evaluation, game_rows[index])
+        values[index, 0] = evaluation.margin / seat.policy.unit
+        values[index, 1] = evaluation.score / seat.policy.unit
         counts[index] = evaluation.count
         for place in range(evaluation.count):
             describe_action(evaluation.options[place], True, actions[written])
@@ -77,8 +77,8 @@ def rate_positions(
     counts, numbers, logits = np.empty(count, np.int64), np.empty(room, np.int64), np.empty(room, np.float32)
     games, values = np.empty((count, len(FEATURES["game"])), np.float32), np.empty((count, 2), np.float32)
     actions = np.empty((room, len(FEATURES["actions"])), np.float32)
-    weights.seat_at(readers["mind"])
-    readers["mind"]["contests"] = True  # a network that has no weights for them yet will learn some
+    weights.seat_at(readers["policy"])
+    readers["policy"]["contests"] = True  # a network that has no weights for them yet will learn some
     written = rate_games(
         *(states, rules, boards, acting, unskilled, readers, tables),
         *(counts, games.view(GAME)[:, 0], values, actions.view(ACTION)[:, 0], numbers, logits),

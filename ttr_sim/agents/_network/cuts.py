@@ -39,7 +39,7 @@ Odds: TypeAlias = Annotated[Any, record_of(ODDS)]
 
 @inline
 def exponential(power: float) -> float:
-    """About e to a power, by arithmetic alone, which is the same on every processor."""
+    """Return about e to a power, by arithmetic alone, which is the same on every processor."""
     result = max(0.5, 1.0 + power / (1 << SQUARINGS))
     for _ in range(SQUARINGS):
         result *= result
@@ -134,7 +134,7 @@ def note_own_tickets(game: State, rules: Rules, survey: Survey) -> None:
 def cost_of_losing(
     game: State, rules: Rules, seat: int, route: int, survey: Survey
 ) -> tuple[float, float, int]:
-    """What a seat can expect if another takes a route: ticket points lost, more trains, and more for its gap."""
+    """Return what a seat can expect if another takes a route: ticket points lost, more trains, and more for its gap."""
     distances, contest = local(DISTANCES), survey.contest
     price_for_trains(game, rules, seat, 0, distances)
     if game.players < rules.doubles_from_players:

@@ -30,7 +30,10 @@ def bounded(value: float, most: float) -> float:
 
 @inline
 def path_through(game: State, rules: Rules, survey: Survey, seat: int, route: int) -> int:
-    """About the longest path that a seat would have by way of a route. Where that closes a loop, it may be more."""
+    """Return about the longest path that a seat would have by way of a route.
+
+    Where that closes a loop, it may be more.
+    """
     a, b, reach = rules.route_a[route], rules.route_b[route], survey.paths_from[seat]
     beyond = max(reach[a], reach[b]) if joined(game, seat, a, b) else reach[a] + reach[b]
     return beyond + rules.length[route]
@@ -38,7 +41,7 @@ def path_through(game: State, rules: Rules, survey: Survey, seat: int, route: in
 
 @kernel
 def path_after_two(game: State, rules: Rules, survey: Survey, route: int) -> int:
-    """The mover's longest path by way of a route and one more that leads on from it."""
+    """Return the mover's longest path by way of a route and one more that leads on from it."""
     seat, reach = game.seat, survey.paths_from[game.seat]
     trains, best = game.trains[seat] - rules.length[route], 0
     for start, city in (
@@ -73,7 +76,7 @@ def survey_next_claims(game: State, rules: Rules, survey: Survey) -> None:
 
 @inline
 def turns_to_end(game: State, rules: Rules, survey: Survey, seat: int) -> int:
-    """The fewest turns in which a seat could start the final round."""
+    """Return the fewest turns in which a seat could start the final round."""
     trains = max(0, game.trains[seat] - rules.final_round_trains)
     longest = max(1, survey.contest.longest[seat])
     draws = (max(0, trains - game.hand_size[seat]) + CARDS_A_TURN - 1) // CARDS_A_TURN
@@ -105,15 +108,15 @@ def unfinished_points(game: State, rules: Rules) -> int:
 
 @inline
 def standing_of(game: State, survey: Survey, seat: int) -> float:
-    """What a seat would score for its routes and tickets if the game ended now, as far as the mover can tell."""
+    """Return what a seat would score for its routes and tickets if the game ended now, as far as the mover can tell."""
     contest = survey.contest
     tickets = contest.joined[seat] - contest.unfinished[seat] - contest.lost[seat]
     return game.route_points[seat] + game.done_count[seat] + survey.bonus[seat] + tickets
 
 
 @kernel
-def describe_endgame(game: State, rules: Rules, mind: NetworkState, now: Situation) -> None:
-    seat, survey, contest, end = game.seat, mind.survey, mind.survey.contest, now.endgame
+def describe_endgame(game: State, rules: Rules, policy: NetworkState, now: Situation) -> None:
+    seat, survey, contest, end = game.seat, policy.survey, policy.survey.contest, now.endgame
     leader, rivals_turns = (seat + 1) % game.players, 99
     for rival in range(game.players):
         if rival != seat:
@@ -126,11 +129,11 @@ def describe_endgame(game: State, rules: Rules, mind: NetworkState, now: Situati
     end.path_edge = bounded(path_lead / 2, 1)
     end.next_path_lead = bounded((contest.next_path[seat] - contest.rivals_path) / 6, 2)
     end.rivals_next_path_lead = bounded((contest.rivals_next_path - survey.path[seat]) / 6, 2)
-    end.unfinished = 3 * unfinished / mind.unit
-    end.lead_now = 2 * (lead - standing_of(game, survey, leader)) / mind.unit
-    end.rival_joined = 3 * contest.joined[leader] / mind.unit
-    end.rival_unfinished = 3 * contest.unfinished[leader] / mind.unit
-    end.rival_lost = 3 * contest.lost[leader] / mind.unit
+    end.unfinished = 3 * unfinished / policy.unit
+    end.lead_now = 2 * (lead - standing_of(game, survey, leader)) / policy.unit
+    end.rival_joined = 3 * contest.joined[leader] / policy.unit
+    end.rival_unfinished = 3 * contest.unfinished[leader] / policy.unit
+    end.rival_lost = 3 * contest.lost[leader] / policy.unit
     end.rival_trains_needed = contest.trains_needed[leader] / 16
     end.most_use = contest.most_use / CERTAIN
     end.can_end = can_end_now(game, rules, survey)
@@ -142,7 +145,7 @@ def describe_endgame(game: State, rules: Rules, mind: NetworkState, now: Situati
 
 @inline
 def seen_share_of_price(game: State, rules: Rules, route: int) -> float:
-    """The largest share of a route's cards that any rival is known to hold."""
+    """Return the largest share of a route's cards that any rival is known to hold."""
     most = 0
     for rival in range(game.players):
         for color in range(COLOR_COUNT):
@@ -162,7 +165,7 @@ def rivals_path_through(game: State, rules: Rules, survey: Survey, route: int) -
 
 @inline
 def contest_promise(game: State, rules: Rules, survey: Survey, route: int) -> float:
-    """What a claim's place on the shortlist gains from the tickets that it cuts, and from the longest path."""
+    """Return what a claim's place on the shortlist gains from the tickets that it cuts, and from the longest path."""
     contest = survey.contest
     gain = max(0, path_through(game, rules, survey, game.seat, route) - survey.path[game.seat])
     denied = max(0, rivals_path_through(game, rules, survey, route) - contest.rivals_path)
@@ -171,16 +174,16 @@ def contest_promise(game: State, rules: Rules, survey: Survey, route: int) -> fl
 
 
 @kernel
-def describe_contest(game: State, rules: Rules, mind: NetworkState, route: int, option: Option) -> None:
+def describe_contest(game: State, rules: Rules, policy: NetworkState, route: int, option: Option) -> None:
     """Add to a claim's features what it takes from the rivals, and what it does to the longest path."""
-    seat, survey, contest = game.seat, mind.survey, mind.survey.contest
+    seat, survey, contest = game.seat, policy.survey, policy.survey.contest
     measure_cut(game, rules, route, survey)
     cut = survey.cuts[route]
     option.rival_use = contest.use[route] / CERTAIN
-    option.cut_points = 6 * cut.points / mind.unit
+    option.cut_points = 6 * cut.points / policy.unit
     option.cut_trains = cut.trains / 16
     option.cut_gap = cut.gap / 4
-    option.exposed_points = 3 * cut.own_points / mind.unit
+    option.exposed_points = 3 * cut.own_points / policy.unit
     option.exposed_trains = min(cut.own_trains, 16) / 4
     if contest.use[route] or holds(survey.planned, route):
         option.rival_could_pay = seen_share_of_price(game, rules, route)

@@ -36,7 +36,7 @@ ESTIMATES = ("score", "margin")
 def apply_layer(
     weights: Floats, at: int, inputs: Numbers, count: int, outputs: Numbers, size: int, rectify: bool
 ) -> int:
-    """Returns where the next layer's weights start. Most inputs are zero, and cost nothing."""
+    """Apply one layer. It returns where the next layer's weights start. Most inputs are zero, and cost nothing."""
     for first in range(0, size, BLOCK):
         total = read_block(weights, at)
         for word in range(count // BLOCK):
@@ -72,22 +72,22 @@ def limit_inputs(inputs: Numbers, count: int) -> None:
 
 
 @inline
-def rate_option(mind: NetworkState, evaluation: Evaluation, option: Option) -> float:
+def rate_option(policy: NetworkState, evaluation: Evaluation, option: Option) -> float:
     """Find an option's logit. Call it after `run_network`, whose heads it reads. Its layer is the last."""
     limit_inputs(option.values, OPTION_SIZE)
-    at = mind.size - (OPTION_SIZE + 1) * mind.rank
-    return logit_of(floats_at(mind.address, mind.size), at, option.values, evaluation.heads, mind.rank)
+    at = policy.size - (OPTION_SIZE + 1) * policy.rank
+    return logit_of(floats_at(policy.address, policy.size), at, option.values, evaluation.heads, policy.rank)
 
 
 @shared
-def run_network(mind: NetworkState, evaluation: Evaluation) -> None:
-    weights = floats_at(mind.address, mind.size)
+def run_network(policy: NetworkState, evaluation: Evaluation) -> None:
+    weights = floats_at(policy.address, policy.size)
     hidden, context, heads = local(LAYER).units, local(LAYER).units, evaluation.heads
     limit_inputs(evaluation.situation.values, SITUATION_SIZE)
-    at = apply_layer(weights, 0, evaluation.situation.values, SITUATION_SIZE, hidden, mind.width, True)
-    at = apply_layer(weights, at, hidden, mind.width, context, mind.width, True)
-    at = apply_layer(weights, at, context, mind.width, heads, 2 * mind.rank + BLOCK, False)
-    evaluation.score = evaluation.base + mind.unit * estimate_of(weights, at, heads, mind.rank)
-    evaluation.margin = mind.unit * estimate_of(weights, at + 2 * BLOCK, heads, mind.rank)
+    at = apply_layer(weights, 0, evaluation.situation.values, SITUATION_SIZE, hidden, policy.width, True)
+    at = apply_layer(weights, at, hidden, policy.width, context, policy.width, True)
+    at = apply_layer(weights, at, context, policy.width, heads, 2 * policy.rank + BLOCK, False)
+    evaluation.score = evaluation.base + policy.unit * estimate_of(weights, at, heads, policy.rank)
+    evaluation.margin = policy.unit * estimate_of(weights, at + 2 * BLOCK, heads, policy.rank)
     for place in range(evaluation.count):
-        evaluation.logits[place] = rate_option(mind, evaluation, evaluation.options[place])
+        evaluation.logits[place] = rate_option(policy, evaluation, evaluation.options[place])

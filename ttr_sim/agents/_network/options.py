@@ -24,7 +24,7 @@ from ttr_sim._jit import clear_record, copy_record, inline, kernel, shared
 from ttr_sim._jit.bits import count_bits, holds
 from ttr_sim.agents._network.endgame import describe_contest
 from ttr_sim.agents._network.inputs import Option
-from ttr_sim.agents._network.records import Evaluation, NetworkState, Working
+from ttr_sim.agents._network.records import Evaluation, NetworkState, Scratch
 from ttr_sim.agents._network.shortlist import path_gain, station_promise
 from ttr_sim.agents._network.survey import has_open_twin, rival_ends
 from ttr_sim.agents._planner.budget import color_for
@@ -36,19 +36,19 @@ from ttr_sim.agents._planner.records import COST_UNIT, PlannerState
 
 @inline
 def describe_spending(
-    game: State, working: Working, color: int, cards: int, locomotives: int, set_aside: int, option: Option
+    game: State, scratch: Scratch, color: int, cards: int, locomotives: int, set_aside: int, option: Option
 ) -> None:
-    """`set_aside` are the cards that the budget has for this very payment."""
-    copy_record(option.pile, working.piles[color])
+    """Describe what an option spends. `set_aside` are the cards that the budget has for this very payment."""
+    copy_record(option.pile, scratch.piles[color])
     option.cards = cards / 4
     option.locomotives = locomotives / 2
-    option.needed_cards = max(0, cards - max(0, working.budget.spare[color] + set_aside)) / 2
+    option.needed_cards = max(0, cards - max(0, scratch.budget.spare[color] + set_aside)) / 2
     option.cards_left = (game.hand[game.seat, color] - cards) / 3
 
 
 @inline
-def describe_likely_payment(game: State, rules: Rules, working: Working, route: int, option: Option) -> None:
-    budget, hand = working.budget, game.hand[game.seat]
+def describe_likely_payment(game: State, rules: Rules, scratch: Scratch, route: int, option: Option) -> None:
+    budget, hand = scratch.budget, game.hand[game.seat]
     color = color_for(rules, budget, route)
     wanted = rules.length[route] - rules.ferry[route]
     set_aside = 0
@@ -61,7 +61,7 @@ def describe_likely_payment(game: State, rules: Rules, working: Working, route: 
             color = other if min(hand[other], wanted) > hand[color] else color
     cards = min(hand[color], wanted)
     locomotives = min(hand[LOCOMOTIVE] * rules.wild[route], rules.length[route] - cards)
-    describe_spending(game, working, color, cards, locomotives, set_aside, option)
+    describe_spending(game, scratch, color, cards, locomotives, set_aside, option)
     option.traded = (rules.length[route] - cards - locomotives) * rules.trade[route] / 4
 
 
@@ -74,9 +74,9 @@ def open_exits(game: State, rules: Rules, city: int) -> int:
 
 
 @inline
-def describe_track(game: State, rules: Rules, mind: NetworkState, route: int, option: Option) -> None:
+def describe_track(game: State, rules: Rules, policy: NetworkState, route: int, option: Option) -> None:
     option.length = rules.length[route] / 4
-    option.points = 5 * rules.points[route] / mind.unit
+    option.points = 5 * rules.points[route] / policy.unit
     option.gray = rules.color[route] == GRAY
     option.tunnel = rules.tunnel[route] * rules.tunnel_cards / 3
     option.ferry = rules.ferry[route] / 2
@@ -92,28 +92,28 @@ def describe_claim(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: NetworkState,
-    working: Working,
+    policy: NetworkState,
+    scratch: Scratch,
     route: int,
     option: Option,
 ) -> None:
-    seat, survey = game.seat, mind.survey
+    seat, survey = game.seat, policy.survey
     a, b = rules.route_a[route], rules.route_b[route]
     at_a, at_b = reaches(game, rules, seat, a), reaches(game, rules, seat, b)
     planned = holds(survey.planned, route)
     left = game.trains[seat] - rules.length[route]
     option.claim = 1
-    describe_track(game, rules, mind, route, option)
-    describe_likely_payment(game, rules, working, route, option)
+    describe_track(game, rules, policy, route, option)
+    describe_likely_payment(game, rules, scratch, route, option)
     option.planned = planned
-    option.quick_planned = holds(working.quick, route)
-    option.saving = working.saving[route] / 6
-    option.nearness = max(0, 8 - working.regret[route]) / 8
+    option.quick_planned = holds(scratch.quick, route)
+    option.saving = scratch.saving[route] / 6
+    option.nearness = max(0, 8 - scratch.regret[route]) / 8
     option.loops = joined(game, seat, a, b)
-    if working.saving[route] and not option.loops:
-        option.completes = 2 * with_tickets(game, rules, planner, route, 0.0) / mind.unit
+    if scratch.saving[route] and not option.loops:
+        option.completes = 2 * with_tickets(game, rules, planner, route, 0.0) / policy.unit
     if planner.has_extras:
-        option.bonus = 6 * bonus_gain(game, rules, planner, route) / mind.unit
+        option.bonus = 6 * bonus_gain(game, rules, planner, route) / policy.unit
     option.extends = extends(planner, route)
     option.path_gain = 0 if planned else min(path_gain(rules, survey, route), 12) / 4
     option.joins = at_a and at_b and not option.loops
@@ -123,19 +123,19 @@ def describe_claim(
     option.gap = survey.gap[route] / 8
     option.ends_game = left <= rules.final_round_trains * (not is_race(rules))
     option.overrun = 0 if planned else min(4, max(0, planner.plan.network.trains + 2 - left)) / 2
-    if mind.contests:
-        describe_contest(game, rules, mind, route, option)
+    if policy.contests:
+        describe_contest(game, rules, policy, route, option)
 
 
 @inline
-def describe_payment(game: State, rules: Rules, working: Working, action: int, option: Option) -> None:
+def describe_payment(game: State, rules: Rules, scratch: Scratch, action: int, option: Option) -> None:
     color, cards, locomotives = (
         rules.action_subject[action],
         rules.action_cards[action],
         rules.action_locomotives[action],
     )
     option.pay = 1
-    describe_spending(game, working, color, cards, locomotives, 0, option)
+    describe_spending(game, scratch, color, cards, locomotives, 0, option)
     if game.phase == PAYING and game.route != NONE:
         option.traded = (rules.length[game.route] - cards - locomotives) * rules.trade[game.route] / 4
         option.tunnel = rules.tunnel[game.route] * rules.tunnel_cards / 3
@@ -146,21 +146,21 @@ def describe_keep(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: NetworkState,
-    working: Working,
+    policy: NetworkState,
+    scratch: Scratch,
     subset: int,
     option: Option,
 ) -> None:
-    keeps = working.keeps
+    keeps = scratch.keeps
     option.keep = 1
     option.kept = count_bits(subset) / 2
-    option.kept_points = 3 * keeps.points[subset] / mind.unit
-    option.lost_points = 4 * keeps.lost_points[subset] / mind.unit
+    option.kept_points = 3 * keeps.points[subset] / policy.unit
+    option.lost_points = 4 * keeps.lost_points[subset] / policy.unit
     option.kept_trains = keeps.trains[subset] / 12
     option.kept_cost = keeps.cost[subset] / (24 * COST_UNIT)
-    option.kept_route_points = 2 * keeps.route_points[subset] / mind.unit
+    option.kept_route_points = 2 * keeps.route_points[subset] / policy.unit
     option.shortfall = (
-        min(24.0, keeps.of_subset[rules.action_subject[working.choice]] - keeps.of_subset[subset]) / 8
+        min(24.0, keeps.of_subset[rules.action_subject[scratch.choice]] - keeps.of_subset[subset]) / 8
     )
     spare = game.trains[game.seat] - needed_network(planner).trains - keeps.trains[subset]
     option.overrun = max(0, 8 - spare) / 4
@@ -171,32 +171,32 @@ def describe_option(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: NetworkState,
-    working: Working,
+    policy: NetworkState,
+    scratch: Scratch,
     action: int,
     option: Option,
 ) -> None:
     kind, subject = rules.action_kind[action], rules.action_subject[action]
     clear_record(option)
-    option.planners = action == working.choice
+    option.planners = action == scratch.choice
     if kind == CLAIM:
-        describe_claim(game, rules, planner, mind, working, subject, option)
+        describe_claim(game, rules, planner, policy, scratch, subject, option)
     elif action == DRAW_DECK:
         option.blind = 1
     elif kind == DRAW:
         option.pick = action != FIRST_FACE_UP + LOCOMOTIVE
         option.pick_locomotive = action == FIRST_FACE_UP + LOCOMOTIVE
-        copy_record(option.pile, working.piles[action - FIRST_FACE_UP])
+        copy_record(option.pile, scratch.piles[action - FIRST_FACE_UP])
     elif kind == PAY:
-        describe_payment(game, rules, working, action, option)
+        describe_payment(game, rules, scratch, action, option)
     elif kind == KEEP:
-        describe_keep(game, rules, planner, mind, working, subject, option)
+        describe_keep(game, rules, planner, policy, scratch, subject, option)
     elif kind == STATION:
         option.station = 1
         option.saving = station_promise(game, rules, planner, subject)
     elif kind == DISCARD:
         option.discard = 1
-        describe_spending(game, working, subject, subject != LOCOMOTIVE, subject == LOCOMOTIVE, 0, option)
+        describe_spending(game, scratch, subject, subject != LOCOMOTIVE, subject == LOCOMOTIVE, 0, option)
     else:
         option.tickets = kind == TICKETS
         option.decline = kind == DECLINE
@@ -207,11 +207,11 @@ def describe_options(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: NetworkState,
-    working: Working,
+    policy: NetworkState,
+    scratch: Scratch,
     evaluation: Evaluation,
 ) -> None:
     for place in range(evaluation.count):
         describe_option(
-            game, rules, planner, mind, working, evaluation.actions[place], evaluation.options[place]
+            game, rules, planner, policy, scratch, evaluation.actions[place], evaluation.options[place]
         )

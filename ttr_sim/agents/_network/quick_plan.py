@@ -19,7 +19,7 @@ from ttr_sim._paths import (
 )
 from ttr_sim._support.constants import MAX_ROUTES
 from ttr_sim.agents._network.inputs import TICKETS_SHOWN, Situation
-from ttr_sim.agents._network.records import NetworkState, Working
+from ttr_sim.agents._network.records import NetworkState, Scratch
 from ttr_sim.agents._network.rivals import TICKET_SET, detour_by, find_seen_tickets, is_unseen
 from ttr_sim.agents._planner.plan import ORDER, order_by_points, ticket_worth
 from ttr_sim.agents._planner.records import PlannerState
@@ -47,27 +47,27 @@ def price_for_hand(game: State, rules: Rules, planner: PlannerState, distances: 
 
 
 @inline
-def note_savings(rules: Rules, distances: Distances, way: int, working: Working) -> None:
+def note_savings(rules: Rules, distances: Distances, way: int, scratch: Scratch) -> None:
     start, goal = rules.way_a[way], rules.way_b[way]
     for word in range(rules.words):
-        for route in members(working.claimable.words[word], word):
+        for route in members(scratch.claimable.words[word], word):
             detour = detour_by(distances, rules, route, start, goal)
             if distances.cost[route]:
-                working.saving[route] += max(0, distances.cost[route] - detour)
-                working.regret[route] = min(working.regret[route], detour)
+                scratch.saving[route] += max(0, distances.cost[route] - detour)
+                scratch.regret[route] = min(scratch.regret[route], detour)
 
 
 @inline
-def note_path(rules: Rules, path: Path, working: Working) -> None:
+def note_path(rules: Rules, path: Path, scratch: Scratch) -> None:
     for place in range(path.count):
         route = path.routes[place]
-        working.quick[word_of(route)] |= bit_of(route)
-        working.quick_needs[rules.color[route]] += rules.length[route] - rules.ferry[route]
+        scratch.quick[word_of(route)] |= bit_of(route)
+        scratch.quick_needs[rules.color[route]] += rules.length[route] - rules.ferry[route]
 
 
 @kernel
 def plan_tickets(
-    game: State, rules: Rules, mind: NetworkState, distances: Distances, working: Working, now: Situation
+    game: State, rules: Rules, policy: NetworkState, distances: Distances, scratch: Scratch, now: Situation
 ) -> None:
     """Take the tickets from the dearest down. It leaves the plan's routes free of cost in the distances."""
     seat = game.seat
@@ -81,15 +81,15 @@ def plan_tickets(
             continue
         way = cheapest_way(distances, rules, ticket)
         cost = way_cost(distances, rules, way)
-        worth = ticket_worth(rules, rules.way_points[way]) / mind.unit
+        worth = ticket_worth(rules, rules.way_points[way]) / policy.unit
         path.count = path.trains = path.points = 0
         if 0 < cost < FAR:
             trace_path(rules, distances, ticket, path)
         lost = cost == FAR or plan.trains + path.trains > game.trains[seat]
         if cost < FAR:
-            note_savings(rules, distances, way, working)
+            note_savings(rules, distances, way, scratch)
         if path.count and not lost:
-            note_path(rules, path, working)
+            note_path(rules, path, scratch)
             adopt_path(rules, distances, path, plan)
         now.plans.quick_cost += cost / 48 * (not lost)
         now.plans.quick_lost += 2 * worth * lost
@@ -107,9 +107,9 @@ def plan_tickets(
 
 @kernel
 def weigh_prospects(
-    game: State, rules: Rules, mind: NetworkState, distances: Distances, now: Situation
+    game: State, rules: Rules, policy: NetworkState, distances: Distances, now: Situation
 ) -> None:
-    """How well the tickets that the mover might draw lie along its plan."""
+    """Weigh how well the tickets that the mover might draw lie along its plan."""
     seen = local(TICKET_SET)
     find_seen_tickets(game, seen)
     count, free, near, middling, far = 0, 0, 0, 0, 0
@@ -123,7 +123,7 @@ def weigh_prospects(
         near += points * (cost <= NEAR_PLAN)
         middling += points * (cost <= MIDDLING)
         far += points * (cost <= FAR_FROM_PLAN)
-    scale = 10 / (max(1, count) * mind.unit)
+    scale = 10 / (max(1, count) * policy.unit)
     now.plans.prospect_free = 2 * free * scale
     now.plans.prospect_near = 1.5 * near * scale
     now.plans.prospect_middling = middling * scale
@@ -132,21 +132,21 @@ def weigh_prospects(
 
 @shared
 def make_quick_plan(
-    game: State, rules: Rules, planner: PlannerState, mind: NetworkState, working: Working, now: Situation
+    game: State, rules: Rules, planner: PlannerState, policy: NetworkState, scratch: Scratch, now: Situation
 ) -> None:
     distances = local(DISTANCES)
     price_for_hand(game, rules, planner, distances)
     fill_distances(distances, rules)
-    plan_tickets(game, rules, mind, distances, working, now)
-    weigh_prospects(game, rules, mind, distances, now)
+    plan_tickets(game, rules, policy, distances, scratch, now)
+    weigh_prospects(game, rules, policy, distances, now)
 
 
 @inline
-def clear_quick_plan(working: Working) -> None:
+def clear_quick_plan(scratch: Scratch) -> None:
     for word in range(ROUTE_WORDS):
-        working.quick[word] = 0
+        scratch.quick[word] = 0
     for kind in range(KINDS):
-        working.quick_needs[kind] = 0
+        scratch.quick_needs[kind] = 0
     for route in range(MAX_ROUTES):
-        working.saving[route] = 0
-        working.regret[route] = NO_REGRET_SEEN
+        scratch.saving[route] = 0
+        scratch.regret[route] = NO_REGRET_SEEN

@@ -63,7 +63,7 @@ NETWORK_STATE = layout(
     ("survey", SURVEY),
 )
 
-WORKING = layout(
+SCRATCH = layout(
     ("choice", "i8"),  # the planner's
     ("budget", BUDGET),
     ("keeps", VALUES),
@@ -89,5 +89,5 @@ EVALUATION = layout(
 Contest: TypeAlias = Annotated[Any, record_of(CONTEST)]
 Survey: TypeAlias = Annotated[Any, record_of(SURVEY)]
 NetworkState: TypeAlias = Annotated[Any, record_of(NETWORK_STATE)]
-Working: TypeAlias = Annotated[Any, record_of(WORKING)]
+Scratch: TypeAlias = Annotated[Any, record_of(SCRATCH)]
 Evaluation: TypeAlias = Annotated[Any, record_of(EVALUATION)]

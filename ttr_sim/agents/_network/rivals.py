@@ -28,7 +28,7 @@ Guessed: TypeAlias = Annotated[Any, record_of(GUESSED)]
 
 @inline
 def detour_by(distances: Distances, rules: Rules, route: int, start: int, goal: int) -> int:
-    """How much dearer the way between two cities is by a route than at its cheapest."""
+    """Find how much dearer the way between two cities is by a route than at its cheapest."""
     a, b = rules.route_a[route], rules.route_b[route]
     there = cost_between(distances, start, a) + cost_between(distances, goal, b)
     back = cost_between(distances, start, b) + cost_between(distances, goal, a)
@@ -42,7 +42,7 @@ def is_unseen(game: State, ticket: int, seen: TicketSet) -> bool:
 
 @inline
 def find_seen_tickets(game: State, seen: TicketSet) -> None:
-    """Those that the mover holds or saw completed."""
+    """Mark the tickets that the mover holds or saw completed."""
     clear_record(seen)
     for place in range(game.ticket_count[game.seat]):
         seen.words[word_of(game.tickets[game.seat, place])] |= bit_of(game.tickets[game.seat, place])
@@ -89,7 +89,7 @@ def guess_tickets(game: State, rules: Rules, rival: int, distances: Distances, g
 
 @inline
 def nearest_other_part(game: State, rules: Rules, rival: int, distances: Distances, start: int) -> int:
-    """The nearest city of another part of a rival's network, or NONE."""
+    """Return the nearest city of another part of a rival's network, or NONE."""
     best, least = NONE, WIDEST_GAP
     for place in range(game.route_count[rival]):
         city = rules.route_a[game.routes[rival, place]]

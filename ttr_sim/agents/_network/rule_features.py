@@ -12,7 +12,7 @@ SHORT_ROUTE = 2
 
 
 def unit_of(edition: Edition) -> float:
-    """The points, or in a race the tickets, that the network counts as 1."""
+    """Return the points, or in a race the tickets, that the network counts as 1."""
     if is_race_edition(edition):
         return max(1.0, edition.rules["ticket_target"] / UNITS_IN_A_SCORE)
     tables = tables_of(edition)[0]
@@ -31,7 +31,10 @@ def _per_train(tables: Any, chosen: np.ndarray) -> float:
 
 
 def rule_features(edition: Edition) -> dict[str, float]:
-    """The fields of `RULE_FEATURES`. The kernel turns `doubles_open` and `crowding` to suit the number of players."""
+    """Return the fields of `RULE_FEATURES`.
+
+    The kernel turns `doubles_open` and `crowding` to suit the number of players.
+    """
     rules = edition.rules
     tables = tables_of(edition)[0]
     unit = unit_of(edition)

@@ -8,7 +8,7 @@ from ttr_sim._jit import inline, layout, local, record_of, shared
 from ttr_sim._jit.bits import count_bits, holds, members
 from ttr_sim.agents._network.endgame import contest_promise
 from ttr_sim.agents._network.inputs import MAX_OPTIONS
-from ttr_sim.agents._network.records import Evaluation, NetworkState, Survey, Working
+from ttr_sim.agents._network.records import Evaluation, NetworkState, Scratch, Survey
 from ttr_sim.agents._planner.budget import action_harm, color_for
 from ttr_sim.agents._planner.records import PlannerState
 
@@ -35,7 +35,7 @@ def put_forward(shortlist: Shortlist, most: int, action: int, promise: float) ->
 
 @inline
 def path_gain(rules: Rules, survey: Survey, route: int) -> int:
-    """About what a route adds to the longest path of the mover's planned network."""
+    """Return about what a route adds to the longest path of the mover's planned network."""
     a, b = rules.route_a[route], rules.route_b[route]
     beyond = (
         survey.reach[a] + survey.reach[b]
@@ -47,17 +47,17 @@ def path_gain(rules: Rules, survey: Survey, route: int) -> int:
 
 @inline
 def claim_promise(
-    game: State, rules: Rules, planner: PlannerState, mind: NetworkState, working: Working, route: int
+    game: State, rules: Rules, planner: PlannerState, policy: NetworkState, scratch: Scratch, route: int
 ) -> float:
-    survey, budget = mind.survey, working.budget
+    survey, budget = policy.survey, scratch.budget
     length = rules.length[route]
     short = max(0, length - max(0, budget.spare[color_for(rules, budget, route)]))
-    promise = length + min(40 * rules.points[route] / mind.unit, 16.0) / 2 - short
-    promise += 20 * holds(survey.planned, route) + 2 * working.saving[route] + 8 * holds(working.quick, route)
+    promise = length + min(40 * rules.points[route] / policy.unit, 16.0) / 2 - short
+    promise += 20 * holds(survey.planned, route) + 2 * scratch.saving[route] + 8 * holds(scratch.quick, route)
     promise += min(survey.danger[route], 24) / 3 + survey.gap[route] / 2
     promise += rules.has_bonus[LONGEST_PATH] * min(path_gain(rules, survey, route), 6)
     promise += 3 * (game.trains[game.seat] - length <= rules.final_round_trains)
-    if mind.contests:
+    if policy.contests:
         promise += contest_promise(game, rules, survey, route)
     if planner.has_extras:
         promise += 3 * (survey.reach[rules.route_a[route]] > 0) + 3 * (survey.reach[rules.route_b[route]] > 0)
@@ -67,7 +67,7 @@ def claim_promise(
 
 @inline
 def station_promise(game: State, rules: Rules, planner: PlannerState, city: int) -> float:
-    """Above 0 where a station could borrow a route that the plan has or touches."""
+    """Rate a station for the shortlist: above 0 where it could borrow a route that the plan has or touches."""
     network = planner.plan.network
     lendable, own, borrowed = 0, 0, 0
     for word in range(rules.words):
@@ -78,9 +78,12 @@ def station_promise(game: State, rules: Rules, planner: PlannerState, city: int)
 
 
 @inline
-def keep_promise(working: Working, subset: int) -> float:
-    """It favours more tickets than the planner does, so that bolder choices are weighed too."""
-    return working.keeps.of_subset[subset] + 4 * count_bits(subset)
+def keep_promise(scratch: Scratch, subset: int) -> float:
+    """Rate a choice of tickets for the shortlist.
+
+    It favours more tickets than the planner does, so that bolder choices are weighed too.
+    """
+    return scratch.keeps.of_subset[subset] + 4 * count_bits(subset)
 
 
 @inline
@@ -95,8 +98,8 @@ def shortlist_actions(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: NetworkState,
-    working: Working,
+    policy: NetworkState,
+    scratch: Scratch,
     legal: Actions,
     evaluation: Evaluation,
 ) -> None:
@@ -105,19 +108,19 @@ def shortlist_actions(
     for word in range(rules.action_words):
         for action in members(legal.words[word], word):
             kind, subject = rules.action_kind[action], rules.action_subject[action]
-            promise = SURE * (action == working.choice)
+            promise = SURE * (action == scratch.choice)
             if kind == CLAIM:
-                promise += claim_promise(game, rules, planner, mind, working, subject)
-                put_forward(claims, MOST_CLAIMS + FURTHER_CLAIMS * mind.contests, action, promise)
+                promise += claim_promise(game, rules, planner, policy, scratch, subject)
+                put_forward(claims, MOST_CLAIMS + FURTHER_CLAIMS * policy.contests, action, promise)
             elif kind == STATION:
                 promise += station_promise(game, rules, planner, subject)
                 if promise > 0:
                     put_forward(stations, MOST_STATIONS, action, promise)
             else:
                 if kind == KEEP:
-                    promise += keep_promise(working, subject)
+                    promise += keep_promise(scratch, subject)
                 elif kind in (PAY, DISCARD):
-                    promise -= action_harm(game, rules, planner, working.budget, action)
+                    promise -= action_harm(game, rules, planner, scratch.budget, action)
                 put_forward(others, MAX_OPTIONS, action, promise)
     add_options(others, evaluation)  # on a turn these are at most six picks and the tickets
     add_options(claims, evaluation)

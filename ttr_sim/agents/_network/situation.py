@@ -31,7 +31,7 @@ from ttr_sim._jit.bits import holds
 from ttr_sim._support.constants import MAX_CARDS, MAX_TRAINS
 from ttr_sim.agents._network.endgame import describe_endgame
 from ttr_sim.agents._network.inputs import Rival, Situation
-from ttr_sim.agents._network.records import NetworkState, Survey, Working
+from ttr_sim.agents._network.records import NetworkState, Scratch, Survey
 from ttr_sim.agents._planner.claims import USUAL_LONGEST
 from ttr_sim.agents._planner.plan import needed_network
 from ttr_sim.agents._planner.records import COST_UNIT, PlannerState
@@ -55,7 +55,7 @@ def enter_by_key(ranks: Ranks, count: int, item: int, key: int) -> None:
 
 @inline
 def half_turns_to_end(game: State, rules: Rules, seat: int) -> int:
-    """About how soon a seat could start the final round: a half turn for each card, and a turn for four trains."""
+    """Return about how soon a seat could start the final round: a half turn for each card, and a turn for four trains."""
     trains = max(0, game.trains[seat] - rules.final_round_trains)
     return max(0, trains - game.hand_size[seat]) + trains // 2
 
@@ -76,7 +76,7 @@ def is_paying(game: State) -> bool:
 
 @inline
 def tickets_in_sight(game: State, seat: int) -> int:
-    """How many tickets a rival is known to have (ruling 9)."""
+    """Find how many tickets a rival is known to have (ruling 9)."""
     return 0 if game.phase == OPENING else game.ticket_count[seat] + game.done_count[seat]
 
 
@@ -87,9 +87,9 @@ def points_in_sight(game: State, rules: Rules, survey: Survey, seat: int) -> int
 
 
 @kernel
-def describe_progress(game: State, rules: Rules, mind: NetworkState, now: Situation) -> None:
-    progress, survey, phase = now.progress, mind.survey, game.phase
-    copy_record(now.rules, mind.rules)
+def describe_progress(game: State, rules: Rules, policy: NetworkState, now: Situation) -> None:
+    progress, survey, phase = now.progress, policy.survey, game.phase
+    copy_record(now.rules, policy.rules)
     now.rules.doubles_open = game.players >= rules.doubles_from_players
     now.rules.crowding *= game.players
     progress.opening = phase == OPENING
@@ -106,7 +106,7 @@ def describe_progress(game: State, rules: Rules, mind: NetworkState, now: Situat
     progress.five_players = game.players == 5
     progress.final_round = game.turns_left != NONE
     progress.early = game.seat / game.players
-    progress.unskilled = mind.unskilled
+    progress.unskilled = policy.unskilled
     progress.supply = supply(game) / 64
     progress.few_cards = max(0, 8 - supply(game)) / 4
     progress.tickets_left = min(tickets_left(game), 32) / 32
@@ -122,8 +122,8 @@ def describe_progress(game: State, rules: Rules, mind: NetworkState, now: Situat
 
 
 @kernel
-def describe_rival(game: State, rules: Rules, mind: NetworkState, seat: int, rival: Rival) -> None:
-    survey = mind.survey
+def describe_rival(game: State, rules: Rules, policy: NetworkState, seat: int, rival: Rival) -> None:
+    survey = policy.survey
     rival.present = 1
     rival.moves_next = seat == (game.seat + 1) % game.players
     rival.trains = game.trains[seat] / 32
@@ -134,18 +134,18 @@ def describe_rival(game: State, rules: Rules, mind: NetworkState, seat: int, riv
     rival.tickets = tickets_in_sight(game, seat) / 4
     rival.later_tickets = max(0, tickets_in_sight(game, seat) - game.opening_tickets[seat]) / 2
     lead = points_in_sight(game, rules, survey, seat) - points_in_sight(game, rules, survey, game.seat)
-    rival.lead = 2 * lead / mind.unit
+    rival.lead = 2 * lead / policy.unit
     rival.path = 2 * survey.path[seat] / rules.trains
     rival.parts = survey.parts[seat] / 3
     rival.gap = survey.gap_trains[seat] / 6
     rival.to_go = survey.to_go[seat] / 8
-    rival.likely_points = 3 * survey.likely_points[seat] / mind.unit * (not is_race(rules))
+    rival.likely_points = 3 * survey.likely_points[seat] / policy.unit * (not is_race(rules))
     rival.stations = game.station_count[seat] / 2
 
 
 @kernel
-def describe_seats(game: State, rules: Rules, mind: NetworkState, now: Situation) -> None:
-    seat, own, survey = game.seat, now.own, mind.survey
+def describe_seats(game: State, rules: Rules, policy: NetworkState, now: Situation) -> None:
+    seat, own, survey = game.seat, now.own, policy.survey
     ranks = local(RANKS)
     path, tickets, points, fewest = 0, 0, 0, MAX_TRAINS
     for after in range(game.players - 1):
@@ -156,7 +156,7 @@ def describe_seats(game: State, rules: Rules, mind: NetworkState, now: Situation
         points = max(points, points_in_sight(game, rules, survey, rival))
         fewest = min(fewest, game.trains[rival])
     for rank in range(game.players - 1):
-        describe_rival(game, rules, mind, ranks.items[rank], now.rivals[rank])
+        describe_rival(game, rules, policy, ranks.items[rank], now.rivals[rank])
     now.progress.rival_trains = fewest / 32
     now.progress.rival_may_end = fewest <= rules.final_round_trains + USUAL_LONGEST
     own.trains = game.trains[seat] / 32
@@ -167,9 +167,9 @@ def describe_seats(game: State, rules: Rules, mind: NetworkState, now: Situation
     own.stations = game.station_count[seat] / 2
     own.tickets = game.ticket_count[seat] / 4
     own.joined_tickets = survey.joined / 4
-    own.secured = survey.secured / mind.unit
-    own.bonus = 2 * survey.bonus[seat] / mind.unit
-    own.lead = 2 * (points_in_sight(game, rules, survey, seat) - points) / mind.unit
+    own.secured = survey.secured / policy.unit
+    own.bonus = 2 * survey.bonus[seat] / policy.unit
+    own.lead = 2 * (points_in_sight(game, rules, survey, seat) - points) / policy.unit
     own.path = 2 * survey.path[seat] / rules.trains
     own.path_lead = max(-2.0, min((survey.path[seat] - path) / 6, 2.0))
     own.planned_path = 2 * survey.planned_path / rules.trains
@@ -182,21 +182,21 @@ def describe_seats(game: State, rules: Rules, mind: NetworkState, now: Situation
 
 @kernel
 def describe_plan(
-    game: State, rules: Rules, planner: PlannerState, mind: NetworkState, working: Working, now: Situation
+    game: State, rules: Rules, planner: PlannerState, policy: NetworkState, scratch: Scratch, now: Situation
 ) -> None:
-    plans, network, budget, survey = now.plans, planner.plan.network, working.budget, mind.survey
+    plans, network, budget, survey = now.plans, planner.plan.network, scratch.budget, policy.survey
     short = max(0, budget.missing - budget.spare[LOCOMOTIVE])
     half_turns = short + 2 * (budget.count + network.station_count)
     plans.done = network.trains == 0
     plans.routes = budget.count / 5
     plans.trains = network.trains / 16
-    plans.route_points = survey.route_points / mind.unit
-    plans.points = 2 * network.points / mind.unit
-    plans.lost_points = 3 * network.lost_points / mind.unit
+    plans.route_points = survey.route_points / policy.unit
+    plans.points = 2 * network.points / policy.unit
+    plans.lost_points = 3 * network.lost_points / policy.unit
     plans.tickets = network.tickets / 3
     plans.stations = network.station_count
     plans.extra_trains = (network.trains - needed_network(planner).trains) / 8
-    plans.bonus = 3 * survey.planned_bonus / mind.unit
+    plans.bonus = 3 * survey.planned_bonus / policy.unit
     plans.missing = budget.missing / 8
     plans.colors_missing = budget.colors_missing / 3
     plans.short = short / 8
@@ -208,22 +208,22 @@ def describe_plan(
     plans.exposed = survey.exposed / 16
     plans.contested = survey.contested / 4
     if game.phase in (OPENING, KEEPING):
-        subset = rules.action_subject[working.choice]
-        plans.offer_points = 2 * working.keeps.points[subset] / mind.unit
-        plans.offer_lost = 3 * working.keeps.lost_points[subset] / mind.unit
-        plans.offer_trains = working.keeps.trains[subset] / 16
-        plans.offer_cost = working.keeps.cost[subset] / (32 * COST_UNIT)
+        subset = rules.action_subject[scratch.choice]
+        plans.offer_points = 2 * scratch.keeps.points[subset] / policy.unit
+        plans.offer_lost = 3 * scratch.keeps.lost_points[subset] / policy.unit
+        plans.offer_trains = scratch.keeps.trains[subset] / 16
+        plans.offer_cost = scratch.keeps.cost[subset] / (32 * COST_UNIT)
 
 
 @inline
-def describe_pile(game: State, rules: Rules, survey: Survey, kind: int, working: Working) -> None:
-    """All but what depends on the other colours. The locomotives' pile has the longest gray routes."""
-    seat, pile, spare = game.seat, working.piles[kind], working.budget.spare[kind]
+def describe_pile(game: State, rules: Rules, survey: Survey, kind: int, scratch: Scratch) -> None:
+    """Describe a pile, but for what depends on the other colours. The locomotives' has the longest gray routes."""
+    seat, pile, spare = game.seat, scratch.piles[kind], scratch.budget.spare[kind]
     clear_record(pile)
     pile.hand = game.hand[seat, kind] / 5
     pile.spare = max(0, spare) / 4
     pile.short = max(0, -spare) / 3
-    pile.quick_short = max(0, working.quick_needs[kind] - game.hand[seat, kind]) / 3
+    pile.quick_short = max(0, scratch.quick_needs[kind] - game.hand[seat, kind]) / 3
     pile.face_up = count_face_up(game, kind) / 2
     pile.unseen = unseen_cards(game, rules, seat, kind) + game.discards[kind] / 2
     for rival in range(game.players):
@@ -234,38 +234,38 @@ def describe_pile(game: State, rules: Rules, survey: Survey, kind: int, working:
 
 
 @kernel
-def describe_piles(game: State, rules: Rules, survey: Survey, working: Working, now: Situation) -> None:
-    hand, budget = game.hand[game.seat], working.budget
+def describe_piles(game: State, rules: Rules, survey: Survey, scratch: Scratch, now: Situation) -> None:
+    hand, budget = game.hand[game.seat], scratch.budget
     ranks = local(RANKS)
     unseen = 1.0
     for kind in range(KINDS):
-        describe_pile(game, rules, survey, kind, working)
-        unseen += working.piles[kind].unseen
+        describe_pile(game, rules, survey, kind, scratch)
+        unseen += scratch.piles[kind].unseen
     for place in range(budget.count):
         color = budget.colors[place]
         missing = rules.length[budget.routes[place]] - hand[color]
         if missing > 0:
-            working.piles[color].nearly = max(working.piles[color].nearly, 1 / missing)
+            scratch.piles[color].nearly = max(scratch.piles[color].nearly, 1 / missing)
     for kind in range(KINDS):
-        pile = working.piles[kind]
+        pile = scratch.piles[kind]
         pile.unseen *= 5 / unseen
         now.plans.useful_share += pile.unseen / 3 * (budget.spare[kind] < 0 or kind == LOCOMOTIVE)
     for color in range(COLOR_COUNT):
         enter_by_key(ranks, color, color, budget.spare[color] - MAX_CARDS * hand[color])
-        now.plans.quick_short += working.piles[color].quick_short / 3
+        now.plans.quick_short += scratch.piles[color].quick_short / 3
     for rank in range(COLOR_COUNT):
-        copy_record(now.piles[rank], working.piles[ranks.items[rank]])
-    copy_record(now.piles[LOCOMOTIVE], working.piles[LOCOMOTIVE])
+        copy_record(now.piles[rank], scratch.piles[ranks.items[rank]])
+    copy_record(now.piles[LOCOMOTIVE], scratch.piles[LOCOMOTIVE])
 
 
 @shared
 def describe_situation(
-    game: State, rules: Rules, planner: PlannerState, mind: NetworkState, working: Working, now: Situation
+    game: State, rules: Rules, planner: PlannerState, policy: NetworkState, scratch: Scratch, now: Situation
 ) -> None:
     """Fill in all but the quick plan's part. Call it after `make_quick_plan`, whose result it reads."""
-    describe_progress(game, rules, mind, now)
-    describe_seats(game, rules, mind, now)
-    describe_plan(game, rules, planner, mind, working, now)
-    describe_piles(game, rules, mind.survey, working, now)
-    if mind.contests:
-        describe_endgame(game, rules, mind, now)
+    describe_progress(game, rules, policy, now)
+    describe_seats(game, rules, policy, now)
+    describe_plan(game, rules, planner, policy, scratch, now)
+    describe_piles(game, rules, policy.survey, scratch, now)
+    if policy.contests:
+        describe_endgame(game, rules, policy, now)

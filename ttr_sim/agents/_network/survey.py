@@ -41,7 +41,7 @@ _IS_SECRET = np.array([bonus.secret for bonus in BONUSES])
 
 @inline
 def path_of(game: State, rules: Rules, seat: int, leaves: Leaves) -> int:
-    """A seat's longest path. It leaves the network's branches in `leaves`."""
+    """Return a seat's longest path. It leaves the network's branches in `leaves`."""
     longest, has_loop = strip_leaves(game, rules, seat, leaves)
     if has_loop and game.route_count[seat] <= MOST_ROUTES_SEARCHED:
         return longest_path(game, rules, seat)[0]
@@ -50,7 +50,7 @@ def path_of(game: State, rules: Rules, seat: int, leaves: Leaves) -> int:
 
 @inline
 def visible_bonuses(game: State, rules: Rules, seat: int) -> int:
-    """Those of a seat's own bonuses that the mover can tell."""
+    """Return those of a seat's own bonuses that the mover can tell."""
     score = local(SCORE)
     own_bonuses(game, rules, score, seat)
     total = 0
@@ -95,7 +95,7 @@ def measure_network(game: State, rules: Rules, seat: int, survey: Survey) -> Non
 
 @inline
 def has_open_twin(game: State, rules: Rules, route: int) -> bool:
-    """Whether a rival's claim of a route would leave the mover another between its cities."""
+    """Tell whether a rival's claim of a route would leave the mover another between its cities."""
     twins = rules.copies[route] - game.copies_taken[route] - 1
     for word in range(rules.words):
         twins += count_bits(rules.twins[route, word] & game.open[game.seat, word])
@@ -155,7 +155,7 @@ def survey_tickets(game: State, rules: Rules, survey: Survey) -> None:
 
 @inline
 def survey_key(game: State, rules: Rules) -> int:
-    """A number above 0 that changes, within one game, whenever the survey would."""
+    """Return a number above 0 that changes, within one game, whenever the survey would."""
     key = game.done_total << 1 | int(game.phase == OPENING)
     for seat in range(game.players):
         key += game.route_count[seat] << 16
@@ -163,8 +163,8 @@ def survey_key(game: State, rules: Rules) -> int:
 
 
 @shared
-def make_survey(game: State, rules: Rules, planner: PlannerState, mind: NetworkState) -> None:
-    survey, distances = mind.survey, local(DISTANCES)
+def make_survey(game: State, rules: Rules, planner: PlannerState, policy: NetworkState) -> None:
+    survey, distances = policy.survey, local(DISTANCES)
     clear_record(survey.contest)
     for city in range(MAX_CITIES):
         survey.rivals_reach[city] = 0
@@ -177,9 +177,9 @@ def make_survey(game: State, rules: Rules, planner: PlannerState, mind: NetworkS
         survey.gap_trains[seat] = survey.to_go[seat] = survey.likely_points[seat] = 0
         if seat != game.seat and game.route_count[seat]:
             survey_rival(game, rules, seat, distances, survey)
-            if mind.contests:
+            if policy.contests:
                 weigh_rivals_tickets(game, rules, seat, distances, survey)
-    if mind.contests:
+    if policy.contests:
         survey_next_claims(game, rules, survey)
     survey_plan(game, rules, planner, survey)
     survey_open_routes(game, rules, planner, survey)
@@ -187,9 +187,9 @@ def make_survey(game: State, rules: Rules, planner: PlannerState, mind: NetworkS
 
 
 @inline
-def update_survey(game: State, rules: Rules, planner: PlannerState, mind: NetworkState) -> None:
+def update_survey(game: State, rules: Rules, planner: PlannerState, policy: NetworkState) -> None:
     """Survey the board again if it has changed. The mover's plan must be up to date."""
     key = survey_key(game, rules)
-    if key != mind.survey.key:
-        make_survey(game, rules, planner, mind)
-        mind.survey.key = key
+    if key != policy.survey.key:
+        make_survey(game, rules, planner, policy)
+        policy.survey.key = key

@@ -36,7 +36,7 @@ def with_all_inputs(name: str, array: np.ndarray) -> np.ndarray:
 
 
 def reads_contests(arrays: Mapping[str, np.ndarray]) -> bool:
-    """Whether any weight is for the inputs that version 2 lacks. If not, the network plays as that version did."""
+    """Tell whether any weight is for the inputs that version 2 lacks. If not, the network plays as that version did."""
     return any(arrays[f"{layer}.weight"][:, count:].any() for layer, count in EARLIER_INPUTS.items())
 
 
@@ -61,7 +61,7 @@ def _packed(arrays: Mapping[str, np.ndarray]) -> np.ndarray:
 
 
 class Weights:
-    """The array must outlive every seat that `seat_at` has prepared."""
+    """Weights that are packed for the kernels. They must outlive every seat that `seat_at` has prepared."""
 
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.arrays = dict(arrays)
@@ -81,10 +81,10 @@ class Weights:
     def __reduce__(self) -> tuple[Any, ...]:
         return Weights, (self.arrays,)
 
-    def seat_at(self, minds: np.ndarray) -> None:
+    def seat_at(self, policies: np.ndarray) -> None:
         """Have some `NETWORK_STATE` records use these weights."""
-        minds["address"] = self._packed.ctypes.data
-        minds["contests"] = self.contests
-        minds["size"] = len(self._packed)
-        minds["width"] = _whole_blocks(len(self.arrays["first.bias"]))
-        minds["rank"] = _whole_blocks(len(self.arrays["query.bias"]))
+        policies["address"] = self._packed.ctypes.data
+        policies["contests"] = self.contests
+        policies["size"] = len(self._packed)
+        policies["width"] = _whole_blocks(len(self.arrays["first.bias"]))
+        policies["rank"] = _whole_blocks(len(self.arrays["query.bias"]))

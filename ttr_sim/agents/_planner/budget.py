@@ -48,7 +48,7 @@ def color_for(rules: Rules, budget: Budget, route: int) -> int:
 
 @inline
 def best_twin(game: State, rules: Rules, budget: Budget, planned: int) -> int:
-    """Of a planned route and its open twins that are no longer, the one that suits the hand."""
+    """Choose the track that suits the hand, of a planned route and its open twins that are no longer."""
     best = planned
     for word in range(rules.words):
         twins = (
@@ -89,7 +89,7 @@ def make_budget(game: State, rules: Rules, planner: PlannerState, budget: Budget
 def harm(
     game: State, planner: PlannerState, budget: Budget, color: int, cards: int, locomotives: int, traded: int
 ) -> float:
-    """What a payment takes from the rest of the plan. `budget` has nothing set aside for this payment."""
+    """Return what a payment takes from the rest of the plan. `budget` has nothing set aside for this payment."""
     weights = planner.weights
     needed = max(0, cards - max(0, budget.spare[color])) + max(
         0, locomotives - max(0, budget.spare[LOCOMOTIVE])
@@ -100,7 +100,7 @@ def harm(
 
 @inline
 def surcharge_risk(game: State, planner: PlannerState, color: int, cards: int, locomotives: int) -> float:
-    """The cost of entering a tunnel with fewer than two cards left for its surcharge."""
+    """Return the cost of entering a tunnel with fewer than two cards left for its surcharge."""
     hand = game.hand[game.seat]
     left = hand[LOCOMOTIVE] - locomotives + (hand[color] - cards) * (cards > 0)
     return planner.weights.pay_bare_tunnel * (1.0 if left == 0 else 0.25 if left == 1 else 0.0)
@@ -110,7 +110,7 @@ def surcharge_risk(game: State, planner: PlannerState, color: int, cards: int, l
 def claim_harm(
     game: State, rules: Rules, planner: PlannerState, budget: Budget, route: int, color: int
 ) -> float:
-    """The harm of paying for a route in one colour, topped up with locomotives and trades; NEVER if short."""
+    """Return the harm of paying for a route in one colour, topped up with locomotives and trades; NEVER if short."""
     hand = game.hand[game.seat]
     length = rules.length[route]
     cards = min(hand[color], length - rules.ferry[route])
@@ -141,7 +141,7 @@ def action_harm(game: State, rules: Rules, planner: PlannerState, budget: Budget
 
 @kernel
 def least_harmful_action(game: State, rules: Rules, planner: PlannerState) -> int:
-    """How to pay or what to trade. A tunnel is declined only if its surcharge cannot be paid."""
+    """Find how to pay or what to trade. A tunnel is declined only if its surcharge cannot be paid."""
     actions, budget = local(ACTIONS), local(BUDGET)
     list_legal(game, rules, actions)
     best = nth_action(actions, 0)

@@ -17,7 +17,7 @@ TUNNEL_SUCCESS = 0.8
 
 @inline
 def contested_ends(game: State, rules: Rules, route: int) -> int:
-    """At how many of a route's two cities a rival has trains."""
+    """Count the route's cities at which a rival has trains."""
     at_a, at_b = 0, 0
     for rival in range(game.players):
         if rival != game.seat:
@@ -41,7 +41,7 @@ def urgency(game: State, rules: Rules, planner: PlannerState, route: int) -> flo
 
 @kernel
 def best_planned_claim(game: State, rules: Rules, planner: PlannerState, budget: Budget) -> tuple[int, float]:
-    """The most urgent planned route that can be paid for, and its urgency less the harm of paying."""
+    """Return the most urgent planned route that can be paid for, and its urgency less the harm of paying."""
     payable = local(ROUTE_SET)
     find_claimable(game, rules, game.seat, payable)
     best = NONE
@@ -77,14 +77,14 @@ def spare_trains(game: State, planner: PlannerState) -> int:
 
 @inline
 def spare_routes(game: State, rules: Rules, planner: PlannerState, word: int, length: int) -> int:
-    """One word of the open routes of a length that are not in the plan."""
+    """Return one word of the open routes of a length that are not in the plan."""
     of_length = rules.fits[length, word] & ~rules.fits[length - 1, word]
     return game.open[game.seat, word] & of_length & ~planner.plan.network.routes[word]
 
 
 @inline
 def spare_payment(rules: Rules, budget: Budget, route: int, gray: int, wild: int) -> tuple[int, int]:
-    """The locomotives that a route would take from those that the plan leaves, and the cards still missing."""
+    """Return the locomotives that a route would take from those that the plan leaves, and the cards still missing."""
     length, color = rules.length[route], rules.color[route]
     cards = min(gray if color == GRAY else max(0, budget.spare[color]), length - rules.ferry[route])
     locomotives = min(wild * rules.wild[route], length - cards)
@@ -95,7 +95,7 @@ def spare_payment(rules: Rules, budget: Budget, route: int, gray: int, wild: int
 def best_spare_route(
     game: State, rules: Rules, planner: PlannerState, budget: Budget
 ) -> tuple[int, int, float]:
-    """The best use of the trains and cards that the plan leaves: a route, the cards missing, its value."""
+    """Return the best use of the trains and cards that the plan leaves: a route, the cards missing, its value."""
     weights = planner.weights
     gray = max(0, budget.spare[best_spare_color(budget)])
     wild = max(0, budget.spare[LOCOMOTIVE] - budget.missing * (rules.not_wild[0] == 0))
@@ -125,7 +125,7 @@ def best_spare_route(
 
 @inline
 def with_tickets(game: State, rules: Rules, planner: PlannerState, route: int, gain: float) -> float:
-    """A gain, and what a claim adds at once to the mover's tickets."""
+    """Return a gain, and what a claim adds at once to the mover's tickets."""
     seat, before = game.seat, game.network[game.seat]
     after = local(LABELS).of_city
     for city in range(MAX_CITIES):
@@ -143,7 +143,7 @@ def with_tickets(game: State, rules: Rules, planner: PlannerState, route: int, g
 
 @kernel
 def points_now(game: State, rules: Rules, planner: PlannerState, route: int) -> float:
-    """What a claim is worth if no other follows it."""
+    """Return what a claim is worth if no other follows it."""
     gain = rules.points[route] + planner.weights.spare_extends * extends(planner, route) * (
         not is_race(rules)
     )
@@ -162,7 +162,7 @@ def points_now(game: State, rules: Rules, planner: PlannerState, route: int) -> 
 
 @kernel
 def best_claim_now(game: State, rules: Rules, planner: PlannerState, longest: int) -> tuple[int, float]:
-    """The most points now, from a payable route that is planned or no longer than `longest`."""
+    """Return the most points now, from a payable route that is planned or no longer than `longest`."""
     payable = local(ROUTE_SET)
     find_claimable(game, rules, game.seat, payable)
     best, most = NONE, -NEVER

@@ -42,7 +42,7 @@ def pick_value(game: State, planner: PlannerState, budget: Budget, kind: int, sp
 
 @kernel
 def best_pick(game: State, rules: Rules, planner: PlannerState, budget: Budget, spare_route: int) -> int:
-    """A face-up card that the plan lacks, or that the spare route does; else a blind one. NONE if none."""
+    """Return a face-up card that the plan lacks, or that the spare route does; else a blind one. NONE if none."""
     picks = legal_picks(game, rules, game.phase == SECOND_CARD)
     spare_color = NONE if spare_route == NONE else color_for(rules, budget, spare_route)
     best, most = NONE, -NEVER
@@ -57,7 +57,7 @@ def best_pick(game: State, rules: Rules, planner: PlannerState, budget: Budget, 
 
 @inline
 def wants_swap(game: State, rules: Rules, planner: PlannerState) -> bool:
-    """In a race: swap dear tickets, the sooner the more a new one may already be joined."""
+    """Tell whether to swap dear tickets in a race, the sooner the more a new one may already be joined."""
     network, weights = planner.plan.network, planner.weights
     if game.turn > TURNS_PER_TRAIN * rules.trains * game.players:
         return False
@@ -88,7 +88,7 @@ def planned_station(game: State, rules: Rules, planner: PlannerState) -> int:
 
 @kernel
 def last_resort(game: State, rules: Rules, planner: PlannerState) -> int:
-    """On a last turn, or with no card to draw: the most points now."""
+    """Choose the most points now, on a last turn or with no card to draw."""
     network = planner.plan.network
     station = planned_station(game, rules, planner)
     if station != NONE and network.trains == 0 and (network.station_count == 1 or game.turns_left == NONE):

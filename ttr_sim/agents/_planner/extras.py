@@ -40,7 +40,7 @@ from ttr_sim.agents._planner.records import BLOCKED, COST_UNIT, NETWORK, Network
 
 @kernel
 def build_plan(game: State, rules: Rules, seat: int, network: Network, built: State) -> None:
-    """The game as it would be with a network's routes claimed."""
+    """Write the game as it would be with a network's routes claimed."""
     copy_record(built, game)
     for word in range(rules.words):
         for route in members(network.routes[word], word):
@@ -55,7 +55,7 @@ def note_tried(network: Network, trial: Network) -> None:
 
 @inline
 def surplus(game: State, seat: int, network: Network, trial: Network, worth: float, reserve: float) -> float:
-    """What a trial is worth beyond its further cost. It is 0 if the trains are too few."""
+    """Return what a trial is worth beyond its further cost. It is 0 if the trains are too few."""
     note_tried(network, trial)
     if trial.trains + max(0.0, reserve) > game.trains[seat]:
         return 0.0
@@ -149,7 +149,7 @@ def joined_way(built: State, rules: Rules, seat: int, ticket: int) -> int:
 
 @inline
 def tour_step(rules: Rules, toured: int, tickets: int) -> float:
-    """The most that each further ticket on the tour earns, on average, over any number of them."""
+    """Return the most that each further ticket on the tour earns, on average, over any number of them."""
     most = 0.0
     for count in range(toured + 1, tickets + 1):
         gain = bonus_for(rules, GRAND_TOUR, count) - bonus_for(rules, GRAND_TOUR, toured)
@@ -213,7 +213,7 @@ def plan_extras(game: State, rules: Rules, seat: int, planner: PlannerState, pri
 
 @kernel
 def bonus_gain(game: State, rules: Rules, planner: PlannerState, route: int) -> float:
-    """What a claim adds at once to the mover's bonuses, as far as the planner heeds them."""
+    """Return what a claim adds at once to the mover's bonuses, as far as the planner heeds them."""
     weights = planner.weights
     closes_loop = joined(game, game.seat, rules.route_a[route], rules.route_b[route])
     if not (weights.tour_claim if closes_loop else weights.attraction_claim or weights.district_claim):

@@ -29,7 +29,10 @@ def set_cost(prices: Prices, word: int, routes: int, cost: int) -> None:
 
 @kernel
 def price_borrowing(game: State, rules: Rules, seat: int, planner: PlannerState, prices: Prices) -> None:
-    """A rival's route costs a station, and never less than it did when open; at a built one, little."""
+    """Price the routes that a station could borrow.
+
+    A rival's route costs a station, and never less than it did when open; at a built one, little.
+    """
     station = int(planner.weights.per_station * COST_UNIT)
     for word in range(rules.words):
         lendable = rivals_routes(game, seat, word) & ~game.open[seat, word] & ~game.owned[seat, word]
@@ -41,7 +44,10 @@ def price_borrowing(game: State, rules: Rules, seat: int, planner: PlannerState,
 
 @kernel
 def price_attractions(game: State, rules: Rules, seat: int, planner: PlannerState, prices: Prices) -> None:
-    """A route costs less for each of its ends that is an attraction which the seat has yet to touch."""
+    """Discount the routes that reach attractions.
+
+    A route costs less for each of its ends that is an attraction which the seat has yet to touch.
+    """
     rebate = int(planner.weights.attraction_cost * rules.bonus_each[ATTRACTIONS] * COST_UNIT)
     for city in range(rules.city_count):
         if rules.attraction[city] and not reaches(game, rules, seat, city):
@@ -65,7 +71,7 @@ def price_routes(game: State, rules: Rules, seat: int, planner: PlannerState, pr
 
 @inline
 def least_key(frontier: Frontier, rules: Rules) -> int:
-    """A few vector operations, which beat a heap on boards of this size."""
+    """Find the frontier's least key. A few vector operations, which beat a heap on boards of this size."""
     if rules.city_count <= FEW_CITIES:
         return least_of(frontier.keys, FEW_CITIES)
     return least_of(frontier.keys, MAX_CITIES)
@@ -86,7 +92,7 @@ def start_from(frontier: Frontier, city: int) -> None:
 
 @kernel
 def find_path(rules: Rules, prices: Prices, start: int, goal: int, frontier: Frontier) -> bool:
-    """Dijkstra's search, from `start` and any other starts that the frontier has. A goal of NONE finds every city.
+    """Run Dijkstra's search from `start` and the frontier's other starts. A goal of NONE finds every city.
 
     If it finds the goal, `frontier.via` leads from there back to a start.
     """
@@ -114,7 +120,7 @@ def find_path(rules: Rules, prices: Prices, start: int, goal: int, frontier: Fro
 def choose_way(
     rules: Rules, prices: Prices, ticket: int, worth: float, floor: int, frontier: Frontier
 ) -> int:
-    """Of a ticket's ways above `floor` points, the best by cost less `worth` a point, or NONE.
+    """Choose the best of a ticket's ways above `floor` points, by cost less `worth` a point, or NONE.
 
     The frontier is left with its path.
     """
@@ -158,7 +164,7 @@ def assign_station(game: State, rules: Rules, seat: int, network: Network, route
 
 @inline
 def price_beside(rules: Rules, prices: Prices, network: Network, thrifty: bool, costs: Prices) -> None:
-    """The prices once a network is paid for. If `thrifty`, trains count for more than anything else."""
+    """Set the prices once a network is paid for. If `thrifty`, trains count for more than anything else."""
     for route in range(rules.words * WORD):
         costs.cost[route] = prices.cost[route]
     if thrifty:

@@ -56,7 +56,7 @@ def add_ticket(
 
 @kernel
 def order_by_points(rules: Rules, tickets: Pile, count: int, places: Pile) -> None:
-    """The tickets' places, most points first: the long ones lay the trunk that the short ones share."""
+    """Order the tickets, most points first: the long ones lay the trunk that the short ones share."""
     for place in range(count):
         rank = place
         while (
@@ -106,7 +106,7 @@ def make_plan(game: State, rules: Rules, seat: int, planner: PlannerState) -> No
 
 @inline
 def signature(game: State, rules: Rules, seat: int) -> int:
-    """A number that changes with the seat's routes and tickets, and with anyone's stations."""
+    """Return a number that changes with the seat's routes and tickets, and with anyone's stations."""
     stations = 0
     for player in range(game.players):
         stations += game.station_count[player]
@@ -133,13 +133,13 @@ def update_plan(game: State, rules: Rules, seat: int, planner: PlannerState) -> 
 
 @inline
 def needed_network(planner: PlannerState) -> Network:
-    """The plan without its extras."""
+    """Return the plan without its extras."""
     return planner.plan.needed if planner.has_extras else planner.plan.network
 
 
 @inline
 def rivals_trains(game: State, planner: PlannerState) -> float:
-    """How far off the end is: the fewest trains that a rival has, less a part for the cards in its hand."""
+    """Find how far off the end is: the fewest trains that a rival has, less a part for the cards in its hand."""
     fewest = float(MAX_TRAINS)
     for rival in range(game.players):
         if rival != game.seat:
@@ -150,7 +150,7 @@ def rivals_trains(game: State, planner: PlannerState) -> float:
 
 @inline
 def trains_in_time(game: State, planner: PlannerState) -> float:
-    """How many trains the mover can hope to place before the end."""
+    """Find how many trains the mover can hope to place before the end."""
     if game.turns_left != NONE:
         return 0.0
     weights = planner.weights
@@ -180,7 +180,7 @@ def note_additions(rules: Rules, before: Network, after: Network, subset: int, v
 
 @shared
 def value_keeps(game: State, rules: Rules, planner: PlannerState, values: Values) -> None:
-    """The value of keeping each subset of the offer. A depth-first walk adds one path for each subset."""
+    """Value keeping each subset of the offer. A depth-first walk adds one path for each subset."""
     seat, size = game.seat, game.offer_count[game.seat]
     time = trains_in_time(game, planner)
     prices = local(PRICES)

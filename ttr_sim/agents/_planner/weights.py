@@ -21,7 +21,7 @@ FEW_TRAINS = 25
 
 
 def kind_of_game(edition: Edition) -> str:
-    """Which set of weights suits some rules. A game without any mechanism has one of the last four."""
+    """Find which set of weights suits some rules. A game without any mechanism has one of the last four."""
     mechanisms = heeded_mechanisms(edition)
     scarce = not edition.rules["locomotives_wild"]
     if mechanisms and edition.rules["trains"] <= FEW_TRAINS:

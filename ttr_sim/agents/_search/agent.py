@@ -24,7 +24,7 @@ SHARES = {core.TURN: 0.88, core.SECOND_CARD: 0.12, core.OPENING: 1.0, core.KEEPI
 
 
 class _OwnSearchers(threading.local):
-    """A search works in its searcher's memory, so threads must not share one."""
+    """Each thread's searchers. A search works in its searcher's memory, so threads must not share one."""
 
     def __init__(self) -> None:
         self.searcher = lru_cache(maxsize=8)(Searcher)

@@ -6,9 +6,9 @@ from ttr_sim._jit import clear_record, copy_record, inline, kernel, local
 from ttr_sim._jit.bits import members
 from ttr_sim.agents._beliefs.records import BeliefState
 from ttr_sim.agents._beliefs.sampling import DRAWN_STYLES, sample_world
+from ttr_sim.agents._network.evaluation import best_option, evaluate_position
 from ttr_sim.agents._network.records import EVALUATION
 from ttr_sim.agents._network.survey import update_survey
-from ttr_sim.agents._network.thinking import best_option, think
 from ttr_sim.agents._planner.plan import update_plan
 from ttr_sim.agents._search.estimates import enter_candidate
 from ttr_sim.agents._search.leaves import (
@@ -46,15 +46,15 @@ def set_world(rules: Rules, belief: BeliefState, search: Search, seed: int, worl
         forget_game(seat)
         game.seat = number
         update_plan(game, rules, number, seat.planner)
-        update_survey(game, rules, seat.planner, seat.mind)
+        update_survey(game, rules, seat.planner, seat.policy)
         copy_record(world.plans[number], seat.planner.plan)
-        copy_record(world.surveys[number], seat.mind.survey)
+        copy_record(world.surveys[number], seat.policy.survey)
     game.seat = mover
 
 
 @inline
 def is_forced(game: State, legal_count: int) -> bool:
-    """Whether a rollout plays on without asking the network. At a turn it always asks, for the estimate."""
+    """Tell whether a rollout plays on without asking the network. At a turn it always asks, for the estimate."""
     return legal_count == 1 and game.phase != TURN
 
 
@@ -66,7 +66,7 @@ def network_move(game: State, rules: Rules, seat: Seat, is_last: bool, rollout: 
         return nth_action(legal, 0)
     if is_last:
         clear_record(legal)  # only the estimate is wanted
-    think(game, rules, seat.planner, seat.mind, legal, evaluation)
+    evaluate_position(game, rules, seat.planner, seat.policy, legal, evaluation)
     note_margin(game, evaluation.margin, rollout)
     return evaluation.actions[best_option(evaluation)]
 
@@ -77,7 +77,7 @@ def enter_world(world: World, search: Search, game: State, rollout: Rollout) -> 
     copy_record(game, world.game)
     for number in range(game.players):
         copy_record(search.seats[number].planner.plan, world.plans[number])
-        copy_record(search.seats[number].mind.survey, world.surveys[number])
+        copy_record(search.seats[number].policy.survey, world.surveys[number])
     start_rollout(game, rollout)
 
 

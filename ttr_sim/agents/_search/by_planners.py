@@ -67,7 +67,7 @@ def roll_out(
 
 @kernel
 def try_candidate(world: World, rules: Rules, search: Search, nodes: Nodes, place: int) -> float:
-    """A candidate's value in one world: how it came out, and what a better move later is expected to add."""
+    """Return a candidate's value in one world: how it came out, and what a better move later is expected to add."""
     path = local(PATH)
     path.nodes[0] = place
     path.length = 1

@@ -16,7 +16,7 @@ LEAST_LOG_SPREAD, USUAL_LOG_SPREAD, MOST_LOG_SPREAD = -1.0, 1.0, 3.5
 
 @shared
 def prior_of(game: State, rules: Rules, search: Search, outlook: Outlook, action: int) -> tuple[float, float]:
-    """The mean and spread of a move's worth. Only differences between the means of one position matter."""
+    """Return the mean and spread of a move's worth. Only differences between the means of one position matter."""
     traits = local(TRAIT_VALUES)
     mean = 0.0
     log_spread = USUAL_LOG_SPREAD
@@ -32,7 +32,7 @@ def prior_of(game: State, rules: Rules, search: Search, outlook: Outlook, action
 
 @kernel
 def propose(game: State, rules: Rules, search: Search) -> None:
-    """The planner's own move, then the most promising others. It reads only what the mover can see."""
+    """Propose the planner's own move, then the most promising others. It reads only what the mover can see."""
     outlook, actions = local(OUTLOOK), local(ACTIONS)
     look_ahead(game, rules, search.seats[game.seat].planner, outlook)
     list_legal(game, rules, actions)

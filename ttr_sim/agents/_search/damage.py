@@ -15,13 +15,13 @@ FIRST_DAMAGE_WORLD = 1 << 40  # among the children of the search's seed, clear o
 
 @inline
 def plan_worth(planner: PlannerState, unit: float) -> float:
-    """Losing a ticket costs its points twice over."""
+    """Value a plan. Losing a ticket costs its points twice over."""
     return 2 * unit * planner.plan.network.points - planner.plan.network.cost / COST_UNIT
 
 
 @kernel
 def add_damage(world: State, rules: Rules, rival: int, search: Search) -> None:
-    """For each route that the mover could take from a rival's plan, what replanning would cost the rival."""
+    """Add what replanning would cost a rival to each route that the mover could take from its plan."""
     settings, planner = search.settings, search.seats[rival].planner
     blocked, network = local(STATE), local(NETWORK)
     make_plan(world, rules, rival, planner)

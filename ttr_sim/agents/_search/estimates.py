@@ -27,7 +27,7 @@ def noise_variance(search: Search) -> float:
 
 @inline
 def combined(mean: float, spread: float, seen: float, variance: float) -> tuple[float, float]:
-    """A normal prior after one observation with a known variance.
+    """Return a normal prior after one observation with a known variance.
 
     In a position unlike those it was fitted to, a prior can be sure and wrong, so its pull is limited.
     """
@@ -56,7 +56,10 @@ def record_world(search: Search, values: WorldValues) -> None:
 
 @kernel
 def update_estimates(search: Search) -> None:
-    """The luck is the candidates' average surprise, in which the surest priors count most."""
+    """Update each living candidate's estimate.
+
+    The luck is the candidates' average surprise, in which the surest priors count most.
+    """
     variance = noise_variance(search) / search.worlds
     luck, weight = 0.0, 0.0
     for place in range(search.count):

@@ -55,7 +55,10 @@ def note_margin(game: State, margin: float, rollout: Rollout) -> None:
 
 @inline
 def is_horizon(game: State, rollout: Rollout, horizon: int) -> bool:
-    """Whether it is the searcher's first turn after so many, and after every rival's. A final round is played out."""
+    """Tell whether it is the searcher's first turn after so many, and after every rival's.
+
+    A final round is played out.
+    """
     is_own_turn = game.seat == rollout.seat and game.phase == TURN
     return (
         is_own_turn
@@ -66,7 +69,7 @@ def is_horizon(game: State, rollout: Rollout, horizon: int) -> bool:
 
 @inline
 def share_to_come(game: State, rules: Rules) -> float:
-    """How much of the game is left, from 1 down to 0, by the fewest trains that a seat has."""
+    """Find how much of the game is left, from 1 down to 0, by the fewest trains that a seat has."""
     fewest = rules.trains
     for seat in range(game.players):
         fewest = min(fewest, game.trains[seat])
@@ -75,7 +78,7 @@ def share_to_come(game: State, rules: Rules) -> float:
 
 @kernel
 def rollout_outcome(game: State, rules: Rules, search: Search, rollout: Rollout) -> tuple[float, float]:
-    """The searcher's margin and its chance of winning, where a rollout has ended or reached its horizon."""
+    """Return the searcher's margin and its chance of winning, where a rollout has ended or reached its horizon."""
     if game.phase == OVER:
         return outcome(game, rules, rollout.seat)
     weights, best, total = search.leaf_weights[game.players], -math.inf, 0.0

@@ -31,7 +31,7 @@ def share(part: float, whole: float) -> float:
 
 @kernel
 def planned_path(game: State, rules: Rules, planner: PlannerState) -> int:
-    """The mover's longest path once its plan is built, where that earns a bonus."""
+    """Return the mover's longest path once its plan is built, where that earns a bonus."""
     if not rules.has_bonus[LONGEST_PATH]:
         return 0
     built = local(STATE)
@@ -52,7 +52,10 @@ def fewest_rival_trains(game: State, rules: Rules) -> int:
 def find_circumstances(
     game: State, rules: Rules, planner: PlannerState, budget: Budget, now: Circumstances
 ) -> None:
-    """Each lies between 0 and 1, so that strange rules cannot take the prior far from where it was fitted."""
+    """Describe the state of the game.
+
+    Each lies between 0 and 1, so that strange rules cannot take the prior far from where it was fitted.
+    """
     trains = game.trains[game.seat]
     planned = planner.plan.network.trains
     time = rivals_trains(game, planner)

@@ -92,7 +92,7 @@ class NetworkSettings(Settings):
 
 @cache
 def _prior_weights(race: bool) -> np.ndarray:
-    """By part of the prior, circumstance and trait."""
+    """Read the weights, by part of the prior, circumstance and trait."""
     stored = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))["race" if race else "points"]
     return np.array([[stored[part][trait] for trait in TRAITS] for part in ("mean", "spread")]).swapaxes(1, 2)
 
@@ -145,7 +145,7 @@ class Searcher:
             self._slice = max(1, min(2 * self._slice, int(max(0.0, fitting))))
 
     def halvings(self) -> Iterator[tuple[int, int]]:
-        """Sequential halving: yield which round of how many is to be played, and then drop the worse half."""
+        """Run sequential halving: yield which round of how many is to be played, and then drop the worse half."""
         living = len(self.candidates)
         rounds = math.ceil(math.log2(living)) if self.settings.halving else 1
         for done in range(1, rounds + 1):

@@ -25,7 +25,7 @@ World: TypeAlias = Annotated[Any, record_of(WORLD)]
 
 @inline
 def outcome(game: State, rules: Rules, seat: int) -> tuple[float, float]:
-    """A seat's lead over its best rival, and its share of the win."""
+    """Return a seat's lead over its best rival, and its share of the win."""
     score = local(SCORE)
     score_game(game, rules, score)
     return float(margin_of(score, game.players, seat)), score.win[seat]
@@ -33,7 +33,7 @@ def outcome(game: State, rules: Rules, seat: int) -> tuple[float, float]:
 
 @inline
 def value_of(search: Search, margin: float, win: float) -> float:
-    """The margin, flattened where it is decisive, and a bonus to win."""
+    """Return the margin, flattened where it is decisive, and a bonus to win."""
     settings = search.settings
     flattened = settings.saturation * math.tanh(margin * settings.margin_unit / settings.saturation)
     return flattened + settings.win_bonus * win
@@ -52,14 +52,16 @@ def note_outcome_of(search: Search, place: int, margin: float, win: float) -> fl
 
 @inline
 def world_seed(search: Search, later: int, place: int) -> int:
-    """The seed of a world so many after the search's next, for its candidate in some place if they are not shared."""
+    """Return the seed of a world so many after the search's next, for its candidate in some place if they are not
+    shared.
+    """
     return derive(search.seed, (search.worlds + later) * MAX_WIDTH + place)
 
 
 def search_entries(
     begin: Callable[..., None], set_world: Callable[..., None], try_candidate: Callable[..., float]
 ) -> tuple[Any, Any]:
-    """The entries that begin a search and carry it on."""
+    """Return the entries that begin a search and carry it on."""
 
     @kernel
     def search_world(rules: Rules, belief: BeliefState, search: Search, nodes: Nodes) -> None:

@@ -99,7 +99,7 @@ def claim_traits(
 def replanning_traits(
     game: State, rules: Rules, planner: PlannerState, outlook: Outlook, route: int, traits: Traits
 ) -> None:
-    """How the plan changes after a claim. The plan ignores the hand, so another way is often quicker."""
+    """Describe how the plan changes after a claim. The plan ignores the hand, so another way is often quicker."""
     after, kept, budget = local(STATE), local(PLAN), local(BUDGET)
     copy_record(after, game)
     copy_record(kept, planner.plan)

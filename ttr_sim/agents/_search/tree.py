@@ -70,7 +70,7 @@ def expand(game: State, rules: Rules, search: Search, nodes: Nodes, first: Node,
 
 @inline
 def gain_of(search: Search, node: Node) -> tuple[float, float]:
-    """The mean and spread of a claim's gain. A trial has the noise of two rollouts."""
+    """Return the mean and spread of a claim's gain. A trial has the noise of two rollouts."""
     if node.trials == 0:
         return float(node.prior_mean), float(node.prior_spread)
     variance = 2 * noise_variance(search) / node.trials

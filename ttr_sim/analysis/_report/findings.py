@@ -88,7 +88,7 @@ def _seen(report: Results, find: Callable[[Observed], pd.DataFrame], name: str, 
 
 
 def _lead_of_first(observed: Observed) -> int:
-    """1 for a clear advantage, -1 for a clear handicap, and otherwise 0."""
+    """Return 1 for a clear advantage, -1 for a clear handicap, and otherwise 0."""
     first = observed.seats.iloc[0]
     return int(first["advantage_low"] > 0) - int(first["advantage_high"] < 0)
 
@@ -156,7 +156,7 @@ def _proposal(report: Results) -> str:
 
 
 def widest_interval(report: Results) -> float:
-    """Half the width of the widest interval of win chance, over every route and ticket."""
+    """Return half the width of the widest interval of win chance, over every route and ticket."""
     tables = pd.concat([report.routes_given, report.routes_denied, report.ticket_advantage])
     return float((tables["win_high"] - tables["win_low"]).max() / 2)
 

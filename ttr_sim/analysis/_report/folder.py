@@ -45,7 +45,7 @@ def prepare_folder(folder: str | os.PathLike[str], is_improvement: bool = False)
 
 
 def holds_board(folder: Path, board: Board) -> bool:
-    """Whether a folder is a saved copy of a board."""
+    """Tell whether a folder is a saved copy of a board."""
     with suppress(InputError):
         return folder.is_dir() and load_board(folder) == board
     return False

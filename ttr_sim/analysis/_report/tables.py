@@ -59,7 +59,7 @@ def _plain(values: pd.Series, style: str = "g") -> list[str]:
 
 
 def _values(board: Board) -> list[str]:
-    """Each ticket's points, by destination as in its name."""
+    """Return each ticket's points, by destination as in its name."""
     return ["/".join(str(points) for _, points in ticket.destinations) for ticket in board.tickets]
 
 

@@ -86,7 +86,10 @@ def _best(rivals: list[SourceTable]) -> list[SourceTable]:
 
 
 def _rank(table: SourceTable) -> tuple[bool, ...]:
-    """Of rivals, a visible sheet wins, then a text file, and then one called just routes, tickets or cities."""
+    """Rank a table among others of its kind.
+
+    Of rivals, a visible sheet wins, then a text file, and then one called just routes, tickets or cities.
+    """
     is_named, is_exact = kind_of(table.name) == table.kind, table.name.lower() == table.kind
     return table.given, not table.hidden, is_named, table.hidden is None, is_exact, not table.mirrored
 

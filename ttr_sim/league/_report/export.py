@@ -24,7 +24,7 @@ _LATEX = {
 
 
 def to_csv(league: LeagueTables, warnings: Sequence[str]) -> str:
-    """Every column of the standings, unrounded, and any `warnings` in each row."""
+    """Return every column of the standings, unrounded, and any `warnings` in each row."""
     told = " ".join([*warnings, *cautions(league)])
     more = {"warnings": guard(told)} if told else {}
     rows = [row | {"agent": guard(row["agent"])} | more for row in league._standings]
@@ -40,7 +40,7 @@ def _latex(text: str) -> str:
 
 
 def markdown_table(grid: Grid, remarks: Sequence[str]) -> str:
-    """A table, with each remark as a note below it."""
+    """Return a table, with each remark as a note below it."""
     named = [[_markdown(name), *rest] for name, *rest in grid.rows]
     lines = [list(map(_markdown, grid.headers)), ["---", *["---:"] * (len(grid.headers) - 1)], *named]
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
@@ -48,7 +48,7 @@ def markdown_table(grid: Grid, remarks: Sequence[str]) -> str:
 
 
 def latex_table(grid: Grid, remarks: Sequence[str], comment: str) -> str:
-    """A `tabular` for the booktabs package, with the comment above it and each remark as a line below."""
+    """Return a `tabular` for the booktabs package, with the comment above it and each remark as a line below."""
 
     def line(cells: Iterable[str]) -> str:
         return " & ".join(cells) + r" \\"

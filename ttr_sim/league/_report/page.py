@@ -24,7 +24,7 @@ _HEAT = LinearSegmentedColormap.from_list("heat", ["#eda577", "#f6f6f6", "#84b3e
 
 
 def page(league: LeagueTables, parts: Sequence[tuple[League, Manifest]], warnings: list[str]) -> str:
-    """The page for a league, or for the combination of the stored leagues in `parts`."""
+    """Return the page for a league, or for the combination of the stored leagues in `parts`."""
     first_forfeits = {forfeit.agent: forfeit for forfeit in reversed(league.forfeits)}
     return pages.render(
         Path(__file__).with_name("report.html"),
@@ -45,12 +45,12 @@ def page(league: LeagueTables, parts: Sequence[tuple[League, Manifest]], warning
 
 
 def _labels(league: LeagueTables) -> list[str]:
-    """Each agent's whole label, on as many lines as it takes."""
+    """Return each agent's whole label, on as many lines as it takes."""
     return [textwrap.fill(summary.printable(row["agent"]), LABEL_WIDTH) for row in league._standings]
 
 
 def _height(league: LeagueTables, row: float) -> float:
-    """Of a figure with a row for each agent, which is taller if a label needs that."""
+    """Find the height of a figure with a row for each agent, which is taller if a label needs that."""
     lines = max(label.count("\n") + 1 for label in _labels(league))
     return AXIS_HEIGHT + len(league.agents) * max(row, LINE_HEIGHT * (lines + 0.5))
 
@@ -81,7 +81,7 @@ def _ratings_figure(league: LeagueTables) -> str:
 
 
 def score_counts(league: LeagueTables) -> dict[str, Counter[int]]:
-    """How often each agent made each score, read a part at a time."""
+    """Find how often each agent made each score, read a part at a time."""
     counts: dict[str, Counter[int]] = {agent: Counter() for agent in league.agents}
     for outcomes, lineups in league._seated_games():
         keys = outcomes["points"][:, 0].astype(np.int64) * len(counts) + lineups

@@ -128,7 +128,7 @@ def _check(folder: Path, settings: LeagueSettings) -> int:
 
 
 def find_parts(folder: Path) -> list[Part]:
-    """The parts in a league's folder, sound or not, in order."""
+    """Return the parts in a league's folder, sound or not, in order."""
     parts: list[Part] = []
     for path in _contents(folder / GAMES):
         if path.name.startswith("."):

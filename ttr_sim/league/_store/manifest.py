@@ -71,7 +71,10 @@ def describe(settings: LeagueSettings, deals: int) -> dict[str, Any]:
 
 
 def _shortened(files: Mapping[str, str]) -> dict[str, str]:
-    """Paths are only for the reader, and a published league need not show its author's folders."""
+    """Shorten the paths in a spec.
+
+    Paths are only for the reader, and a published league need not show its author's folders.
+    """
     return {path.removeprefix(f"{Path.cwd()}{os.sep}"): digest for path, digest in files.items()}
 
 
@@ -137,7 +140,7 @@ def changed(name: str, there: Any, here: Any) -> Iterator[str]:
 
 
 def version_differences(manifest: Manifest, new: LeagueSettings) -> Iterator[str]:
-    """Why this release would play other games than the one that wrote a manifest."""
+    """Say why this release would play other games than the one that wrote a manifest."""
     yield from changed("rules_version", manifest.rules_version, RULES_VERSION)
     for there, here in zip(manifest.settings.entrants, new.entrants, strict=True):
         if there.version is not None:
@@ -166,7 +169,7 @@ def _as_stored(there: Entrant, here: Entrant) -> Entrant:
 
 
 def _without_version(entrant: Entrant) -> str | None:
-    """An entrant's spec. That of a built-in bot loses any `version=`, since versions are compared apart."""
+    """Return an entrant's spec. That of a built-in bot loses any `version=`, since versions are compared apart."""
     if entrant.built_in is None or entrant.spec is None:
         return entrant.spec
     name, _, options = entrant.spec.partition(":")
@@ -181,7 +184,7 @@ def _is_edited(there: Entrant, here: Entrant, manifest: Manifest) -> bool:
 
 
 def differences(manifest: Manifest, new: LeagueSettings) -> Iterator[str]:
-    """How a stored league differs from a new one. A rule that its manifest lacks has its printed value."""
+    """Find how a stored league differs from a new one. A rule that its manifest lacks has its printed value."""
     stored = manifest.settings
     for name in ("seed", "players", "move_time", "keep_moves", "sprt"):
         yield from changed(name, getattr(stored, name), getattr(new, name))

@@ -42,11 +42,11 @@ class Part:
         return json.loads(pq.read_metadata(self.path).metadata[_NOTES.encode()])
 
     def companions(self) -> dict[str, Path]:
-        """Its files of moves and forfeits."""
+        """Return its files of moves and forfeits."""
         return {kind: self.path.parent.parent / kind / name for kind, name in self._notes()["files"].items()}
 
     def damaged_file(self, settings: LeagueSettings) -> Path | None:
-        """The first of its files that is damaged or missing. A part of another league is refused."""
+        """Return the first of its files that is damaged or missing. A part of another league is refused."""
         if not _is_sound(self.path):
             return self.path
         if self._notes()["league"] != settings.identity:
@@ -86,7 +86,7 @@ def _read_forfeit(line: bytes) -> Forfeit:
 
 
 def part_at(path: Path) -> Part | None:
-    """The part that a file's name stands for, if it does."""
+    """Return the part that a file's name stands for, if it does."""
     match = PART_NAME.fullmatch(path.name)
     return Part(int(match[1]), int(match[2]), path) if match else None
 

@@ -20,7 +20,9 @@ def _words(choices: tuple[str, ...], indices: np.ndarray) -> Any:
 
 
 def _by_seat(column: Any, players: int) -> np.ndarray:
-    """A column of numbers as [game, seat]. `to_numpy` would import pandas, which takes longer than a short league."""
+    """Return a column of numbers as [game, seat]. `to_numpy` would import pandas, which takes longer than a short
+    league.
+    """
     return np.from_dlpack(column.combine_chunks()).reshape(-1, players)
 
 
@@ -32,7 +34,10 @@ def _bonus_columns(batch: Batch, settings: LeagueSettings) -> dict[str, Any]:
 
 
 def to_bonuses(rows: Any, edition: Edition, players: int) -> np.ndarray | None:
-    """The points of each bonus, if the edition pays any. Rows of version 1 have only their sum, which is split here."""
+    """Return the points of each bonus, if the edition pays any.
+
+    Rows of version 1 have only their sum, which is split here.
+    """
     left = _by_seat(rows["bonus_points"], players)
     columns = []
     for bonus in bonuses_of(edition):
@@ -75,7 +80,7 @@ def to_rows(batch: Batch, settings: LeagueSettings) -> Any:
 
 
 def to_outcomes(rows: Any, players: int) -> np.ndarray:
-    """The inverse of `to_rows`. `ended_by` must have been read as a dictionary."""
+    """Return the inverse of `to_rows`. `ended_by` must have been read as a dictionary."""
     by_seat = partial(_by_seat, players=players)
     outcomes = np.zeros(len(rows) // players, outcome_dtype(players))
     for column, name in enumerate(POINT_COLUMNS):
@@ -93,7 +98,7 @@ def to_outcomes(rows: Any, players: int) -> np.ndarray:
 
 
 def to_move_rows(batch: Batch) -> Any:
-    """A row for each game, with its actions' numbers."""
+    """Return a row for each game, with its actions' numbers."""
     assert batch.moves is not None and batch.move_counts is not None
     kind = pa.list_(pa.field("element", pa.int16(), nullable=False))
     starts = np.cumsum(np.append(0, batch.move_counts), dtype=np.int32)
@@ -103,13 +108,13 @@ def to_move_rows(batch: Batch) -> Any:
 
 
 def to_moves(rows: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The inverse of `to_move_rows`: the moves end to end, and each game's count."""
+    """Return the inverse of `to_move_rows`: the moves end to end, and each game's count."""
     actions = rows["actions"].combine_chunks()
     return actions.flatten().to_numpy(), actions.value_lengths().to_numpy()
 
 
 def to_frame(rows: Any) -> Any:
-    """A DataFrame like the one that `pandas.read_parquet` gives for the stored rows."""
+    """Return a DataFrame like the one that `pandas.read_parquet` gives for the stored rows."""
     plain = [
         field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field for field in rows.schema
     ]

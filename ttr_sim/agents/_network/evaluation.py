@@ -12,7 +12,7 @@ from ttr_sim.agents._network.inputs import MAX_OPTIONS, Numbers
 from ttr_sim.agents._network.layers import run_network
 from ttr_sim.agents._network.options import describe_options
 from ttr_sim.agents._network.quick_plan import clear_quick_plan, make_quick_plan
-from ttr_sim.agents._network.records import WORKING, Evaluation, NetworkState, Working
+from ttr_sim.agents._network.records import SCRATCH, Evaluation, NetworkState, Scratch
 from ttr_sim.agents._network.shortlist import shortlist_actions
 from ttr_sim.agents._network.situation import describe_situation, is_paying, points_in_sight
 from ttr_sim.agents._network.survey import update_survey
@@ -31,60 +31,60 @@ def read_position(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: NetworkState,
+    policy: NetworkState,
     legal: Actions,
-    working: Working,
+    scratch: Scratch,
     evaluation: Evaluation,
 ) -> None:
     """Describe the mover's position, and shortlist its `legal` actions.
 
-    `working.claimable` must hold the routes whose savings are wanted.
+    `scratch.claimable` must hold the routes whose savings are wanted.
     """
     clear_record(evaluation.situation)
-    working.choice = planner_action(game, rules, planner)
-    update_survey(game, rules, planner, mind)
-    make_budget(game, rules, planner, working.budget)
-    clear_quick_plan(working)
+    scratch.choice = planner_action(game, rules, planner)
+    update_survey(game, rules, planner, policy)
+    make_budget(game, rules, planner, scratch.budget)
+    clear_quick_plan(scratch)
     if game.phase in (OPENING, KEEPING):
-        value_keeps(game, rules, planner, working.keeps)
+        value_keeps(game, rules, planner, scratch.keeps)
     if not is_paying(game):
-        make_quick_plan(game, rules, planner, mind, working, evaluation.situation)
-    describe_situation(game, rules, planner, mind, working, evaluation.situation)
-    shortlist_actions(game, rules, planner, mind, working, legal, evaluation)
-    evaluation.base = points_in_sight(game, rules, mind.survey, game.seat)
-    evaluation.base += mind.survey.secured - game.done_count[game.seat]
+        make_quick_plan(game, rules, planner, policy, scratch, evaluation.situation)
+    describe_situation(game, rules, planner, policy, scratch, evaluation.situation)
+    shortlist_actions(game, rules, planner, policy, scratch, legal, evaluation)
+    evaluation.base = points_in_sight(game, rules, policy.survey, game.seat)
+    evaluation.base += policy.survey.secured - game.done_count[game.seat]
 
 
 @shared
-def think_with(
+def evaluate_with(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: NetworkState,
+    policy: NetworkState,
     legal: Actions,
-    working: Working,
+    scratch: Scratch,
     evaluation: Evaluation,
 ) -> None:
-    """`think`, for a caller that goes on to use the `working`."""
-    clear_record(working.claimable)
+    """Evaluate a position, for a caller that goes on to use the `scratch`."""
+    clear_record(scratch.claimable)
     if game.phase == TURN and legal.count:
-        find_claimable(game, rules, game.seat, working.claimable)
-    read_position(game, rules, planner, mind, legal, working, evaluation)
-    describe_options(game, rules, planner, mind, working, evaluation)
-    run_network(mind, evaluation)
+        find_claimable(game, rules, game.seat, scratch.claimable)
+    read_position(game, rules, planner, policy, legal, scratch, evaluation)
+    describe_options(game, rules, planner, policy, scratch, evaluation)
+    run_network(policy, evaluation)
 
 
 @inline
-def think(
+def evaluate_position(
     game: State,
     rules: Rules,
     planner: PlannerState,
-    mind: NetworkState,
+    policy: NetworkState,
     legal: Actions,
     evaluation: Evaluation,
 ) -> None:
     """Weigh the mover's position, and the most promising of its `legal` actions, if any are given."""
-    think_with(game, rules, planner, mind, legal, local(WORKING), evaluation)
+    evaluate_with(game, rules, planner, policy, legal, local(SCRATCH), evaluation)
 
 
 @inline
@@ -118,7 +118,7 @@ def drawn_option(evaluation: Evaluation, chances: Numbers, word: int) -> int:
 
 @inline
 def lead_of(scores: Estimates, players: int, seat: int) -> float:
-    """A seat's lead by some estimates of the final scores, which are in units."""
+    """Return a seat's lead by some estimates of the final scores, which are in units."""
     best = -math.inf
     for rival in range(players):
         best = max(best, scores[rival]) if rival != seat else best
@@ -130,7 +130,7 @@ def lead_of(scores: Estimates, players: int, seat: int) -> float:
 
 @inline
 def chosen_action(evaluation: Evaluation, temperature: float, word: int) -> int:
-    """At a temperature of 0 the best, and otherwise the one that a random word draws."""
+    """Choose the best action at a temperature of 0, and otherwise the one that a random word draws."""
     if not temperature:
         return evaluation.actions[best_option(evaluation)]
     chances = local(CHANCES).of_option
