@@ -107,7 +107,7 @@ def test_the_value_foretells_the_result():
 
 
 def test_a_stored_checkpoint_of_version_2_gives_the_same_bits_on_every_processor():
-    """experiments/same_moves.py checks whole games on a processor without vector extensions."""
+    """experiments/bots/same_moves.py checks whole games on a processor without vector extensions."""
     digest, games, policy = (
         hashlib.sha256(),
         ttr.Games("nordic", count=8, seed=0),

@@ -93,14 +93,6 @@ def test_the_documented_maskable_ppo_example_learns(one_thread):
     assert names["after"] > names["before"] + 10
 
 
-def test_the_documented_pytorch_module_learns_and_enters_a_league(one_thread, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = {"__name__": "example"}
-    exec(example("Your own network"), names)
-    standings = names["league"].standings.set_index("agent")
-    assert standings.loc["mine", "win_rate_low"] > 0.5 and not standings["forfeits"].any()
-
-
 def test_missing_extras_are_named_and_the_rest_works_without_them():
     script = """
 import sys

@@ -105,3 +105,19 @@ def test_nothing_needs_to_be_writable(package, tmp_path):
     before = sorted(package.rglob("*"))
     assert call(package, NUMBA_CACHE_DIR=str(tmp_path / "file/cache")) == (21, True)
     assert sorted(package.rglob("*")) == before
+
+
+def test_several_processes_share_the_compiling_and_it_reports_its_progress(package):
+    code = (
+        "from ttr_sim._jit import ahead; from ttr_sim.toy import call; ahead.REPORT_SECONDS = 0\n"
+        "started, start = [], ahead.subprocess.Popen\n"
+        "ahead.subprocess.Popen = lambda *given, **more: started.append(given) or start(*given, **more)\n"
+        "ahead.compile_ahead([call], cores=4); print(call(10), len(started))"
+    )
+    env = os.environ | {"NUMBA_CACHE_DIR": str(package.parent / "cache")}
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=package.parent, env=env, capture_output=True, text=True
+    )
+    assert done.stdout.split() == ["21", "1"], done.stderr  # two kernels are stored, so one helper is enough
+    assert "compiled 0 of 2 parts" in done.stderr
+    assert call(package) == (21, False)

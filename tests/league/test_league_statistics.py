@@ -14,7 +14,7 @@ from ttr_sim.league._schedule import make_schedule
 from ttr_sim.league._stats import ELO_PER_LOGIT
 from ttr_sim.league._tally import Tally
 
-experiment = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "experiments/league_intervals.py"))
+experiment = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "experiments/leagues/intervals.py"))
 
 
 def duel(shares):

@@ -99,7 +99,7 @@ def borrowed_routes(states: np.ndarray, edition: Edition, seat: int) -> list[Rou
 
 
 def ticket_standings(states: np.ndarray, edition: Edition, seat: int) -> list[tuple[int, bool]]:
-    """Return, for each of a seat's tickets, what it would score if the game ended now, and whether two paths join it."""
+    """List what each of a seat's tickets would score if the game ended now, and whether two paths join it."""
     points = np.empty(states["ticket_count"][0, seat], np.int64)
     toured = np.empty(len(points), bool)
     calls.list_standings(states, tables_of(edition), seat, points, toured)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def imported_files(sources: Iterable[Path], wanted: Callable[[Path], bool]) -> set[Path]:
-    """Return the `wanted` files that some Python files import from their own folders, directly or through each other."""
+    """Find the `wanted` files that some Python files import from their own folders, directly or through each other."""
     found: set[Path] = set()
     waiting = [(source, _import_root(source)) for source in sources if source.suffix == ".py"]
     while waiting:

@@ -136,7 +136,7 @@ class _Replayer:
         return [each.of(each.start) for each in self._play([(game, game + 1) for game in games])]
 
     def _in_its_batch(self, sampled: _Sampled) -> bytes | str:
-        """Return a game's outcome among those that it was first played with, on which a network's rounding may depend."""
+        """Play a game among those that it was first played with, on which a network's rounding may depend."""
         task = next(task for task in self._runner.tasks(*sampled.stored_with) if sampled.game < task[1])
         if task not in self._batches:
             (self._batches[task],) = self._play([task])

@@ -192,7 +192,7 @@ class Referee:
         return failure
 
     def take_timings(self) -> np.ndarray:
-        """Return two rows, by entrant, since the last time: nanoseconds of thought, and the moves that they were for."""
+        """Take two rows, by entrant, since the last time: nanoseconds of thought, and the moves that they were for."""
         progress = self._buffer.progress
         timings = np.array([progress["nanoseconds"], progress["timed_moves"]])[:, : self._entrant_count]
         progress["nanoseconds"] = progress["timed_moves"] = 0

@@ -39,7 +39,7 @@ from ttr_sim.agents._seat import POLICY, Seat, Seats, forget_game, random_word
 LATEST, EARLIER = BUILT_IN["policy"].version, 2  # the versions that are shipped
 SHIPPED_WEIGHTS = (
     Path(__file__).with_name("_network") / f"version_{LATEST}.npz"
-)  # see experiments/train_policy.py
+)  # see experiments/learning/train_policy.py
 SHORTLISTS_LEAD = 3.0  # in logits, of the best action on the shortlist over any that is off it
 GAMES_A_CALL = 2000
 _loaded: dict[int, Weights] = {}

@@ -117,7 +117,7 @@ def _checksum_line(block: bytes) -> bytes:
 
 
 def _blocks_of_version_1(stored: bytes) -> list[bytes]:
-    """Return the whole arrays in a file without checksums, up to the first with a row of zeros, which a crash leaves."""
+    """Read the whole arrays in a file without checksums, up to the first with a row of zeros, which a crash leaves."""
     file, blocks, start = io.BytesIO(stored), [], 0
     with suppress(Exception):  # a damaged header makes NumPy raise all sorts
         while np.load(file).any(axis=1).all():

@@ -13,7 +13,7 @@ from ttr_sim._support.constants import MAX_SEATS
 from ttr_sim._support.errors import InputError, shown, suggestion, whole_number
 
 SUITES = ("standard", "quick", "positions")
-DATA = Path(__file__).with_name("data")  # written by experiments/make_suites.py
+DATA = Path(__file__).with_name("data")  # written by experiments/leagues/make_suites.py
 
 
 @dataclass(frozen=True, eq=False)

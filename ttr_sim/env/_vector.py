@@ -92,7 +92,7 @@ class TicketToRideVectorEnv(common.EnvAttributes, VectorEnv):
         return batch_space(self.single_state_space, self.num_envs)
 
     def state(self) -> Any:
-        """Return what a central critic sees in each game: every seat's observation end to end, or the graph unhidden."""
+        """Return what a central critic sees of each: every seat's observation end to end, or the graph unhidden."""
         return self._arena.state()
 
     def get_attr(self, name: str) -> tuple[Any, ...]:

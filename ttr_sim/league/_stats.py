@@ -14,7 +14,7 @@ _MOST_STRETCH, _HALVINGS = 4.0, 12
 def rate_interval(
     rate: np.ndarray, variance: np.ndarray, deals: np.ndarray | int, games: np.ndarray
 ) -> Estimate:
-    """Compute Wilson's interval for a rate over some games, on as many independent ones as would give its `variance`."""
+    """Compute Wilson's interval for a rate over some games, on as many independent ones as give its `variance`."""
     with np.errstate(divide="ignore", invalid="ignore"):
         of_a_game = rate * (1 - rate)
         variance = variance + of_a_game / games / deals  # as if with one more deal, of unrelated games

@@ -17,7 +17,7 @@ from ttr_sim.agents._compiled import new_seat
 from ttr_sim.agents._seat import PLANNING
 from ttr_sim.boards import Ticket
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # written by experiments/fit_beliefs.py
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # written by experiments/search/fit_beliefs.py
 TICKET_SAMPLES, SAMPLES_A_CALL = 2000, 20
 
 

@@ -24,7 +24,7 @@ from ttr_sim.agents._network.records import Contest, Survey
 from ttr_sim.agents._network.rivals import TICKET_SET, detour_by, find_seen_tickets, is_unseen
 from ttr_sim.agents._planner.plan import ticket_worth
 
-# The log-odds that a rival holds a ticket, from experiments/fit_ticket_odds.py.
+# The log-odds that a rival holds a ticket, from experiments/learning/fit_ticket_odds.py.
 SAVED, TO_GO, TO_GO_LATE, JOINED = 0.295, 0.185, -0.266, 0.658
 ENDS_REACHED, LOOSE_ENDS, SHARE_EXPLAINED, LENGTH = 1.103, 0.501, 1.118, -0.172
 FARTHEST = 32  # trains

@@ -55,7 +55,7 @@ def enter_by_key(ranks: Ranks, count: int, item: int, key: int) -> None:
 
 @inline
 def half_turns_to_end(game: State, rules: Rules, seat: int) -> int:
-    """Return about how soon a seat could start the final round: a half turn for each card, and a turn for four trains."""
+    """Guess how soon a seat could start the final round: a half turn for each card, and a turn for four trains."""
     trains = max(0, game.trains[seat] - rules.final_round_trains)
     return max(0, trains - game.hand_size[seat]) + trains // 2
 

@@ -1,6 +1,6 @@
 """The planner's tuned weights, a set for each kind of game and one for each mechanism.
 
-experiments/tune_planner.py writes them.
+experiments/bots/tune_planner.py writes them.
 """
 
 import json

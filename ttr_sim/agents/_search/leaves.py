@@ -19,7 +19,7 @@ from ttr_sim.agents._network.situation import is_paying
 from ttr_sim.agents._search.records import LEAF_WEIGHTS, Search
 from ttr_sim.agents._search.skeleton import outcome
 
-WEIGHTS_FILE = Path(__file__).with_name("leaves.json")  # written by experiments/fit_estimates.py
+WEIGHTS_FILE = Path(__file__).with_name("leaves.json")  # written by experiments/search/fit_estimates.py
 
 # Where a rollout began, and each seat's latest estimate of its own margin, in points.
 ROLLOUT = layout(("seat", "i8"), ("first_turn", "i8"), ("margins", "f4", MAX_SEATS))

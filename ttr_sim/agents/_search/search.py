@@ -26,7 +26,7 @@ from ttr_sim.agents._search.leaves import leaf_weights
 from ttr_sim.agents._search.records import MAX_WIDTH, NODE, SEARCH, SETTINGS, TRAITS
 from ttr_sim.agents._seat import PLANNING
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # written by experiments/fit_priors.py
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")  # written by experiments/search/fit_priors.py
 MAX_ROLLOUTS = 10_000_000
 UNLIMITED = 1 << 62
 NODES_PER_ROLLOUT = 4
@@ -41,7 +41,7 @@ RACE_MARGIN_UNIT = 12.0  # in a race, a ticket's lead counts as so many points
 
 @dataclass(frozen=True)
 class Settings:
-    """How a search goes about it. experiments/search_ideas.py changes one at a time."""
+    """How a search goes about it. experiments/search/ideas.py changes one at a time."""
 
     width: int = 16  # candidates at the root
     depth: int = 2  # of the seat's own turns
