@@ -1,5 +1,9 @@
 """Sphinx's settings for the manual as a site: `sphinx-build -W docs build/manual`."""
 
+import re
+
+from sphinx.application import Sphinx
+
 from ttr_sim import __version__ as release  # noqa: F401
 
 project = "ttr-sim"
@@ -12,3 +16,13 @@ autodoc_default_options = {"members": True, "imported-members": True}
 autodoc_member_order = "bysource"
 autodoc_typehints = "description"
 napoleon_use_ivar = True
+napoleon_custom_sections = [("Columns", "params_style")]
+
+
+def offer_outer_pages(app: Sphinx, name: str, source: list[str]) -> None:
+    """Make a link to a Markdown file outside the manual a download, as those to other files are."""
+    source[0] = re.sub(r"\]\((\.\./[^)]+\.md)\)", r"](path:\1)", source[0])
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("source-read", offer_outer_pages)

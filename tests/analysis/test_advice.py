@@ -1,6 +1,7 @@
 """Advice that a designer can act on: under two players, about routes, and about the designer's own edit."""
 
 import dataclasses
+import re
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ def test_the_values_suit_both_strong_players(planted):
 
 def test_a_finding_is_marked_only_if_both_players_show_it(planted):
     overpriced = next(line for line in str(planted).splitlines() if line.startswith("Lucky"))
-    assert "Elmstow-Ivyford" in overpriced.split("[both]")[0] and "[both]" in overpriced
+    assert re.search(r"Elmstow-Ivyford \+[^)]*\) \[both\]", overpriced)
     alone = analysis.report(study(planted.study.edition, 60), second_agents=None, check_agents=None)
     assert "Elmstow-Ivyford" in str(alone) and "[both]" not in str(alone)
 

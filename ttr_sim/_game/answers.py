@@ -27,7 +27,7 @@ class Choice(NamedTuple):
     Attributes:
         kind: The first word of its text.
         subject: For "draw", a card or "deck"; "claim", the `Route`; "station", the city; "pay", the cards by name;
-            "discard", the card; "keep", the `Ticket`s, or for a rival how many. Otherwise None.
+            "discard", the card; "keep", each `Ticket`, or for a rival how many. Otherwise None.
     """
 
     action: int

@@ -40,10 +40,9 @@ def write_whole(path: Path, content: Any) -> None:
             shutil.copymode(path, draft)
         draft.replace(path)
     except OSError as error:
-        error.filename, error.filename2 = (
-            str(path),
-            None,
-        )  # a full disk names no file, and the draft means nothing
+        if error.errno:  # a full disk names no file, and the draft means nothing
+            error.filename = str(path)
+            del error.filename2
         raise
     finally:
         draft.unlink(missing_ok=True)
