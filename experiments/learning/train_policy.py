@@ -33,6 +33,8 @@ CONTEST |= {"opponents": (*["self"] * 12, "past", "planner", "planner", "hoarder
 EQUALS = CONTEST | {"opponents": ("self",), "learning_rate": 4e-4, "entropy": 0.01, "barrier": 0.001}
 EQUALS |= {"win_weight": 0.6}
 DUELS = EQUALS | {"steps": 26_000_000, "learning_rate": 5e-4, "evaluations": 8}
+CROWDS = DUELS | {"steps": 5_000_000, "learning_rate": 2.5e-4, "evaluations": 1, "entropy": 0.005}
+CROWDS |= {"barrier": 0.0005, "curiosity": 0.002}
 
 
 class Stage(NamedTuple):
@@ -41,6 +43,7 @@ class Stage(NamedTuple):
     usa: int = 8  # how often that edition is played, as in PRINTED
     stop_at: float = math.inf  # steps, to leave before the learning rate has fallen
     two_players: float = 0.72  # the share of such games
+    crowded: float = 0.0  # the share that is set aside for four players on usa_mega
 
 
 STAGES = {
@@ -57,6 +60,7 @@ STAGES = {
     ),
     "equals": Stage({"steps": 22_000_000, "evaluations": 6} | EQUALS, "contest/last.npz", 20, stop_at=3e6),
     "duels": Stage(DUELS, "equals/last.npz", usa=40, two_players=0.8),
+    "crowds": Stage(CROWDS, "duels/last.npz", usa=40, two_players=0.8, crowded=0.25),
 }
 HELD_OUT = ("india", "london", "lattice")
 # How often each edition is played as printed. A short game gives few decisions.
@@ -89,9 +93,11 @@ KINDS_OF_INPUT = {
 class Tables:
     """Draws an edition and a number of players."""
 
-    def __init__(self, left_out: tuple[str, ...], usa: int, two_players: float) -> None:
-        self.two_players = two_players
-        printed = {name: times for name, times in (PRINTED | {"usa": usa}).items() if name not in left_out}
+    def __init__(self, left_out: tuple[str, ...], stage: Stage) -> None:
+        self.stage, self.mega = stage, ttr.edition("usa_mega")
+        printed = {
+            name: times for name, times in (PRINTED | {"usa": stage.usa}).items() if name not in left_out
+        }
         self.pools = {
             "printed": [ttr.edition(name) for name, times in printed.items() for _ in range(times)],
             "varied": [
@@ -116,10 +122,12 @@ class Tables:
         return pool[rng.integers(len(pool))]
 
     def __call__(self, rng: np.random.Generator) -> tuple[ttr.Edition, int]:
+        if self.stage.crowded and rng.random() < self.stage.crowded:
+            return self.mega, 4
         is_mispriced = self.mispriced and rng.random() < MISPRICED_SHARE
         edition = self.mispriced[rng.integers(MISPRICED)] if is_mispriced else self.any_edition(rng)
         most = edition.rules["max_players"]
-        return edition, 2 if rng.random() < self.two_players else rng.integers(min(3, most), most + 1)
+        return edition, 2 if rng.random() < self.stage.two_players else rng.integers(min(3, most), most + 1)
 
 
 def hold_at_zero(kind: str, module: Any, *_: Any) -> dict[str, torch.Tensor]:
@@ -142,7 +150,9 @@ def stop_at(steps: float, row: dict[str, float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--stages", nargs="+", choices=STAGES, default=["contest", "equals", "duels"])
+    parser.add_argument(
+        "--stages", nargs="+", choices=STAGES, default=["contest", "equals", "duels", "crowds"]
+    )
     parser.add_argument("--without", choices=KINDS_OF_INPUT)
     args = parser.parse_args()
     for name in args.stages:
@@ -151,7 +161,7 @@ def main() -> None:
             with suppress(StopIteration):
                 ttr.train.run(
                     folder,
-                    edition=Tables(HELD_OUT if name == "hold_out" else (), stage.usa, stage.two_players),
+                    edition=Tables(HELD_OUT if name == "hold_out" else (), stage),
                     init=args.out / stage.init if str(stage.init).endswith(".npz") else stage.init,
                     loss=partial(hold_at_zero, args.without) if args.without else None,
                     callback=partial(stop_at, stage.stop_at),
