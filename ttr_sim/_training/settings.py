@@ -24,7 +24,7 @@ class TrainingSettings:
     critic: Any = False
     loss: Any = None
     optimiser: str = OPTIMISERS[0]
-    steps: int = _number(6_000_000, 1, 10**12, "decisions to learn from in all; raise it to train further")
+    steps: int = _number(4_800_000, 1, 10**12, "decisions to learn from in all; raise it to train further")
     seed: int = _number(0, 0, 2**63 - 1, "decides the first weights, the deals and every choice")
     envs: int = _number(512, 1, 16_384, "decisions in a minibatch")
     horizon: int = _number(48, 8, 1024, "minibatches in an update")
