@@ -102,6 +102,19 @@ def test_the_stated_chance_and_margin_come_true():
     assert abs(np.mean([move.margin for move in moves]) - margins.mean()) < 1.5
 
 
+def test_late_in_a_game_the_two_seats_stated_margins_cancel():
+    games, sums = played_until("usa", 16, count=60), np.zeros(60)
+    for row, game in enumerate(map(games.__getitem__, range(60))):
+        for seat in (game.seat, 1 - game.seat):
+            action = POLICY.act(game.view(seat), None)
+            sums[row] += next(
+                move.margin for move in advise(game, rollouts=100).moves if move.action == action
+            )
+            while game.seat == seat:
+                game.step(POLICY.act(game.view(seat), None))
+    assert abs(sums.mean()) < 7  # uncorrected, it is over 12
+
+
 @pytest.mark.parametrize(
     ("evaluate", "cause"),
     [

@@ -220,3 +220,12 @@ def test_loading_never_unpickles(tmp_path):
     with pytest.raises(ttr.AgentError, match="damaged"):
         make(edited(tmp_path, habits=np.array([Marker()], object)))
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(("edition", "players"), [("small", 2), ("new_york", 3), ("first_journey", 2)])
+def test_what_it_remembers_between_moves_changes_none_of_them(edition, players):
+    policy, games = ttr.agents.make("policy"), ttr.Games(edition, count=400, players=players, seed=5)
+    remembering = games.play_out([policy] * players).scores
+    while not games.over.all():
+        games.step(policy.evaluate(games)[0].argmax(axis=1))
+    assert np.array_equal(games.results().scores, remembering)

@@ -17,7 +17,13 @@ from ttr_sim._game import Game, View
 from ttr_sim._viewer.hints import PAID_FOR
 from ttr_sim._viewer.reasons import Z, why_better
 from ttr_sim._viewer.words import sequence_words
-from ttr_sim.agents._internal import POINTS_IN_A_UNIT, try_sequences, unit_of
+from ttr_sim.agents._internal import (
+    POINTS_IN_A_UNIT,
+    corrected_chance,
+    corrected_error,
+    try_sequences,
+    unit_of,
+)
 
 USUAL_DECISIONS = 120  # a game with more gets fewer worlds for each
 CHART_WORLDS = 96
@@ -74,6 +80,10 @@ def _error(values: np.ndarray) -> float:
     return Z * values.std(ddof=1) / len(values) ** 0.5
 
 
+def _chance(view: View, wins: np.ndarray) -> float:
+    return corrected_chance(view, float(np.clip(wins.mean(), 0, 1)), len(wins))
+
+
 def _decisions_of(game: Game, moves: Sequence[str], seat: int) -> list[_Decision]:
     """Play the moves, and list the seat's decisions. A claim and its payment are one."""
     decisions: list[_Decision] = []
@@ -121,7 +131,7 @@ class Review:
             yield from [None] * (count - len(suspects))
         mistakes = _costliest([each for each in suspects if each.is_clear_mistake], SHOWN)
         for decision in mistakes:
-            decision.chance = decision.wins.mean()  # so that the chart and the figures are of the same worlds
+            decision.chance = _chance(decision.view, decision.wins)  # from the same worlds as its figures
             self._mistakes.append(self._described(decision))
             yield
         yield from [None] * (SHOWN - len(mistakes))
@@ -130,7 +140,7 @@ class Review:
         """Find a decision's point of the chart, and take a first look at the other moves."""
         view, played = decision.view, decision.played
         chart_worlds, worlds = (max(4, round(share * each)) for each in (CHART_WORLDS, SIFTING_WORLDS))
-        decision.chance = try_sequences(view, [played], chart_worlds, self._rng).wins.mean()
+        decision.chance = _chance(view, try_sequences(view, [played], chart_worlds, self._rng).wins[0])
         legal = np.array(view.legal_actions())
         likeliest = legal[np.argsort(-self._policy.evaluate(view)[0][0][legal], kind="stable")][:CANDIDATES]
         sequences = [
@@ -151,9 +161,11 @@ class Review:
     def _described(self, decision: _Decision) -> dict[str, Any]:
         view, better = decision.view, decision.others[0]
         ends = try_sequences(view, [better, decision.played], REASON_WORLDS, self._rng, to_the_end=True).ends
-        before = round(100 * decision.chance)
-        wins = round(100 * (decision.chance + decision.win_gains.mean())) - before
-        lead, error = decision.lead_gains.mean(), np.ceil(100 * _error(decision.win_gains))
+        better_wins, lead = decision.wins + decision.win_gains, decision.lead_gains.mean()
+        wins = round(100 * _chance(view, better_wins)) - round(100 * decision.chance)
+        error = np.ceil(
+            100 * corrected_error(view, better_wins.mean(), _error(decision.win_gains), len(better_wins))
+        )
         games = f"{wins} more of 100 games (± {error:.0f})" if wins > error else "about as often"
         unit = "tickets" if is_race_edition(view.edition) else "points"
         return {

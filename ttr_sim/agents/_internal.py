@@ -43,6 +43,7 @@ from ttr_sim.agents._policy import (
 from ttr_sim.agents._program import EXEC, Program, ProgramError, is_program, words_of
 from ttr_sim.agents._protocol import WrongAnswersError, act_alone, acting_method, checked_actions, is_batched
 from ttr_sim.agents._registry import BUILT_IN, BY_CALLER, IN_PYTHON, bot_addresses, kernels_of, name_of
+from ttr_sim.agents._search.correction import corrected_chance, corrected_error
 from ttr_sim.agents._search.search import POINTS_IN_A_UNIT
 from ttr_sim.agents._search.sequences import try_sequences
 from ttr_sim.agents._seat import POLICY, SEAT, Seat, Seats, random_word, take_seat

@@ -17,7 +17,7 @@ from ttr_sim._core.kernels import (
     strip_leaves,
     within_reach,
 )
-from ttr_sim._core.layout import COUNTS, KINDS, OPENING, ROUTE_WORDS, SCORE, STATE, Rules, State
+from ttr_sim._core.layout import COUNTS, KEEPING, KINDS, OPENING, ROUTE_WORDS, SCORE, STATE, Rules, State
 from ttr_sim._jit import array_of, clear_record, inline, kernel, local, shared
 from ttr_sim._jit.bits import bit_of, count_bits, members, word_of
 from ttr_sim._paths import DISTANCES
@@ -156,9 +156,9 @@ def survey_tickets(game: State, rules: Rules, survey: Survey) -> None:
 @inline
 def survey_key(game: State, rules: Rules) -> int:
     """Return a number above 0 that changes, within one game, whenever the survey would."""
-    key = game.done_total << 1 | int(game.phase == OPENING)
+    key = game.done_total << 2 | int(game.phase == KEEPING) << 1 | int(game.phase == OPENING)
     for seat in range(game.players):
-        key += game.route_count[seat] << 16
+        key += game.ticket_count[seat] << 32 | game.route_count[seat] << 16
     return derive(signature(game, rules, game.seat), key) | 1
 
 

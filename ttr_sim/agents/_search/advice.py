@@ -12,6 +12,7 @@ from ttr_sim._support.errors import InputError, shown, whole_number
 from ttr_sim.agents._beliefs.belief import belief
 from ttr_sim.agents._compiled import require_move
 from ttr_sim.agents._search.agent import SearchingAgent
+from ttr_sim.agents._search.correction import corrected_chance, corrected_error, margin_correction
 from ttr_sim.agents._search.network_agents import NetworkSearch
 from ttr_sim.agents._search.search import MAX_ROLLOUTS, Searcher
 from ttr_sim.agents._specs import as_agent
@@ -85,6 +86,15 @@ def _move(view: View, tally: np.void, count: int, probabilities: np.ndarray) -> 
     )
 
 
+def _corrected(view: View, move: Move, count: int) -> Move:
+    return replace(
+        move,
+        win_chance=corrected_chance(view, move.win_chance, count),
+        win_error=corrected_error(view, move.win_chance, move.win_error, count),
+        margin=move.margin + margin_correction(view),
+    )
+
+
 def _weighed(view: View, agent: Any, rollouts: int, seed: int) -> tuple[tuple[Move, ...], int]:
     """List the moves, best first, and count the rollouts behind each one's figures.
 
@@ -103,7 +113,8 @@ def _weighed(view: View, agent: Any, rollouts: int, seed: int) -> tuple[tuple[Mo
     ranking = np.argsort(-searcher.candidates["estimate"]["mean"], kind="stable")
     play({searcher: rollouts})
     each = int(searcher.record["worlds"]) - first
-    return tuple(_move(view, searcher.candidates[place], each, probabilities) for place in ranking), each
+    moves = [_move(view, searcher.candidates[place], each, probabilities) for place in ranking]
+    return tuple(_corrected(view, move, each) if is_network else move for move in moves), each
 
 
 def advise(

@@ -15,6 +15,7 @@ from ttr_sim.agents._evaluators import checked_evaluation, states_to_evaluate
 from ttr_sim.agents._policy import Policy
 from ttr_sim.agents._search.agent import LEAST_SEARCH, SearchingAgent
 from ttr_sim.agents._search.by_function import Evaluate, play_together
+from ttr_sim.agents._search.correction import margin_correction
 from ttr_sim.agents._search.search import UNLIMITED, NetworkSettings, Searcher
 
 USUAL_ROLLOUTS = 220
@@ -91,6 +92,7 @@ class NetworkSearch(SearchingAgent):
         self._halve(budgets)
         for row, searcher in searchers.items():
             probabilities[row], margins[row] = searcher.improved()
+            margins[row] += masks[row] * margin_correction(views[row])
         return probabilities, margins
 
     def _halve(self, budgets: dict[Searcher, Any]) -> None:
