@@ -103,16 +103,18 @@ def test_the_stated_chance_and_margin_come_true():
 
 
 def test_late_in_a_game_the_two_seats_stated_margins_cancel():
-    games, sums = played_until("usa", 16, count=60), np.zeros(60)
-    for row, game in enumerate(map(games.__getitem__, range(60))):
-        for seat in (game.seat, 1 - game.seat):
-            action = POLICY.act(game.view(seat), None)
-            sums[row] += next(
-                move.margin for move in advise(game, rollouts=100).moves if move.action == action
+    sums = np.zeros(80)
+    for seed in range(len(sums)):
+        game, turns = ttr.Game("usa", seed=seed), []
+        while not game.over:
+            action = POLICY.act(view := game.view(game.seat), None)
+            turns += [(view, action)] * (view.phase == "turn")
+            game.step(action)
+        for view, action in turns[-8:-6]:
+            sums[seed] += next(
+                each.margin for each in advise(view, rollouts=100).moves if each.action == action
             )
-            while game.seat == seat:
-                game.step(POLICY.act(game.view(seat), None))
-    assert abs(sums.mean()) < 7  # uncorrected, it is over 12
+    assert abs(sums.mean()) < 5  # uncorrected, it is about 10
 
 
 @pytest.mark.parametrize(
