@@ -16,7 +16,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--games", type=int, default=200, help="for each match of a search")
+    parser.add_argument("--games", type=int, default=100, help="for each match of a search")
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     parts = [(KERNELS, 2000), (["champion", "mcts"], args.games), (["policy", "mcts"], args.games)]

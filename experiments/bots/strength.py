@@ -59,7 +59,6 @@ MATCHES = {
     "policy": [
         *[Match(name, "policy", ["planner"], 1000) for name in (*EDITIONS, *FAMILIES)],
         *[Match(name, "policy", ["planner"] * 3, 1000) for name in ("usa", "usa_mega")],
-        Match("usa", "policy", ["mcts"], 200),
     ],
     "versions": [
         *[Match(name, "policy", [FROZEN], 4000) for name in ("usa", "europe", "usa_mega")],
@@ -68,10 +67,9 @@ MATCHES = {
         *[Match("usa", bot, [rival], 4000) for rival in ("planner", "hoarder") for bot in ("policy", FROZEN)],
     ],
     "champion": [
-        Match("usa", "champion", [FROZEN], 400),
-        Match("usa", "champion:rollouts=22", [FROZEN], 600),
-        *[Match(name, "champion:rollouts=22", [FROZEN], 200) for name in ("europe", "lattice")],
-        Match("usa_mega", "champion:rollouts=22", [FROZEN] * 3, 120),
+        Match("usa", "champion", [FROZEN], 300),
+        Match("usa", "champion:rollouts=22", [FROZEN], 300),
+        *[Match(name, "champion:rollouts=22", [FROZEN], 120) for name in ("europe", "lattice")],
     ],
 }
 

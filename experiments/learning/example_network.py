@@ -34,7 +34,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=RUNS, default=list(RUNS))
-    parser.add_argument("--search-deals", type=int, default=40)
+    parser.add_argument("--search-deals", type=int, default=60)
     parser.add_argument("--rollouts", type=int, default=30)
     args = parser.parse_args()
     torch.set_num_threads(1)

@@ -1,6 +1,6 @@
 """Do the estimates come true when `policy` plays itself?
 
-    python -m experiments.search.calibration [--positions 250] [--rollouts 720]    # it redraws calibration.png
+    python -m experiments.search.calibration [--positions 300] [--rollouts 480]    # it redraws calibration.png
 
 It adds up the two seats' margins from `evaluate` at each stage. Then it asks `advise` about one random turn of each
 game, plays the move that it puts first, and has `policy` play on from the true position.
@@ -68,8 +68,8 @@ def by_fifths(outcomes: pd.DataFrame) -> pd.DataFrame:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--positions", type=int, default=250, help="for each edition and number of players")
-    parser.add_argument("--rollouts", type=int, default=720)
+    parser.add_argument("--positions", type=int, default=300, help="for each edition and number of players")
+    parser.add_argument("--rollouts", type=int, default=480)
     args = parser.parse_args()
     print(
         pd.DataFrame({edition: summed_margins(edition) for edition in ("usa", "europe", "india")}).T.round(1)

@@ -1,6 +1,6 @@
 """Does searching still pay against bots that neither the beliefs nor the network have met?
 
-python -m experiments.search.strangers [--games 200] [--rollouts 22]
+python -m experiments.search.strangers [--games 100] [--rollouts 22]
 
 `policy` and `champion` play the same deals against each stranger. The gain is the search's, deal by deal.
 """
@@ -31,7 +31,7 @@ def margins(bot: str, stranger: str, games: int, workers: int | None) -> pd.Seri
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--games", type=int, default=200)
+    parser.add_argument("--games", type=int, default=100)
     parser.add_argument("--rollouts", type=int, default=22)
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()

@@ -7,7 +7,7 @@ import numpy as np
 from ttr_sim._core.kernels import within_reach
 from ttr_sim._core.layout import Rules, State
 from ttr_sim._jit import inline, kernel, layout, local, record_of
-from ttr_sim._jit.bits import bit_of, count_bits, holds, members, word_of
+from ttr_sim._jit.bits import bit_of, holds, members, word_of
 from ttr_sim._paths import (
     DISTANCES,
     FAR,
@@ -20,6 +20,7 @@ from ttr_sim._paths import (
     way_cost,
 )
 from ttr_sim._support.constants import MAX_TICKETS
+from ttr_sim.agents._beliefs.clues import routes_at
 from ttr_sim.agents._network.records import Contest, Survey
 from ttr_sim.agents._network.rivals import TICKET_SET, detour_by, find_seen_tickets, is_unseen
 from ttr_sim.agents._planner.plan import ticket_worth
@@ -44,14 +45,6 @@ def exponential(power: float) -> float:
     for _ in range(SQUARINGS):
         result *= result
     return result
-
-
-@inline
-def routes_at(game: State, rules: Rules, seat: int, city: int) -> int:
-    count = 0
-    for word in range(rules.words):
-        count += count_bits(game.owned[seat, word] & rules.touching[city, word])
-    return count
 
 
 @inline
