@@ -68,7 +68,7 @@ MATCHES = {
     ],
     "champion": [
         Match("usa", "champion", [FROZEN], 300),
-        Match("usa", "champion:rollouts=22", [FROZEN], 300),
+        *[Match("usa", f"champion:rollouts={each}", [FROZEN], 300) for each in (220, 22)],
         *[Match(name, "champion:rollouts=22", [FROZEN], 120) for name in ("europe", "lattice")],
     ],
 }

@@ -18,7 +18,7 @@ from ttr_sim.agents._search.by_function import Evaluate, play_together
 from ttr_sim.agents._search.correction import margin_correction
 from ttr_sim.agents._search.search import UNLIMITED, NetworkSettings, Searcher
 
-USUAL_ROLLOUTS = 220
+USUAL_ROLLOUTS = 110
 # Once a seat is down to the first share of its trains, the budget rises evenly, to so many times as much at the second.
 LATE, LATEST, LATE_FACTOR = 0.5, 0.25, 3.0
 SEARCHES_TOGETHER = 32
