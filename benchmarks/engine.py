@@ -31,6 +31,7 @@ LEAGUES = [
     ("nordic", "random", 300_000),
     ("first_journey", "random", 600_000),
     ("usa", "policy", 10_000),
+    ("usa", "policy:version=2", 10_000),
     *[(name, "random", 200_000) for name in ("usa_mega", "europe_mega", "india", "switzerland")],
     *[(name, "random", 600_000) for name in ("new_york", "london")],
 ]

@@ -19,7 +19,7 @@ import ttr_sim as ttr
 from ttr_sim._viewer.review import Review
 
 BLUNDER, WORLDS = 15, (30, 300)  # points; the worlds of a first look, and those that confirm it
-CHAMPION = ttr.agents.make("champion")
+CHAMPION = ttr.agents.make("champion:rollouts=220")
 
 
 def play_on(game: ttr.Game, rng: np.random.Generator) -> list[str]:
