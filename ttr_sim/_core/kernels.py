@@ -52,6 +52,7 @@ from ttr_sim._core.routes import (
     place_trains,
     reaches,
     rivals_routes,
+    routes_at,
 )
 from ttr_sim._core.scoring import margin_of, score_game, share_win
 from ttr_sim._core.stations import LOANS, borrow_best, is_done

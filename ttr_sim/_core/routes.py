@@ -2,7 +2,7 @@
 
 from ttr_sim._core.layout import ROUTE_WORDS, Pile, Rules, State
 from ttr_sim._jit import inline, kernel
-from ttr_sim._jit.bits import bit_of, holds, word_of
+from ttr_sim._jit.bits import bit_of, count_bits, holds, word_of
 from ttr_sim._support.constants import MAX_CITIES
 
 
@@ -86,3 +86,11 @@ def place_station(game: State, seat: int, city: int) -> None:
     game.stations[seat, game.station_count[seat]] = city
     game.station_count[seat] += 1
     game.has_station[city] = 1
+
+
+@inline
+def routes_at(game: State, rules: Rules, seat: int, city: int) -> int:
+    count = 0
+    for word in range(rules.words):
+        count += count_bits(game.owned[seat, word] & rules.touching[city, word])
+    return count

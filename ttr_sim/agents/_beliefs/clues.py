@@ -3,10 +3,10 @@
 import math
 from typing import Annotated, Any, TypeAlias
 
-from ttr_sim._core.kernels import is_joined, ways_of
+from ttr_sim._core.kernels import is_joined, routes_at, ways_of
 from ttr_sim._core.layout import COLOR_COUNT, GRAY, Rules, State
 from ttr_sim._jit import clear_record, inline, kernel, layout, local, record_of
-from ttr_sim._jit.bits import count_bits, members
+from ttr_sim._jit.bits import members
 from ttr_sim._support.constants import MAX_CITIES
 from ttr_sim.agents._beliefs.records import (
     COST,
@@ -35,14 +35,6 @@ MOST_TRAINS = 30  # a clue counts no further, so that a huge board cannot make i
 COVER = layout(("fit", "f4", ROUTES_READ), ("aside", "i2", MAX_CITIES))
 Cover: TypeAlias = Annotated[Any, record_of(COVER)]
 NEEDS = layout(("cards", "i2", GRAY + 1))
-
-
-@inline
-def routes_at(game: State, rules: Rules, seat: int, city: int) -> int:
-    count = 0
-    for word in range(rules.words):
-        count += count_bits(game.owned[seat, word] & rules.touching[city, word])
-    return count
 
 
 @kernel

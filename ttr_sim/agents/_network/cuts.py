@@ -4,7 +4,7 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from ttr_sim._core.kernels import within_reach
+from ttr_sim._core.kernels import routes_at, within_reach
 from ttr_sim._core.layout import Rules, State
 from ttr_sim._jit import inline, kernel, layout, local, record_of
 from ttr_sim._jit.bits import bit_of, holds, members, word_of
@@ -20,7 +20,6 @@ from ttr_sim._paths import (
     way_cost,
 )
 from ttr_sim._support.constants import MAX_TICKETS
-from ttr_sim.agents._beliefs.clues import routes_at
 from ttr_sim.agents._network.records import Contest, Survey
 from ttr_sim.agents._network.rivals import TICKET_SET, detour_by, find_seen_tickets, is_unseen
 from ttr_sim.agents._planner.plan import ticket_worth
