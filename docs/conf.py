@@ -15,6 +15,7 @@ myst_heading_anchors = 4
 autodoc_default_options = {"members": True, "imported-members": True}
 autodoc_member_order = "bysource"
 autodoc_typehints = "description"
+python_use_unqualified_type_names = True
 napoleon_use_ivar = True
 napoleon_custom_sections = [("Columns", "params_style")]
 

@@ -1,1 +1,1 @@
-"""Information-set Monte Carlo tree search. docs/search.md gives the method."""
+"""Information-set Monte Carlo tree search. docs/searching.md gives the method."""
