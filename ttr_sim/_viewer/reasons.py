@@ -46,8 +46,9 @@ class _Endings:
         return np.mean([[points > 0 for points, _ in each[:count]] for each in standings], axis=0)
 
 
-def _is_clear(gains: np.ndarray) -> bool:
-    return bool(gains.mean() > Z * gains.std(ddof=1) / len(gains) ** 0.5)
+def error_of_mean(values: np.ndarray) -> float:
+    """Compute half of the 95% interval of their mean."""
+    return Z * values.std(ddof=1) / len(values) ** 0.5
 
 
 def _amount(gains: np.ndarray) -> str:
@@ -117,6 +118,7 @@ def why_better(view: View, action: str, better: Games, played: Games) -> str:
     parts = _parts(
         view, action.startswith("claim "), _Endings(better, view.seat), _Endings(played, view.seat)
     )
-    clear = sorted((part for part in parts if _is_clear(part.gains)), key=lambda part: -part.gains.mean())
+    clear = [part for part in parts if part.gains.mean() > error_of_mean(part.gains)]
+    clear.sort(key=lambda part: -part.gains.mean())
     large = [part for part in clear if part.gains.mean() >= LEAST_SHARE * clear[0].gains.mean()]
     return " ".join(part.words for part in large[:MOST_REASONS])

@@ -15,7 +15,7 @@ from ttr_sim import agents
 from ttr_sim._editions import actions_of, is_race_edition
 from ttr_sim._game import Game, View
 from ttr_sim._viewer.hints import PAID_FOR
-from ttr_sim._viewer.reasons import Z, why_better
+from ttr_sim._viewer.reasons import error_of_mean, why_better
 from ttr_sim._viewer.words import sequence_words
 from ttr_sim.agents._internal import (
     POINTS_IN_A_UNIT,
@@ -67,17 +67,13 @@ class _Decision:
 
     @property
     def is_clear_mistake(self) -> bool:
-        return self.costs.mean() - _error(self.costs) >= CLEAR_COST and self.win_gains.mean() > -0.005
+        return self.costs.mean() - error_of_mean(self.costs) >= CLEAR_COST and self.win_gains.mean() > -0.005
 
     @property
     def lesson(self) -> tuple[int, ...]:
         """What a player would learn from it. A route that is missed on several turns is one lesson."""
         better = self.others[0][0]
         return (better,) if self.view.describe(better).startswith(PAID_FOR) else (better, self.played[0])
-
-
-def _error(values: np.ndarray) -> float:
-    return Z * values.std(ddof=1) / len(values) ** 0.5
 
 
 def _chance(view: View, wins: np.ndarray) -> float:
@@ -164,7 +160,8 @@ class Review:
         better_wins, lead = decision.wins + decision.win_gains, decision.lead_gains.mean()
         wins = round(100 * _chance(view, better_wins)) - round(100 * decision.chance)
         error = np.ceil(
-            100 * corrected_error(view, better_wins.mean(), _error(decision.win_gains), len(better_wins))
+            100
+            * corrected_error(view, better_wins.mean(), error_of_mean(decision.win_gains), len(better_wins))
         )
         games = f"{wins} more of 100 games (± {error:.0f})" if wins > error else "about as often"
         unit = "tickets" if is_race_edition(view.edition) else "points"
