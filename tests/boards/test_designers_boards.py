@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 import shlex
 import warnings
 import zipfile
@@ -215,6 +216,7 @@ def test_a_saved_city_is_never_taken_for_a_known_word(tmp_path, last):
     ("cell", "value", "message"),
     [
         ("E3", "#REF!", "row 3: column 'tunnel': #REF! is a spreadsheet's error"),
+        ("E3", "#GETTING_DATA", "row 3: column 'tunnel'"),
         ("XFD1048576", "x", "cannot read the sheet"),
         ("F3", "=C3*2", None),
     ],
@@ -227,6 +229,16 @@ def test_a_cell_without_a_value_matters_only_where_it_is_read(tmp_path, cell, va
     book.active[cell] = value
     book.save(tmp_path / "map.xlsx")
     assert message in refusal(tmp_path) if message else load_board(tmp_path).routes == LINE
+
+
+def test_an_error_in_an_xls_sheet_is_refused(tmp_path):
+    data = (FOLDERS / "xls-workbook/map.xls").read_bytes()
+    cell = struct.pack("<2H", 1, 2)  # C2
+    number, error = (struct.pack("<2H", record, 10) + cell for record in (0x027E, 0x0205))
+    start = data.index(number)
+    style, ref_error = data[start + 8 : start + 10], b"\x17\x01\x00\x00"
+    (tmp_path / "map.xls").write_bytes(data[:start] + error + style + ref_error + data[start + 14 :])
+    assert "#REF! is a spreadsheet's error" in refusal(tmp_path)
 
 
 def test_an_error_in_an_ods_sheet_is_refused(tmp_path):

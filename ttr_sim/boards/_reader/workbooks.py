@@ -1,4 +1,4 @@
-"""The rows of a workbook's sheets. Calamine reads the values, but gives a blank for a cell that has none."""
+"""The rows of a workbook's sheets. Calamine reads the values, and the rest finds what it gives as a blank."""
 
 import warnings
 import zipfile
@@ -6,19 +6,20 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from python_calamine import CalamineWorkbook, CellError
+
 from ttr_sim._support.errors import BoardError
-from ttr_sim.boards._reader.cells import UNSAVED, tidy
+from ttr_sim.boards._reader.cells import UNSAVED, sheet_error, tidy
 from ttr_sim.boards._reader.table import MAX_COLUMNS, MAX_ROWS, SIZE_LIMIT, Row
 
 MAX_UNPACKED_BYTES = 10_000_000
+ANY_ERROR = "#ERROR!"
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 Cells = dict[tuple[int, int], str]  # by row and column, from 0
 
 
 def open_workbook(file: Path) -> Any:
-    from python_calamine import CalamineWorkbook
-
     parts = zipfile.ZipFile(file).infolist() if zipfile.is_zipfile(file) else []
     if max(file.stat().st_size, sum(part.file_size for part in parts)) > MAX_UNPACKED_BYTES:
         raise BoardError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes")
@@ -27,14 +28,17 @@ def open_workbook(file: Path) -> Any:
 
 def sheet_rows(book: Any, name: str) -> list[Row]:
     """Return a sheet's rows as they look: a cell that is merged down several rows is in each of them."""
-    sheet, file = book.get_sheet_by_name(name), Path(book.path)
+    file = Path(book.path)
+    is_ods = file.suffix.lower() == ".ods"
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
     if sheet.end and (sheet.end[0] >= MAX_ROWS or sheet.end[1] >= MAX_COLUMNS):
         raise BoardError(f"it reaches row {sheet.end[0] + 1:,}, column {sheet.end[1] + 1}; {SIZE_LIMIT}")
-    rows = [[*map(_text, row)] for row in sheet.to_python(skip_empty_area=False)]
-    merged = [(top, bottom, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges or ()]
-    valueless = _xlsx_gaps(file, name) if file.suffix.lower() == ".xlsx" else {}
-    if file.suffix.lower() == ".ods":
+    rows = [[*map(_text, row)] for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
+    if is_ods:
         valueless, merged = _ods_gaps(file, name)
+    else:
+        valueless = _unsaved_formulas(file, name) if file.suffix.lower() == ".xlsx" else {}
+        merged = [(top, bottom, left) for (top, left), (bottom, _) in sheet.merged_cell_ranges]
     cells = {(y, x): cell for y, row in enumerate(rows) for x, cell in enumerate(row)} | valueless
     for top, bottom, x in merged:
         cells |= {(y, x): cells.get((top, x), "") for y in range(top, min(bottom + 1, len(rows)))}
@@ -43,21 +47,23 @@ def sheet_rows(book: Any, name: str) -> list[Row]:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, CellError):
+        return value.value if sheet_error(value.value) else ANY_ERROR
     return tidy(str(value).removesuffix(".0") if isinstance(value, float) else str(value))
 
 
-def _xlsx_gaps(file: Path, name: str) -> Cells:
-    """Find the errors, and the formulas that were never calculated."""
+def _unsaved_formulas(file: Path, name: str) -> Cells:
+    """Find the formulas that were never calculated."""
     import openpyxl
 
     with file.open("rb") as stream, warnings.catch_warnings(action="ignore"):  # of styles that it drops
         books = (openpyxl.load_workbook(stream, read_only=True, data_only=only) for only in (False, True))
         typed, saved = ([*book[name].iter_rows(1, MAX_ROWS, 1, MAX_COLUMNS)] for book in books)
     return {
-        (cell.row - 1, cell.column - 1): result.value or UNSAVED + cell.coordinate
+        (cell.row - 1, cell.column - 1): UNSAVED + cell.coordinate
         for row, results in zip(typed, saved, strict=True)
         for cell, result in zip(row, results, strict=True)
-        if result.data_type == "e" or (cell.data_type, result.data_type, result.value) == ("f", "n", None)
+        if (cell.data_type, result.data_type, result.value) == ("f", "n", None)
     }
 
 
@@ -71,7 +77,7 @@ def _ods_gaps(file: Path, name: str) -> tuple[Cells, list[tuple[int, int, int]]]
             if span := cell.get(f"{_ODS}number-rows-spanned"):
                 merged.append((y, y + int(span) - 1, x))
             if any(key.endswith("value-type") and sort == "error" for key, sort in cell.items()):
-                errors[y, x] = "#ERROR!"
+                errors[y, x] = ANY_ERROR
             x += int(cell.get(f"{_ODS}number-columns-repeated", 1))
         y += int(row.get(f"{_ODS}number-rows-repeated", 1))
     return errors, merged
