@@ -48,12 +48,21 @@ def help_with(names: str) -> None:
         pass
 
 
+def _most_urgent_first(kernels: Sequence[Kernel]) -> list[Kernel]:
+    """Order kernels by the longest chain of work that each one starts, so that no core is idle at the end."""
+    chains: dict[Kernel, int] = {}
+    for kernel in reversed(kernels):  # its callers come after it
+        chains[kernel] = kernel.size + max(
+            (chains[each] for each in chains if kernel in each.needs), default=0
+        )
+    return sorted(kernels, key=lambda kernel: -chains[kernel])
+
+
 def _take_turns(kernels: Sequence[Kernel]) -> Iterator[int]:
     """Build kernels that wait for no other and that no other process is building. Yields how many are left."""
     from filelock import FileLock, Timeout
 
-    callers = {kernel: sum(kernel in other.needs for other in kernels) for kernel in kernels}
-    left = sorted(kernels, key=lambda kernel: -callers[kernel])
+    left = _most_urgent_first(kernels)
     while left := [kernel for kernel in left if not cache.path_of(kernel).exists()]:
         yield len(left)
         for kernel in left:

@@ -37,12 +37,26 @@ class Definition:
                     scopes.append((f"{prefix}{name}.", vars(value)))
         return found
 
+    @property
+    def callees(self) -> list["Definition"]:
+        """The kernels that its code names."""
+        return [value for value in self.uses.values() if isinstance(value, Definition)]
+
     @cached_property
     def needs(self) -> list[Any]:
         """The stored kernels that it calls, directly or not. Each comes after those that it needs itself."""
-        callees = [value for value in self.uses.values() if isinstance(value, Definition)]
-        reached = [each for callee in callees for each in (*callee.needs, callee)]
+        reached = [each for callee in self.callees for each in (*callee.needs, callee)]
         return [each for each in dict.fromkeys(reached) if each.is_stored]
+
+    @cached_property
+    def parts(self) -> set["Definition"]:
+        """Itself, and the kernels that are built into its machine code."""
+        return {self}.union(*(callee.parts for callee in self.callees if not callee.is_stored))
+
+    @property
+    def size(self) -> int:
+        """The bytecode of its parts, which the time to compile it goes by."""
+        return sum(len(part.function.__code__.co_code) for part in self.parts)
 
 
 @cache

@@ -13,6 +13,7 @@ from numba.core.typing.templates import make_concrete_template
 from ttr_sim._jit import cache
 from ttr_sim._jit.definitions import ATOMIC, CALLBACK, ENTRY, INLINE, Definition, announce
 from ttr_sim._jit.records import signature_of
+from ttr_sim._jit.tuned.inference import TypingContext
 from ttr_sim._jit.tuned.linking import InnerLibrary, StoredLibrary
 from ttr_sim._jit.tuned.lowering import Pipeline
 
@@ -89,7 +90,7 @@ def _compile(kernel: Definition) -> Any:
     gc.disable()  # the compiler makes millions of objects, and collecting them takes a fifth of its time
     try:
         pipeline = Pipeline(
-            cpu_target.typing_context, context, library, signature.args, signature.return_type, flags, {}
+            TypingContext(), context, library, signature.args, signature.return_type, flags, {}
         )
         return pipeline.compile_extra(kernel.function)
     finally:

@@ -9,6 +9,9 @@ from typing import Any
 from numba import types
 from numba.core import cgutils, compiler, ir, lowering, typed_passes, untyped_passes
 from numba.core.compiler_machinery import PassManager, register_pass
+from numba.cpython.builtins import do_minmax
+
+from ttr_sim._jit.tuned.inference import comparison_of
 
 
 class _Lower(lowering.Lower):
@@ -27,6 +30,14 @@ class _Lower(lowering.Lower):
             shape = [cgutils.intp_t(size) for size in getattr(field, "shape", ())]
             return self.context.cast(self.builder, self._read(field, address, shape, name), field, kind)
         return super().lower_expr(kind, expression)
+
+    def lower_call(self, kind: Any, call: Any) -> Any:
+        signature = self.fndesc.calltypes[call]
+        if comparison := comparison_of(self.typeof(call.func.name), signature.args):
+            values = [self._cast_var(*pair) for pair in zip(call.args, signature.args, strict=True)]
+            extreme = do_minmax(self.context, self.builder, signature.args, values, comparison)
+            return self.context.cast(self.builder, extreme, signature.return_type, kind)
+        return super().lower_call(kind, call)
 
     def lower_inst(self, statement: Any) -> Any:
         if isinstance(statement, ir.SetAttr):
@@ -114,9 +125,15 @@ class _Lowering(typed_passes.BaseNativeLowering):
     lowering_class = _Lower
 
 
+class _Passes(PassManager):
+    def _runPass(self, index: int, step: Any, state: Any) -> None:
+        """Run a pass without Numba's log of it, for which every record's layout is written out."""
+        step.run_pass(state)
+
+
 class Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
-        passes = PassManager("kernel")
+        passes = _Passes("kernel")
         for step in (
             untyped_passes.TranslateByteCode,
             untyped_passes.FixupArgs,
