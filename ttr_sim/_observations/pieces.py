@@ -14,7 +14,6 @@ from ttr_sim._paths import (
     DISTANCES,
     FAR,
     Distances,
-    cost_between,
     survey,
     ticket_cost,
     way_cost,
@@ -25,7 +24,7 @@ from ttr_sim._support.constants import MAX_CITIES
 WAY_LANES = layout(
     ("from_a", "u1", (MAX_CITIES, LANES)),
     ("from_b", "u1", (MAX_CITIES, LANES)),
-    *[(name, "u1", LANES) for name in ("a", "b", "cost")],
+    ("cost", "u1", LANES),
     ("count", "i8"),
 )
 WayLanes: TypeAlias = Annotated[Any, record_of(WAY_LANES)]
@@ -67,17 +66,12 @@ def write_pieces(game: State, rules: Rules, seat: int, memo: Memo, at: Offsets, 
 @inline
 def add_way(distances: Distances, rules: Rules, way: int, ways: WayLanes) -> None:
     lane = ways.count
-    ways.a[lane], ways.b[lane] = rules.way_a[way], rules.way_b[way]
+    from_a, from_b = distances.between[rules.way_a[way]], distances.between[rules.way_b[way]]
+    for city in range(rules.city_count):
+        ways.from_a[city, lane] = from_a[city]
+        ways.from_b[city, lane] = from_b[city]
     ways.cost[lane] = way_cost(distances, rules, way)
     ways.count += 1
-
-
-@inline
-def gather_costs(distances: Distances, rules: Rules, ways: WayLanes) -> None:
-    for city in range(rules.city_count):
-        for lane in range(ways.count):
-            ways.from_a[city, lane] = cost_between(distances, city, ways.a[lane])
-            ways.from_b[city, lane] = cost_between(distances, city, ways.b[lane])
 
 
 @inline
@@ -96,7 +90,6 @@ def mark_best_routes(
     game: State, rules: Rules, seat: int, distances: Distances, ways: WayLanes, memo: Memo
 ) -> None:
     """Add to `memo.best` the open routes on any cheapest path of some ways, and empty their lanes."""
-    gather_costs(distances, rules, ways)
     for word in range(rules.words):
         best = memo.best[word]
         for route in members(game.open[seat, word], word):
