@@ -17,6 +17,7 @@ import numpy as np
 from ttr_sim._runner import Entrant
 from ttr_sim._support.errors import InputError
 from ttr_sim._support.files import locked, write_whole
+from ttr_sim.boards._internal import EXPANSION_FIELDS
 from ttr_sim.league._internal import forget_forfeited_games
 
 # It goes into every piece's name. Change it only when the same conditions would give other outcomes, as after a change
@@ -24,6 +25,17 @@ from ttr_sim.league._internal import forget_forfeited_games
 SALT = (1, "0.1.0")
 OUTCOMES_FILE, CHECKSUMS_FILE = "outcomes.npy", "checksums.txt"
 CHECKSUMS_HEADER = b"ttr-sim journal, version 2\n"  # version 1 has no checksums
+
+
+def _in_names(edition: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Give a stored edition as it is in the names of pieces, where only a board of an expansion has version 2."""
+    board = edition.get("board")
+    if board is None:
+        return edition
+    is_expansion = any(
+        field in part for part in (*board["cities"], *board["tickets"]) for field in EXPANSION_FIELDS
+    )
+    return {**edition, "board": board | {"version": 2 if is_expansion else 1}}
 
 
 class Journal:
@@ -47,7 +59,7 @@ class Journal:
                 (each.label, each.spec, each.version, digest)
                 for each, digest in zip(entrants, digests, strict=True)
             ]
-            text = json.dumps([*SALT, edition, players, seed, agents, *work])
+            text = json.dumps([*SALT, _in_names(edition), players, seed, agents, *work])
             return self._folder / hashlib.sha256(text.encode()).hexdigest()[:32]
 
         earlier = named_by([each.earlier_digest or each.digest for each in entrants])

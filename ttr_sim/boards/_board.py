@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, get_type_hints
 
 from ttr_sim._support.errors import BoardError, suggestion
-from ttr_sim.boards._checks import STORED_KEYS, Labelled, Part, check_version, checked
+from ttr_sim.boards._checks import FORMAT_VERSIONS, STORED_KEYS, Labelled, Part, check_version, checked
 from ttr_sim.boards._export import write_table
 from ttr_sim.boards._parts import EXPANSION_FIELDS, City, Route, Ticket, cities_by, ends_of, fold, ways_of
 
@@ -109,7 +109,7 @@ class Board:
     def to_dict(self) -> dict[str, Any]:
         """Return the whole board as JSON-ready data."""
         return {
-            "version": _format_version(self),
+            "version": FORMAT_VERSIONS[-1],
             "name": self.name,
             "cities": [_stored(city) for city in self.places],
             "routes": [route._asdict() for route in self.routes],
@@ -255,12 +255,6 @@ class Board:
 def edited(name: str) -> str:
     """Return the name of an edited board, which must not pass for the original."""
     return f"{name.removesuffix(' (edited)')} (edited)"
-
-
-def _format_version(board: Board) -> int:
-    """Return the oldest stored format that can hold a board. A study's journal is filed by what `to_dict` gives."""
-    parts: tuple[City | Ticket, ...] = (*board.places, *board.tickets)
-    return 2 if any(getattr(part, field, None) for part in parts for field in EXPANSION_FIELDS) else 1
 
 
 def _stored(part: City | Ticket) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from ttr_sim._support.constants import (
 from ttr_sim._support.errors import BoardError, some_of, suggestion, whole_number
 from ttr_sim.boards._parts import COASTS, City, Route, Ticket, cities_by, ends_of, fold, ways_of
 
-FORMAT_VERSIONS = (1, 2)  # 2 has the fields of the expansions, and is written only if one is set
+FORMAT_VERSIONS = (1, 2)  # 2 has the fields of the expansions
 STORED_KEYS = ("version", "name", "cities", "routes", "tickets")
 MAX_NAME = 80
 _JOINERS = dict.fromkeys((0x200C, 0x200D))  # invisible, but part of the spelling in Persian and in emoji
