@@ -1,11 +1,11 @@
 """Does "What to change" name the faults that are planted in generated boards, and does --improve mend them?
 
-    python -m experiments.balance.advice advice [--first 100] [--boards 20] [--games 1000] [--workers N]
+    python -m experiments.balance.advice advice [--first 200] [--boards 20] [--games 1000] [--workers N]
     python -m experiments.balance.advice clean ...      the same boards, with nothing planted
     python -m experiments.balance.advice improve ...
 
-Each board gets one fault of each kind, from planted_faults.py. The advice's thresholds were chosen on
-the boards 0 to 9, so report on others. A line is printed for each board, and then the totals.
+Each board gets one fault of each kind, from planted_faults.py. The thresholds were chosen on
+the boards 0 to 9 and 100 to 102, so report on others. A line is printed for each board, and then the totals.
 
 A report's list is that of `diagnose`, which this calls directly: the rest of a report takes ten times as long, and
 adds or removes no item.
@@ -14,20 +14,20 @@ adds or removes no item.
 import argparse
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
-from scipy.stats import binomtest
 
 import ttr_sim as ttr
 from experiments.balance.planted_faults import clean_edition, planted_edition
+from experiments.figures import share
 from ttr_sim import analysis
 from ttr_sim.analysis._changes import Change, changes_table
 from ttr_sim.analysis._faults import diagnose, fresh_series
 from ttr_sim.analysis._study import second_opinion
 
-SECOND = "policy:version=2"
+SECOND = "policy"
 SMALL_SPREAD = 0.02
 
 MakeStudy = Callable[..., analysis.Study]
@@ -38,12 +38,6 @@ def named(study: analysis.Study) -> set[Item]:
     faults = diagnose(study, second_opinion(study, SECOND), fresh_series()).faults
     table = changes_table(list(map(Change, faults)))
     return {(row.kind, frozenset(row.cities or [row.subject])) for row in table.itertuples()}
-
-
-def share(hits: Iterable[bool]) -> str:
-    hits = list(hits)
-    low, high = binomtest(sum(hits), len(hits)).proportion_ci()
-    return f"{sum(hits)} of {len(hits)} ({low:.0%} to {high:.0%})"
 
 
 def measure_advice(seeds: range, study: MakeStudy) -> None:
@@ -75,12 +69,12 @@ def measure_improve(seeds: range, study: MakeStudy) -> None:
     for seed in seeds:
         edition, planted = planted_edition(seed)
         began = time.process_time()
-        result = analysis.improve(study(edition), second_agents=SECOND)
+        result = analysis.improve(study(edition))
         row = {"board": seed, "seconds": time.process_time() - began, "changes": len(result.changes)}
         left = named(study(result.edition, seed=1))
         row |= {
             "tickets": len(edition.board.tickets),
-            "dropped": result.changes["edit"].str.startswith("drop").sum(),
+            "replaced": result.changes["edit"].str.startswith("replace").sum(),
         }
         row |= {"items left": len(left), "planted left": sum(fault[1:] in left for fault in planted)}
         for agents, spread in result.spread.iterrows():
@@ -90,7 +84,7 @@ def measure_improve(seeds: range, study: MakeStudy) -> None:
     table = pd.DataFrame(rows).set_index("board")
     print(f"Medians:\n{table.median().round(3).to_string()}")
     print(f"No planted fault is named afterwards: {share(table['planted left'] == 0)}")
-    for agents in ("planner", SECOND):
+    for agents in result.spread.index:
         before, after = table[f"{agents} before"], table[f"{agents} after"]
         print(
             f"Halved, or under 2 points, for {agents}: {share((after <= before / 2) | (after < SMALL_SPREAD))}"
@@ -101,7 +95,7 @@ def main() -> None:
     measures = {"advice": measure_advice, "clean": measure_clean, "improve": measure_improve}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)
-    parser.add_argument("--first", type=int, default=100)
+    parser.add_argument("--first", type=int, default=200)
     parser.add_argument("--boards", type=int, default=20)
     parser.add_argument("--games", type=int, default=1000)
     parser.add_argument("--workers", type=int)

@@ -13,9 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from scipy.stats import binomtest
 
 import ttr_sim as ttr
+from experiments.figures import share
 from ttr_sim._viewer.review import Review
 
 BLUNDER, WORLDS = 15, (30, 300)  # points; the worlds of a first look, and those that confirm it
@@ -76,11 +76,6 @@ def trial(seed: int, has_blunder: bool) -> tuple[bool, bool | None, float]:
         is_first = [each["at"] for each in listed[:1]] == [at]
         print(f"game {seed}, blunder at {at} ({spoilt[at]}), first: {is_first}: {listed[:1]}", flush=True)
     return bool(mistakes), is_first, seconds
-
-
-def share(hits: list[Any]) -> str:
-    low, high = binomtest(sum(hits), len(hits)).proportion_ci()
-    return f"{sum(hits)} of {len(hits)} ({low:.0%} to {high:.0%})"
 
 
 if __name__ == "__main__":

@@ -7,12 +7,12 @@ import numpy as np
 
 from ttr_sim._editions import is_race_edition
 from ttr_sim._game import Games, View, states_of, ticket_standings
+from ttr_sim._support.intervals import standard_errors
 from ttr_sim._viewer.words import pair_words
 
 MOST_REASONS = 2
 LEAST_SHARE = 0.25  # of the largest reason's points
 TELLING_CHANCE = 0.15  # the least change in a chance that is worth quoting
-Z = 1.96
 
 
 class _Reason(NamedTuple):
@@ -48,7 +48,7 @@ class _Endings:
 
 def error_of_mean(values: np.ndarray) -> float:
     """Compute half of the 95% interval of their mean."""
-    return Z * values.std(ddof=1) / len(values) ** 0.5
+    return standard_errors() * values.std(ddof=1) / len(values) ** 0.5
 
 
 def _amount(gains: np.ndarray) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ttr_sim._game import Game, View, checked_seed, view_of
 from ttr_sim._support.errors import InputError, shown, whole_number
+from ttr_sim._support.intervals import standard_errors
 from ttr_sim.agents._beliefs.belief import belief
 from ttr_sim.agents._compiled import require_move
 from ttr_sim.agents._search.agent import SearchingAgent
@@ -21,7 +22,6 @@ from ttr_sim.boards import Ticket
 LEAST_ROLLOUTS = 100
 MOVES = 12
 MCTS_ROLLOUTS, NETWORK_ROLLOUTS = 12_000, 6_000
-Z = 1.96
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,10 +71,11 @@ def _move(view: View, tally: np.void, count: int, probabilities: np.ndarray) -> 
     action = int(tally["action"])
     wins = float(tally["win"])
     margin = float(tally["margin"])
-    padded = count + Z**2  # as in Agresti and Coull's interval, so that a clean sweep still has an error
-    win_variance = (tally["win_squared"] + Z**2 / 2) / padded - ((wins + Z**2 / 2) / padded) ** 2
+    z = float(standard_errors())
+    padded = count + z**2  # as in Agresti and Coull's interval, so that a clean sweep still has an error
+    win_variance = (tally["win_squared"] + z**2 / 2) / padded - ((wins + z**2 / 2) / padded) ** 2
     margin_variance = max(0.0, tally["margin_squared"] - margin**2 / count) / (count - 1)
-    win_error, margin_error = Z * math.sqrt(win_variance / padded), Z * math.sqrt(margin_variance / count)
+    win_error, margin_error = z * math.sqrt(win_variance / padded), z * math.sqrt(margin_variance / count)
     return Move(
         action=action,
         text=view.describe(action),
