@@ -7,6 +7,7 @@ from analysis.study_helpers import ROUGH, study
 
 import ttr_sim as ttr
 from ttr_sim import analysis, balance
+from ttr_sim.analysis._replacements import candidates_for
 from ttr_sim.analysis._survey import _SurveyGames
 
 pytestmark = pytest.mark.filterwarnings(ROUGH)
@@ -16,12 +17,12 @@ FAULTY = ttr.edition("small", BOARD.add_city(ODD_NAME).add_route("Ashport", ODD_
 GAMES = 120
 
 
-def improved(**settings):
-    return analysis.improve(study(FAULTY, GAMES), second_agents=None, **settings)
+def improved(games=GAMES, **settings):
+    return analysis.improve(study(FAULTY, games), second_agents=None, **settings)
 
 
-def rich_ticket(edition):
-    return next(ticket for ticket in edition.board.tickets if ticket[:2] == ("Elmstow", "Ivyford"))
+def points_of_rich_ticket(edition):
+    return [ticket.points for ticket in edition.board.tickets if ticket[:2] == ("Elmstow", "Ivyford")]
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +32,8 @@ def result():
 
 def test_the_planted_faults_are_mended_and_the_cities_and_rules_stay(result):
     board = result.edition.board
-    assert rich_ticket(result.edition).points < 10 and any(ODD_NAME in ticket for ticket in board.tickets)
+    assert all(points < 10 for points in points_of_rich_ticket(result.edition))
+    assert any(ODD_NAME in ticket for ticket in board.tickets)
     assert (board.places, board.routes) == (FAULTY.board.places, FAULTY.board.routes)
     assert result.edition.rules == FAULTY.rules
     assert not {"Elmstow-Ivyford", f"{ODD_NAME}-Ashport"} & set(result.remaining["subject"])
@@ -41,15 +43,34 @@ def test_the_planted_faults_are_mended_and_the_cities_and_rules_stay(result):
 
 def test_the_list_has_one_line_for_each_ticket_that_differs(result):
     differing = {ticket.label for ticket in set(result.edition.board.tickets) ^ set(FAULTY.board.tickets)}
-    assert len(result.changes) == len(differing)
+    assert len(result.changes) == len(set(result.edition.board.tickets) - set(FAULTY.board.tickets))
     assert all(result.changes["edit"].str.contains(label, regex=False).sum() == 1 for label in differing)
 
 
+def test_the_spread_is_halved_by_sensible_values_and_by_replacing_a_few_tickets(result):
+    spread = result.spread.loc["planner"]
+    assert spread["after"] < spread["before"] / 2
+    old, new = FAULTY.board.tickets, result.edition.board.tickets
+    assert len({frozenset(ticket[:2]) for ticket in new}) == len(new) == len(old) + 1  # one for the dead end
+    moved = sum(before[:2] != after[:2] for before, after in zip(old, new, strict=False))
+    assert 0 < moved == result.changes["edit"].str.startswith("replace the ticket").sum() < len(old) / 2
+    tickets = analysis.ticket_graph(result.edition)
+    assert (tickets["points"] / tickets["trains"]).between(1 / 3, 2).all()
+
+
+def test_a_dead_end_keeps_its_one_ticket_and_gains_no_other():
+    board = FAULTY.board.add_ticket(ODD_NAME, "Ivyford", 9)
+    edition, other, own = ttr.edition("small", board), board.tickets[0], board.tickets[-1]
+    candidates = candidates_for(edition, [other, own], 20, edition)
+    assert {new.a for new in candidates[own]} == {ODD_NAME}
+    assert {len(set(new[:2]) & {*other[:2], ODD_NAME}) for new in candidates[other]} == {1}
+
+
 def test_what_is_locked_stays_and_is_listed_as_left():
-    one = improved(locks=["ivyford-ELMSTOW"])
-    assert rich_ticket(one.edition).points == 20 and "Elmstow-Ivyford" in set(one.remaining["subject"])
+    one = improved(40, locks=["ivyford-ELMSTOW"])
+    assert points_of_rich_ticket(one.edition) == [20] and "Elmstow-Ivyford" in set(one.remaining["subject"])
     assert any(ODD_NAME in ticket for ticket in one.edition.board.tickets)
-    everything = improved(locks=["routes", "tickets", f"Ashport-{ODD_NAME}"])
+    everything = improved(40, locks=["routes", "tickets", f"Ashport-{ODD_NAME}"])
     assert everything.edition == FAULTY and "No edit proved to help" in str(everything)
 
 

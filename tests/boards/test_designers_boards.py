@@ -2,8 +2,8 @@
 
 import json
 import re
-import struct
 import shlex
+import struct
 import warnings
 import zipfile
 from pathlib import Path

@@ -22,7 +22,7 @@ from ttr_sim.analysis._faults import (
 from ttr_sim.analysis._fitting import LEAST_RESPONSE
 from ttr_sim.analysis._frames import Link, link_name
 from ttr_sim.analysis._needs import needs_of
-from ttr_sim.analysis._prices import path_prices, points_of, with_points
+from ttr_sim.analysis._prices import SAFE_HIGHEST, SAFE_LOWEST, path_prices, points_of, with_points
 from ttr_sim.analysis._survey import Survey
 from ttr_sim.boards import Board, Route, Ticket
 from ttr_sim.boards._internal import edited, fold
@@ -72,6 +72,8 @@ def _addition(part: Part) -> str:
 
 
 def _replacement(old: Any, new: Any) -> str:
+    if isinstance(old, Ticket) and identity(old[:2]) != identity(new[:2]):
+        return f"replace the {_named(old)}, worth {old.points}, by {new.label}, worth {new.points}"
     if isinstance(old, Ticket):
         return f"{'raise' if new.points > old.points else 'lower'} the {_named(old)} from {old.points} to {new.points}"
     if new.length != old.length:
@@ -116,9 +118,14 @@ class Locks:
         return self._names.isdisjoint(map(fold, names))
 
 
+def copies_of(edition: Edition, ticket: Ticket) -> list[Ticket]:
+    """List the deck's tickets that are identical to this one, itself among them."""
+    return [each for each in edition.board.tickets if identity(each) == identity(ticket)]
+
+
 def repricing(edition: Edition, ticket: Ticket, points: int | None) -> Edit:
     """Give a ticket and its copies a new value, or with None drop them."""
-    copies = [each for each in edition.board.tickets if identity(each) == identity(ticket)]
+    copies = copies_of(edition, ticket)
     return Edit(copies, [] if points is None else [with_points(each, int(points)) for each in copies])
 
 
@@ -131,26 +138,24 @@ def point_responses(survey: Survey) -> np.ndarray:
     return survey.point_value * np.where(net < -RESPONSIVE, -1, 1) * np.maximum(np.abs(net), LEAST_RESPONSE)
 
 
-def fairest_values(survey: Survey, luck: np.ndarray) -> np.ndarray:
-    """Foresee the value that brings each ticket's advantage nearest to zero, among those that would be no fault."""
-    points, prices = points_of(survey.edition), path_prices(survey.edition)
+def sensible_values(survey: Survey) -> tuple[np.ndarray, np.ndarray]:
+    """Return the lowest and the highest value of each ticket that would be no fault."""
+    points, prices = points_of(survey.edition), path_prices(survey.edition, SAFE_LOWEST, SAFE_HIGHEST)
     near_usual = np.floor(prices.usual - np.maximum(ODD_POINTS, ODD_SHARE * prices.usual)) + 1
     is_shunned = survey.done.value < NEARLY_SHUNNED * np.median(survey.done.value)
     lowest = np.where(is_shunned, np.maximum(near_usual, 1), prices.lowest)
     is_unmoved = np.abs(survey.net_completion) < RESPONSIVE
     highest = np.where(is_unmoved, np.clip(points, prices.usual, prices.highest), prices.highest)
-    return np.clip(np.rint(points - luck / point_responses(survey)), lowest, highest).astype(int)
+    return lowest.astype(int), highest
 
 
 def _new_values(survey: Survey, ticket: Ticket) -> Iterator[Edit]:
     """Try the path price, then a value short of it that is foreseen to be fairer, and last drop the ticket."""
     edition, index = survey.edition, survey.edition.board.tickets.index(ticket)
     usual = path_prices(edition).usual[index]
-    fair = np.clip(
-        fairest_values(survey, survey.advantage.value)[index],
-        min(ticket.points, usual),
-        max(ticket.points, usual),
-    )
+    lowest, highest = (ends[index] for ends in sensible_values(survey))
+    level = round(ticket.points - survey.advantage.value[index] / point_responses(survey)[index])
+    fair = np.clip(np.clip(level, lowest, highest), min(ticket.points, usual), max(ticket.points, usual))
     for points in dict.fromkeys([usual, fair, None]):
         if points != ticket.points:
             yield repricing(edition, ticket, points)

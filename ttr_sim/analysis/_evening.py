@@ -1,95 +1,102 @@
-"""Choosing the fewest ticket edits that are foreseen to even out a deck."""
+"""Evening out a deck, in batches of ticket edits that are each judged on fresh deals."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
-import pandas as pd
 
-from ttr_sim._support.errors import InputError
-from ttr_sim.analysis._changes import Change
-from ttr_sim.analysis._edits import Edit, Locks, fairest_values, point_responses, repricing
+from ttr_sim._editions import Edition, identity
+from ttr_sim._support.intervals import Estimate
+from ttr_sim.analysis._changes import Change, advantage_after, playable
+from ttr_sim.analysis._edits import Edit, Locks
 from ttr_sim.analysis._faults import UNEVEN, Fault, item_of
-from ttr_sim.analysis._fitting import kinds_of
-from ttr_sim.analysis._needs import needs_of
-from ttr_sim.analysis._prices import points_of
+from ttr_sim.analysis._luck import DECK_GAMES, DeckLuck, DeckSurveyor
 from ttr_sim.analysis._reasons import reasons_for
-from ttr_sim.analysis._stats import error_of
+from ttr_sim.analysis._replacements import candidates_for, fairest, is_replaceable, luck_beside, trial_deck
+from ttr_sim.analysis._stats import change_between, error_of
+from ttr_sim.analysis._study import Study
 from ttr_sim.analysis._survey import Survey
+from ttr_sim.analysis._ticket_options import (
+    Option,
+    choose_options,
+    fair_replacement,
+    joined_edit,
+    priced_options,
+)
+from ttr_sim.boards import Ticket
 
-SMALLEST_LUCK = 0.025  # an edit must gain as much as curing an advantage of this size would
-HOPELESS = 2.0  # times the goal: a ticket whose advantage no value brings within this is dropped
-OVERSHOOT = 0.85  # times the goal is aimed at, since edits do a little less than is foreseen
-
-
-def _shrunk(values: np.ndarray, errors: np.ndarray) -> np.ndarray:
-    """Centre noisy values, and pull them towards zero by the share of their variance that is noise."""
-    return (values - values.mean()) * max(0, 1 - np.mean(errors**2) / max(values.var(), 1e-12))
-
-
-def shared_advantage(surveys: Sequence[Survey]) -> np.ndarray:
-    """Estimate each ticket's advantage midway between the first agents and the second. Copies are averaged."""
-    own = surveys[0].advantage
-    luck = _shrunk(own.value, error_of(own))
-    for other in (survey.advantage for survey in surveys[1:]):
-        luck = luck + _shrunk(other.value - own.value, np.hypot(error_of(own), error_of(other))) / 2
-    return pd.Series(luck).groupby(kinds_of(surveys[0].edition)).transform("mean").to_numpy()
+MOST_ROUNDS = 5
+GOAL = 0.44  # of the spread of ticket advantage that the board came with
+LEAST_GOAL = 0.017
+CANDIDATES, FINALISTS = 6, 2  # for each ticket that is to be replaced
+SCREENING_GAMES = DECK_GAMES[:1]  # under the first agents alone
 
 
-def _can_drop(survey: Survey, chosen: Sequence[Change], edit: Edit) -> bool:
-    """Tell whether the deck can still be dealt without one more ticket, and no route loses its only use."""
-    dropped = [
-        part for change in chosen if change.edit and not change.edit.added for part in change.edit.removed
-    ]
-    try:
-        smaller = Edit([*dropped, *edit.removed]).applied_to(survey.edition)
-    except InputError:
-        return False
-    return set(needs_of(smaller).unneeded) <= set(needs_of(survey.edition).unneeded)
+class DeckEvener:
+    """Edits tickets until the spread of their advantage is a small part of that in the `first` surveys."""
+
+    def __init__(self, surveyor: DeckSurveyor, first: Sequence[Survey], locks: Locks) -> None:
+        self._surveyor, self._locks, self._given = surveyor, locks, first[0].edition
+        self._goals = np.array([max(GOAL * float(survey.spread.value), LEAST_GOAL) for survey in first])
+
+    def rounds(self, study: Study) -> Iterator[tuple[list[Change], Edition]]:
+        """Yield each batch that proves to help, with the edition that it leaves."""
+        deck = self._surveyor.luck(study)
+        for _ in range(MOST_ROUNDS):
+            if all(
+                survey.spread.value <= goal for survey, goal in zip(deck.surveys, self._goals, strict=True)
+            ):
+                return
+            batch = self._batch(study, deck)
+            edited = playable(study, joined_edit(study.edition, batch)) if batch else None
+            if edited is None:
+                return
+            after = self._surveyor.luck(edited)
+            if not _is_more_even(deck.surveys, after.surveys, self._goals):
+                return
+            yield [_change(option, deck, after) for option in batch], edited.edition
+            study, deck = edited, after
+
+    def _batch(self, study: Study, deck: DeckLuck) -> list[Option]:
+        """Choose new values, and replacements for the tickets that no value would mend."""
+        edition = study.edition
+        choose = partial(choose_options, deck, self._goals, given=self._given)
+        kinds = {identity(ticket): ticket for ticket in edition.board.tickets}
+        free = [ticket for ticket in kinds.values() if self._locks.allow(Edit([ticket]))]
+        prices = list(priced_options(deck, zip(free, free, strict=True)))
+        hopes = [fair_replacement(each, len(deck.surveys)) for each in free if is_replaceable(edition, each)]
+        hopeless = [option.old for option in choose(prices + hopes) if option.new is None]
+        return choose(prices + self._replacements(study, deck, hopeless))
+
+    def _replacements(self, study: Study, deck: DeckLuck, tickets: Sequence[Ticket]) -> list[Option]:
+        """Play many candidates for the tickets under the first agents, and the fairest few under both."""
+        candidates = candidates_for(study.edition, tickets, CANDIDATES, self._given) if tickets else {}
+        for multiples in (SCREENING_GAMES, DECK_GAMES):
+            trial = playable(study, trial_deck(study.edition, candidates)) if candidates else None
+            if trial is None:
+                return []
+            tried = luck_beside(self._surveyor.luck(trial, multiples), deck)
+            candidates = fairest(candidates, tried, FINALISTS)
+        return list(priced_options(tried, [(old, new) for old, news in candidates.items() for new in news]))
 
 
-def _change(survey: Survey, index: int, luck: float, edit: Edit) -> Change:
-    edition = survey.edition
-    (cause,) = reasons_for(edition, {index: -int(np.sign(luck))})
-    effect = (
-        f"being dealt it {'raised' if luck > 0 else 'lowered'} a player's chance to win by {abs(luck):.1%}"
-    )
-    reason = f"{effect}: {cause}" if edit.added else f"{effect}, and no sensible value would mend that"
-    return Change(
-        Fault(UNEVEN, edition.board.tickets[index], item_of(survey.advantage, index), abs(luck), reason), edit
-    )
+def _is_more_even(before: Sequence[Survey], after: Sequence[Survey], goals: np.ndarray) -> bool:
+    """Tell whether the spread has fallen by more than its error, and for no agents clearly risen above their goal.
 
-
-def evening_changes(
-    surveys: Sequence[Survey], goal: float, locks: Locks, edited: Collection[str], most_drops: int
-) -> list[Change]:
-    """Choose ticket edits, those that gain most first, until the spread of advantage is foreseen to meet a goal.
-
-    Tickets whose labels are among the `edited` come first, since another edit of those is no further change.
+    The agents who are farther from their goal count for more.
     """
-    survey, luck = surveys[0], shared_advantage(surveys)
-    edition, kinds = survey.edition, kinds_of(survey.edition)
-    tickets, values = edition.board.tickets, fairest_values(survey, luck)
-    left = luck + (values - points_of(edition)) * point_responses(survey)
-    # A lucky ticket is dropped only once its value can go no further: it may be lucky only beside the unlucky ones.
-    is_hopeless = (np.abs(left) > HOPELESS * goal) & ((luck < 0) | (values == points_of(edition)))
-    gains = luck**2 - np.where(is_hopeless, 0, left**2)
-    foreseen, chosen = luck.copy(), list[Change]()
-    worthwhile = [
-        index for index in np.unique(kinds, return_index=True)[1] if gains[index] > SMALLEST_LUCK**2
-    ]
-    for index in sorted(worthwhile, key=lambda index: (tickets[index].label not in edited, -gains[index])):
-        if foreseen.std() <= OVERSHOOT * goal:
-            break
-        edit, copies = repricing(edition, tickets[index], None), kinds == kinds[index]
-        if not locks.allow(edit):
-            continue
-        if is_hopeless[index] and len(edit.removed) <= most_drops and _can_drop(survey, chosen, edit):
-            most_drops -= len(edit.removed)
-            foreseen[copies] = 0
-        elif values[index] != tickets[index].points:
-            edit = repricing(edition, tickets[index], values[index])
-            foreseen[copies] = left[index]
-        else:
-            continue
-        chosen.append(_change(survey, index, luck[index], edit))
-    return chosen
+    old, new = (Estimate(*np.transpose([survey.spread for survey in each])) for each in (before, after))
+    change, weights = change_between(old, new), old.value / goals**2
+    has_fallen = weights @ change.value < -np.linalg.norm(weights * error_of(change))
+    return bool(has_fallen and not ((change.low > 0) & (new.value > goals)).any())
+
+
+def _change(option: Option, before: DeckLuck, after: DeckLuck) -> Change:
+    """Give a chosen option its reason and its figures."""
+    survey, index = before.surveys[0], before.tickets.index(option.old)
+    luck, edit = float(before.luck[:, index].mean()), option.edit(survey.edition)
+    (cause,) = reasons_for(survey.edition, {index: -int(np.sign(luck))})
+    verb = "raised" if luck > 0 else "lowered"
+    reason = f"being dealt it {verb} a player's chance to win by {abs(luck):.1%}: {cause}"
+    fault = Fault(UNEVEN, option.old, item_of(survey.advantage, index), abs(luck), reason)
+    return Change(fault, edit, advantage_after(edit, after.surveys[0]))

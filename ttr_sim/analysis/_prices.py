@@ -11,6 +11,7 @@ from ttr_sim.analysis._graph import trains_needed
 from ttr_sim.boards import Ticket
 
 LOWEST, HIGHEST = 0.4, 1.75  # times the path price; beyond these a value looks like a misprint
+SAFE_LOWEST, SAFE_HIGHEST = 0.5, 1.6  # for new values, since the deck's rate moves a little as they are set
 FREE_BELOW, FREE_ABOVE = 2, 3  # points from the path price that never look like one
 
 
@@ -35,12 +36,12 @@ def points_of(edition: Edition) -> np.ndarray:
 
 
 @lru_cache(maxsize=8)
-def path_prices(edition: Edition) -> PathPrices:
-    """Price each ticket by its shortest path."""
+def path_prices(edition: Edition, least: float = LOWEST, most: float = HIGHEST) -> PathPrices:
+    """Price each ticket by its shortest path, with a range between two multiples of that price."""
     trains = trains_needed(edition)
     usual = np.rint(trains * np.median(points_of(edition) / trains))
-    lowest = np.minimum(np.ceil(LOWEST * usual), usual - FREE_BELOW)
-    highest = np.maximum(np.ceil(HIGHEST * usual) - 1, usual + FREE_ABOVE)
+    lowest = np.minimum(np.ceil(least * usual), usual - FREE_BELOW)
+    highest = np.maximum(np.ceil(most * usual) - 1, usual + FREE_ABOVE)
     return PathPrices(trains, *np.clip([usual, lowest, highest], 1, MAX_TICKET_POINTS).astype(int))
 
 

@@ -138,11 +138,11 @@ def improve(
     for each in studies if has_points else ():
         require_playable_values(each)
     improver = Improver(study, second, checked_locks)
-    before = improver.measure_deck(study) if has_points else []
+    before = improver.surveyor.surveys(study) if has_points else []
     improver.run(before)
     announce(study, "Checking the new board")
     remaining = improver.diagnosis().faults
-    after = improver.measure_deck(improver.study) if has_points and improver.changes else before
+    after = improver.surveyor.surveys(improver.study) if has_points and improver.changes else before
     spreads = [
         old.spread.columns("before") | new.spread.columns("after")
         for old, new in zip(before, after, strict=True)
