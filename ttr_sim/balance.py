@@ -62,6 +62,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         metavar="A-B",
         help="with --improve, leave the routes and tickets between these cities alone; 'routes' or 'tickets' for all",
     )
+    add(
+        "--spread",
+        type=float,
+        metavar="X",
+        help="with --improve, the spread of ticket advantage to stop at, such as 0.04 (default under half)",
+    )
     add("--json", action="store_true", help="print only the changes and findings, as JSON")
     add("--compare", metavar="PATH", help="the board or edition before your edit")
     add("--games", type=int, metavar="N", help="for each route and ticket (default 4800, for ±1.5 points)")
@@ -104,6 +110,8 @@ def _balance(args: argparse.Namespace) -> None:
 def _check_flags(args: argparse.Namespace) -> None:
     if args.lock and not args.improve:
         raise InputError("--lock holds routes and tickets against --improve; add that flag")
+    if args.spread is not None and not args.improve:
+        raise InputError("--spread is the goal of --improve; add that flag")
     for flag, value in (("--compare", args.compare), ("--check-agents", args.check_agents)):
         if value and args.improve:
             raise InputError(f"{flag} belongs to a report; run one on the improved board afterwards")
@@ -162,7 +170,7 @@ def _improve(study: "Study", args: argparse.Namespace, folder: Path) -> tuple[st
     from ttr_sim.analysis import improve
     from ttr_sim.analysis._internal import write_improvement
 
-    result = improve(study, locks=args.lock, second_agents=_second_agents(args))
+    result = improve(study, locks=args.lock, spread=args.spread, second_agents=_second_agents(args))
     write_improvement(result, folder)
     tables = {"changes": result.changes, "remaining": result.remaining, "spread": result.spread.reset_index()}
     return str(result), {name: _records(table) for name, table in tables.items()}

@@ -28,7 +28,8 @@ def test_the_report_finds_a_planted_ticket_and_writes_a_fairer_board(tmp_path, c
         board.add_city(ODD_NAME, 0, 0).add_route(ODD_NAME, "Ashport", 1).add_ticket(ODD_NAME, "Ashport", 1)
     )
     ttr.Board(board.routes, board.tickets).save(tmp_path / "mine")
-    assert run(*QUICK, "--games", 1000, "--board", tmp_path / "mine", "--out", tmp_path / "out") == 0
+    board_and_out = ["--board", tmp_path / "mine", "--out", tmp_path / "out"]
+    assert run(*QUICK, "--games", 1000, *board_and_out, "--second-agents") == 0  # test_advice.py has them
     printed, page = capsys.readouterr(), (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert (
         "Lucky tickets: Elmstow-Ivyford +" in printed.out
@@ -122,6 +123,8 @@ def test_a_race_gets_win_chances_and_is_told_that_it_has_no_points(tmp_path, cap
             "'Elmstow-Ivyfrod' names no route or ticket (did you mean",
         ),
         (["--lock", "tickets"], "add that flag"),
+        (["--spread", "0.04"], "add that flag"),
+        (["--improve", "--spread", "4"], "such as 0.04 for 4 percentage points, not 4.0"),
         (["--improve", "--compare", "small"], "--compare belongs to a report"),
     ],
 )

@@ -39,7 +39,7 @@ def test_tickets_are_named_by_their_destinations_and_measured_to_the_nearest():
 
 def test_a_cards_destinations_are_priced_together():
     proposal = analysis.propose_tickets(
-        study(ttr.edition("small", with_a_border(40, 47)), 1000), check_agents=None
+        study(ttr.edition("small", with_a_border(40, 47)), 1000), check_agents=None, second_agents=None
     )
     (_, near), (_, far) = proposal.board.tickets[-1].destinations
     assert near < 20 and far == near + 7

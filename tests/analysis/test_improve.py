@@ -58,6 +58,10 @@ def test_the_spread_is_halved_by_sensible_values_and_by_replacing_a_few_tickets(
     assert (tickets["points"] / tickets["trains"]).between(1 / 3, 2).all()
 
 
+def test_a_wide_enough_spread_leaves_all_but_the_faults_alone():
+    assert set(improved(spread=0.2).changes["kind"]) == {"overpriced_ticket", "useless_route"}
+
+
 def test_a_dead_end_keeps_its_one_ticket_and_gains_no_other():
     board = FAULTY.board.add_ticket(ODD_NAME, "Ivyford", 9)
     edition, other, own = ttr.edition("small", board), board.tickets[0], board.tickets[-1]
@@ -67,10 +71,10 @@ def test_a_dead_end_keeps_its_one_ticket_and_gains_no_other():
 
 
 def test_what_is_locked_stays_and_is_listed_as_left():
-    one = improved(40, locks=["ivyford-ELMSTOW"])
+    one = improved(60, locks=["ivyford-ELMSTOW"])
     assert points_of_rich_ticket(one.edition) == [20] and "Elmstow-Ivyford" in set(one.remaining["subject"])
     assert any(ODD_NAME in ticket for ticket in one.edition.board.tickets)
-    everything = improved(40, locks=["routes", "tickets", f"Ashport-{ODD_NAME}"])
+    everything = improved(60, locks=["routes", "tickets", f"Ashport-{ODD_NAME}"])
     assert everything.edition == FAULTY and "No edit proved to help" in str(everything)
 
 

@@ -82,7 +82,7 @@ def test_small_routes_do_not_cross():
 
 def test_stored_formats_still_open(tmp_path):
     stored = json.loads((FIXTURES / "board_v1.json").read_text("utf-8"))
-    assert FJORD.to_dict() == stored
+    assert FJORD.to_dict() == stored | {"version": 2}
     assert Board.from_dict(stored) == load_board(FIXTURES / "board_v1.json") == FJORD
     assert load_board(FIXTURES / "fjord") == FJORD
     FJORD.save(tmp_path)

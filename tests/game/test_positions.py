@@ -16,7 +16,8 @@ def test_stored_positions_open_whole(path):
     stored = json.loads(path.read_text(encoding="utf-8"))
     game = ttr.Game.from_position(stored)
     loaded = game.view(stored["viewer"]).position() if "viewer" in stored else game.position()
-    assert loaded == stored | {"version": 2}
+    board = {"board": stored["board"] | {"version": 2}} if "board" in stored else {}
+    assert loaded == stored | {"version": 2} | board
     assert game.play_out(["random"] * game.players).ended_by
 
 

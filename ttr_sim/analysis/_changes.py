@@ -84,12 +84,15 @@ def _outcome(
 def _harms_the_rest(fault: Fault, before: Survey, after: Survey, found: Sequence[Fault]) -> bool:
     """Tell whether an edit brought a new fault that is as bad as the old one, or clearly made the deck more uneven.
 
-    A way round a bottleneck changes what every ticket is worth, so there the deck is left to later edits.
+    A way round a bottleneck changes what every ticket is worth, and so does repainting a colour. There the deck is
+    left to later edits.
     """
     suspected = {each.key for each in faults_in(before, is_lenient=True)}
     new = [each for each in found if each.key not in suspected and each.subject is not None]
     if fault.kind == BOTTLENECK:  # `_outcome` has judged the new route as a bottleneck
         return any(each.harm >= fault.harm for each in new if each.kind != BOTTLENECK)
+    if fault.kind == SCARCE_COLOR:
+        return any(not isinstance(each.subject, Ticket) for each in new)
     if any(np.isnan(fault.harm) or each.harm >= fault.harm for each in new):
         return True
     return bool(change_between(before.spread, after.spread).low > 0)

@@ -33,11 +33,13 @@ SCREENING_GAMES = DECK_GAMES[:1]  # under the first agents alone
 
 
 class DeckEvener:
-    """Edits tickets until the spread of their advantage is a small part of that in the `first` surveys."""
+    """Edits tickets until their advantages have some `spread`, by default a part of that in the `first` surveys."""
 
-    def __init__(self, surveyor: DeckSurveyor, first: Sequence[Survey], locks: Locks) -> None:
+    def __init__(
+        self, surveyor: DeckSurveyor, first: Sequence[Survey], locks: Locks, spread: float | None
+    ) -> None:
         self._surveyor, self._locks, self._given = surveyor, locks, first[0].edition
-        self._goals = np.array([max(GOAL * float(survey.spread.value), LEAST_GOAL) for survey in first])
+        self._goals = np.array([spread or max(GOAL * float(each.spread.value), LEAST_GOAL) for each in first])
 
     def rounds(self, study: Study) -> Iterator[tuple[list[Change], Edition]]:
         """Yield each batch that proves to help, with the edition that it leaves."""

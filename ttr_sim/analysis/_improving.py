@@ -62,9 +62,13 @@ class Improver:
                     return
         self.changes.append(change)
 
-    def mend_faults(self) -> set[str]:
-        """Try edits for each confirmed fault, each on top of those that were kept. Returns the kinds mended."""
+    def mend_faults(self, only: Sequence[Ticket] | None = None) -> set[str]:
+        """Try edits for each confirmed fault, or `only` those of some tickets. Returns the kinds mended.
+
+        Each is tried on top of those that were kept.
+        """
         faults, survey = self.diagnosis()
+        faults = [fault for fault in faults if only is None or fault.subject in only]
         mended = set()
         for confirmed in sorted(faults, key=lambda fault: ROUTES_FIRST.get(fault.kind, len(ROUTES_FIRST))):
             # An earlier edit may have mended it, or changed its figures.
@@ -85,14 +89,15 @@ class Improver:
                 self._note(change)
             self.study = self.study._with(edition)
 
-    def run(self, first: Sequence[Survey]) -> None:
+    def run(self, first: Sequence[Survey], spread: float | None) -> None:
         """Mend the routes and the tickets at fault, and even out the deck. Mend what that brings up, and even again."""
         announce(self.study, "Mending faults")
         for _ in range(ROUTE_ROUNDS):
             if BOTTLENECK not in self.mend_faults():  # whose bypass may leave a lesser one
                 break
         if not is_race_edition(self.study.edition) and self.study.deals >= FEWEST_DEALS_TO_FLAG:
-            evener = DeckEvener(self.surveyor, first, self._locks)
+            evener = DeckEvener(self.surveyor, first, self._locks, spread)
             self.even_out(evener)
             if self.mend_faults():
                 self.even_out(evener)
+                self.mend_faults(only=first[0].edition.board.tickets)  # more would undo the evening out

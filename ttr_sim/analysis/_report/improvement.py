@@ -10,7 +10,7 @@ import pandas as pd
 
 from ttr_sim._editions import Edition, is_race_edition
 from ttr_sim._support import pages
-from ttr_sim._support.errors import InputError
+from ttr_sim._support.errors import InputError, shown
 from ttr_sim._support.files import locked, write_whole
 from ttr_sim.analysis._changes import Change, changes_table
 from ttr_sim.analysis._edits import Locks
@@ -38,6 +38,8 @@ from ttr_sim.analysis._study import (
     second_opinion,
 )
 from ttr_sim.render import svg
+
+LEAST_SPREAD, MOST_SPREAD = 0.01, 0.5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -117,7 +119,11 @@ def write_improvement(result: Improvement, folder: Path) -> None:
 
 
 def improve(
-    study: Study, *, locks: str | Iterable[str] = (), second_agents: Agents | str | None = USUAL_SECOND
+    study: Study,
+    *,
+    locks: str | Iterable[str] = (),
+    spread: float | None = None,
+    second_agents: Agents | str | None = USUAL_SECOND,
 ) -> Improvement:
     """Mend a board's faults and even out its tickets, in rounds, keeping only the edits that prove to help.
 
@@ -126,12 +132,19 @@ def improve(
     Args:
         locks: Routes and tickets to leave alone. "Denver-Omaha" locks all that join those cities, and "routes" or
             "tickets" locks all of those and allows no new ones.
+        spread: The spread of ticket advantage that is even enough, as a fraction. A larger one takes fewer changes.
+            By default it is a little under half of the board's own.
         second_agents: Other strong players, for whom the tickets are evened out too, or None.
 
     Raises:
-        InputError: If a lock names no route or ticket.
+        InputError: If a lock names no route or ticket, or the spread is out of range.
         AgentError: If an agent fails, or is tied to the board as it is, as a checkpoint of version 1 is.
     """
+    if spread is not None and not (isinstance(spread, float) and LEAST_SPREAD <= spread <= MOST_SPREAD):
+        raise InputError(
+            f"the spread must be from {LEAST_SPREAD} to {MOST_SPREAD}, such as 0.04 for 4 percentage points, "
+            f"not {shown(spread)}"
+        )
     has_points = not is_race_edition(checked_study(study).edition)
     checked_locks, second = Locks(study.edition.board, locks), second_opinion(study, second_agents)
     studies = [study, second] if second else [study]
@@ -139,7 +152,7 @@ def improve(
         require_playable_values(each)
     improver = Improver(study, second, checked_locks)
     before = improver.surveyor.surveys(study) if has_points else []
-    improver.run(before)
+    improver.run(before, spread)
     announce(study, "Checking the new board")
     remaining = improver.diagnosis().faults
     after = improver.surveyor.surveys(improver.study) if has_points and improver.changes else before
