@@ -43,7 +43,7 @@ class Option(NamedTuple):
 
 
 def priced_options(deck: DeckLuck, pairs: Iterable[tuple[Ticket, Ticket]]) -> Iterator[Option]:
-    """For each pair of an old ticket and one in a surveyed deck, offer the latter at each of its sensible values."""
+    """Offer each sensible value of a ticket in a surveyed deck, in place of the old ticket that it is paired with."""
     responses = np.array([point_responses(survey) for survey in deck.surveys])
     lowest, highest = sensible_values(deck.surveys[0])
     for old, new in pairs:
