@@ -1,11 +1,11 @@
 """Does "What to change" name the faults that are planted in generated boards, and does --improve mend them?
 
-    python -m experiments.balance.advice advice [--first 300] [--boards 20] [--games 1000] [--workers N]
+    python -m experiments.balance.advice advice [--first 500] [--boards 20] [--games 1000] [--workers N]
     python -m experiments.balance.advice clean ...      the same boards, with nothing planted
     python -m experiments.balance.advice improve ...
 
-Each board gets one fault of each kind, from planted_faults.py. The thresholds were chosen on
-boards below 300, so report on others. A line is printed for each board, and then the totals.
+Each board gets one fault of each kind, from planted_faults.py. What is named was tuned on
+boards below 500, and --improve on those below 300, so report on others. A line is printed for each board, and then the totals.
 
 A report's list is that of `diagnose`, which this calls directly: the rest of a report takes ten times as long, and
 adds or removes no item.
@@ -95,7 +95,7 @@ def main() -> None:
     measures = {"advice": measure_advice, "clean": measure_clean, "improve": measure_improve}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)
-    parser.add_argument("--first", type=int, default=300)
+    parser.add_argument("--first", type=int, default=500)
     parser.add_argument("--boards", type=int, default=20)
     parser.add_argument("--games", type=int, default=1000)
     parser.add_argument("--workers", type=int)

@@ -39,6 +39,15 @@ def test_a_sound_board_needs_no_change():
     assert changes_on(ttr.edition("small", WHEEL, trains=12)).empty
 
 
+def test_a_high_value_that_tempts_players_to_fail_a_ticket_is_named():
+    board = SMALL.add_city("Mid").add_city("Far").add_route("Ashport", "Mid", 6).add_route("Mid", "Far", 6)
+    edition = ttr.edition("small", board.add_ticket("Far", "Hollowgate", 40), trains=22)
+    change = changes_on(edition, 60).loc["overpriced_ticket", "Far-Hollowgate"]
+    assert (
+        change["harm"] >= -change["before"] > 0.05 and "tempts them to keep it and fail" in change["reason"]
+    )
+
+
 def test_a_cheap_long_ticket_is_named_though_it_costs_little_to_be_dealt():
     longest = analysis.ticket_graph("small")["trains"].idxmax()
     board = SMALL.change_ticket(*longest.split("-"), points=1)

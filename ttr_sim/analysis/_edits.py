@@ -13,6 +13,7 @@ from ttr_sim.analysis._faults import (
     ODD_POINTS,
     ODD_SHARE,
     OVERPRICED,
+    RESPONSIVE,
     SCARCE_COLOR,
     UNDERPRICED,
     USELESS,
@@ -31,7 +32,6 @@ ALL_ROUTES, ALL_TICKETS = "routes", "tickets"
 MOST_TRIES = 3  # for each fault
 EVEN_ENOUGH = 1.2  # times a colour's share of the cards, once its routes are repainted
 NEARLY_SHUNNED = 0.6  # times the deck's median rate of completion: such a ticket is shunned if it pays less
-RESPONSIVE = 0.15  # a ticket whose net completion is nearer to zero gains nothing by more points
 
 Part = Route | Ticket
 

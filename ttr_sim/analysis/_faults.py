@@ -26,6 +26,7 @@ SCREEN_GAMES, CONFIRM_GAMES, SECOND_GAMES = 4, 24, 2  # times the study's `games
 ODD_POINTS, ODD_SHARE = 2, 0.25  # a ticket's distance from its path price: both at least
 TICKET_LUCK = 0.03  # its advantage
 EARNED_LUCK = 0.05  # the advantage, the other way, that excuses a value which looks like a misprint
+RESPONSIVE = 0.15  # a ticket whose net completion is nearer to zero gains nothing by more points
 SELDOM_DONE = 0.4  # times the deck's median rate of completion
 UNEVEN_SPREAD = 0.04
 RARELY_CLAIMED = 0.01  # of games
@@ -88,6 +89,7 @@ def _ticket_fault(survey: Survey, index: int, is_lenient: bool) -> Fault | None:
     """Judge one ticket. A ticket is at fault if its value is far from its path price, and the games bear that out.
 
     A value that looks like a misprint needs only that the games do not show it to be what keeps the ticket fair.
+    A high value never does that for a ticket that is failed as often as it is done, and can make it a trap.
     """
     ticket, prices = survey.edition.board.tickets[index], path_prices(survey.edition)
     excess = ticket.points - prices.usual[index]
@@ -100,7 +102,10 @@ def _ticket_fault(survey: Survey, index: int, is_lenient: bool) -> Fault | None:
     is_clear = bool(sign * luck.low > 0 and sign * luck.high > 0)
     limit = -EARNED_LUCK if is_misprint else TICKET_LUCK
     is_unfair = _exceeds(luck, sign * limit, is_lenient, sign) and (is_misprint or is_clear or is_lenient)
-    if not is_unfair and not is_shunned:
+    net = survey.net_completion[index]
+    is_trap = sign > 0 and net < -RESPONSIVE and _exceeds(luck, -TICKET_LUCK, is_lenient, -1)
+    is_idle_misprint = sign > 0 and is_misprint and net < RESPONSIVE
+    if not (is_unfair or is_shunned or is_trap or is_idle_misprint):
         return None
     reason = (
         f"the ticket {ticket.label} pays {ticket.points} for {prices.trains[index]:.0f} trains, where this deck "
@@ -109,7 +114,11 @@ def _ticket_fault(survey: Survey, index: int, is_lenient: bool) -> Fault | None:
     )
     if is_clear:
         reason += f". It {'raises' if sign > 0 else 'lowers'} their chance to win by {abs(luck.value):.1%}"
-    harm = max(sign * luck.value, abs(excess) * survey.point_value)
+    elif is_trap:
+        reason += (
+            f". It tempts them to keep it and fail, which lowers their chance to win by {-luck.value:.1%}"
+        )
+    harm = max(-luck.value if is_trap else sign * luck.value, abs(excess) * survey.point_value)
     return Fault(OVERPRICED if sign > 0 else UNDERPRICED, ticket, luck, float(harm), reason)
 
 

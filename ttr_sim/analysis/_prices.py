@@ -10,7 +10,7 @@ from ttr_sim._support.constants import MAX_TICKET_POINTS
 from ttr_sim.analysis._graph import trains_needed
 from ttr_sim.boards import Ticket
 
-LOWEST, HIGHEST = 0.4, 1.75  # times the path price; beyond these a value looks like a misprint
+LOWEST, HIGHEST = 0.4, 1.65  # times the path price; beyond these a value looks like a misprint
 SAFE_LOWEST, SAFE_HIGHEST = 0.5, 1.6  # for new values, since the deck's rate moves a little as they are set
 FREE_BELOW, FREE_ABOVE = 2, 3  # points from the path price that never look like one
 
