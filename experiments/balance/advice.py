@@ -5,7 +5,8 @@
     python -m experiments.balance.advice improve ...
 
 Each board gets one fault of each kind, from planted_faults.py. What is named was tuned on
-boards below 500, and --improve on those below 300, so report on others. A line is printed for each board, and then the totals.
+boards below 500, and --improve on those below 300, so report on others.
+A line is printed for each board, and then the totals.
 
 A report's list is that of `diagnose`, which this calls directly: the rest of a report takes ten times as long, and
 adds or removes no item.
