@@ -21,8 +21,8 @@ def improved(games=GAMES, **settings):
     return analysis.improve(study(FAULTY, games), second_agents=None, **settings)
 
 
-def points_of_rich_ticket(edition):
-    return [ticket.points for ticket in edition.board.tickets if ticket[:2] == ("Elmstow", "Ivyford")]
+def rich_ticket(edition):
+    return next(ticket for ticket in edition.board.tickets if ticket[:2] == ("Elmstow", "Ivyford"))
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def result():
 
 def test_the_planted_faults_are_mended_and_the_cities_and_rules_stay(result):
     board = result.edition.board
-    assert all(points < 10 for points in points_of_rich_ticket(result.edition))
+    assert rich_ticket(result.edition).points < 10
     assert any(ODD_NAME in ticket for ticket in board.tickets)
     assert (board.places, board.routes) == (FAULTY.board.places, FAULTY.board.routes)
     assert result.edition.rules == FAULTY.rules
@@ -72,7 +72,7 @@ def test_a_dead_end_keeps_its_one_ticket_and_gains_no_other():
 
 def test_what_is_locked_stays_and_is_listed_as_left():
     one = improved(60, locks=["ivyford-ELMSTOW"])
-    assert points_of_rich_ticket(one.edition) == [20] and "Elmstow-Ivyford" in set(one.remaining["subject"])
+    assert rich_ticket(one.edition).points == 20 and "Elmstow-Ivyford" in set(one.remaining["subject"])
     assert any(ODD_NAME in ticket for ticket in one.edition.board.tickets)
     everything = improved(60, locks=["routes", "tickets", f"Ashport-{ODD_NAME}"])
     assert everything.edition == FAULTY and "No edit proved to help" in str(everything)
