@@ -175,7 +175,7 @@ def _new_tickets(edition: Edition, link: Link) -> Iterator[Edit]:
         and needs.lengths[link] + needs.distance(near, other) == needs.distance(far, other) < np.inf
     ]
     on_tickets = {city for ticket in board.tickets for city in ticket[:2]}
-    usual, rate = np.median(prices.trains), np.median(prices.usual / prices.trains)
+    usual, rate = np.median(prices.trains), prices.rate
     for pair in sorted(pairs, key=lambda pair: (pair[0] in on_tickets, abs(needs.distance(*pair) - usual))):
         yield Edit(added=[Ticket(*pair, max(1, round(rate * needs.distance(*pair))))])
 

@@ -29,6 +29,11 @@ class PathPrices(NamedTuple):
     lowest: np.ndarray
     highest: np.ndarray
 
+    @property
+    def rate(self) -> float:
+        """The points for a train at which a new ticket is priced."""
+        return float(np.median(self.usual / self.trains))
+
 
 def points_of(edition: Edition) -> np.ndarray:
     """Return each ticket's points, for its least valuable destination."""

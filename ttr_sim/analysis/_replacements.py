@@ -36,7 +36,7 @@ def _moved_ends(edition: Edition, ticket: Ticket) -> list[Ticket]:
     fixed = [end for end in ticket[:2] if uses[end] == 1] or ticket[:2]
     pairs = [(end, city) if end == ticket.a else (city, end) for end in fixed for city in cities]
     trains = {pair: needs.distance(*pair) for pair in pairs if frozenset(pair) not in needs.lengths}
-    wanted, rate = WANTED_LENGTH * needs.distance(*ticket[:2]), np.median(prices.usual / prices.trains)
+    wanted, rate = WANTED_LENGTH * needs.distance(*ticket[:2]), prices.rate
     return [
         Ticket(*pair, int(np.clip(round(rate * trains[pair]), 1, MAX_TICKET_POINTS)), ticket.long)
         for pair in sorted(trains, key=lambda pair: abs(trains[pair] - wanted))
